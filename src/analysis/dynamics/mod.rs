@@ -1,0 +1,1 @@
+//! How a graph runs: its loops, their frequencies, and how values evolve in them.

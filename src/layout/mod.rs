@@ -1,0 +1,1 @@
+//! Layered layout of boxes and edges. Nothing here knows a compiler.

@@ -1,0 +1,64 @@
+//! Lines of text, for the readers of line-based formats.
+
+use std::io::{self, BufRead};
+
+/// Reads lines without their endings or colour codes.
+pub struct Lines<'a> {
+    input: &'a mut dyn BufRead,
+    /// Whole lines, decoded a buffer at a time since that is far quicker than one by one.
+    text: String,
+    start: usize,
+    next: usize,
+    number: u64,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(input: &'a mut dyn BufRead) -> Self {
+        Lines { input, text: String::new(), start: 0, next: 0, number: 0 }
+    }
+
+    /// Moves to the next line; false at the end of the input.
+    pub fn advance(&mut self) -> io::Result<bool> {
+        if self.next == self.text.len() && !self.refill()? {
+            return Ok(false);
+        }
+        let rest = &self.text.as_bytes()[self.next..];
+        self.start = self.next;
+        self.next += memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
+        self.number += 1;
+        Ok(true)
+    }
+
+    /// The current line, without trailing white space.
+    pub fn line(&self) -> &str {
+        self.text[self.start..self.next].trim_ascii_end()
+    }
+
+    /// The current line's number, from 1.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
+    /// Whether the current line has its ending. The last line of a file that was cut short has none.
+    pub fn is_whole(&self) -> bool {
+        self.text[self.start..self.next].ends_with('\n')
+    }
+
+    fn refill(&mut self) -> io::Result<bool> {
+        let mut bytes = std::mem::take(&mut self.text).into_bytes();
+        (self.start, self.next) = (0, 0);
+        bytes.clear();
+        let buffer = self.input.fill_buf()?;
+        let whole = memchr::memrchr(b'\n', buffer).map_or(0, |at| at + 1);
+        bytes.extend_from_slice(&buffer[..whole]);
+        self.input.consume(whole);
+        if whole == 0 {
+            self.input.read_until(b'\n', &mut bytes)?;
+        }
+        if memchr::memchr(0x1b, &bytes).is_some() {
+            bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
+        }
+        self.text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned());
+        Ok(!self.text.is_empty())
+    }
+}
