@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::LIMIT;
+use crate::analysis::dynamics::SATURATION;
 use crate::ir::{Flags, Graph, NodeId, Op, Scalar};
 
 /// One distinct type and value.
@@ -52,7 +52,7 @@ impl Constant {
 
     fn count(&mut self, uses: u32, weighted: f64) {
         self.uses = self.uses.saturating_add(uses);
-        self.weighted = (self.weighted + weighted).min(LIMIT);
+        self.weighted = (self.weighted + weighted).min(SATURATION);
     }
 }
 
@@ -128,7 +128,7 @@ impl Pool {
             tally.distinct += 1;
             tally.pooled += u32::from(row.pooled);
             tally.uses = tally.uses.saturating_add(row.uses);
-            tally.weighted = (tally.weighted + row.weighted).min(LIMIT);
+            tally.weighted = (tally.weighted + row.weighted).min(SATURATION);
         }
         let mut tallies: Vec<Tally> = by_type.into_values().collect();
         tallies.sort_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.ty.cmp(&b.ty)));

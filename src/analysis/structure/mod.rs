@@ -3,6 +3,8 @@
 mod constants;
 mod diff;
 mod equivalence;
+mod groups;
+mod redundancy;
 mod refine;
 mod rows;
 mod sharing;
@@ -11,7 +13,6 @@ mod walk;
 pub use constants::{Constant, Pool, Tally, constants};
 pub use diff::{Change, ClassChange, Diff, unique_from};
 pub use equivalence::Equivalence;
+pub use groups::equal_groups;
+pub use redundancy::{Redundancy, redundant};
 pub use sharing::{Uses, Visits};
-
-/// Where counts and weights saturate: 2^500.
-const LIMIT: f64 = f64::from_bits((1023 + 500) << 52);

@@ -1,8 +1,8 @@
 //! How often each node is used, and how often a naive pass would visit it.
 
-use super::LIMIT;
 use super::rows::Rows;
 use super::walk::inputs_first;
+use crate::analysis::dynamics::SATURATION;
 use crate::ir::{EdgeKind, Flags, Graph, Node, NodeId, Op};
 
 /// The users of each node.
@@ -53,7 +53,7 @@ impl Visits {
             ranks[node.index()] = rank as u32 + 1;
             let own = f64::max(visits[node.index()], 1.0);
             for operand in graph.operands(node).filter(|operand| ranks[operand.index()] == 0) {
-                visits[operand.index()] = (visits[operand.index()] + own).min(LIMIT);
+                visits[operand.index()] = (visits[operand.index()] + own).min(SATURATION);
             }
         }
         let (mut worst, mut most) = (None, 0.0);

@@ -8,7 +8,7 @@ use index_vec::IndexVec;
 use super::super::equivalence::commutes;
 use super::Change;
 use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES, Sides, Word};
-use crate::ir::{BlockId, EdgeKind, NodeId, Op, Shape};
+use crate::ir::{BlockId, EdgeKind, NodeId, Op};
 
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
@@ -26,23 +26,20 @@ struct Comparison<'a, 'g> {
     sides: &'a mut Sides<'g>,
     nodes: &'a Pairing<NodeId>,
     blocks: Pairing<BlockId>,
-    /// Whether a node's place among the blocks is part of the program, and not one schedule of it.
-    is_listing: bool,
     edges: [HashSet<(NodeId, usize)>; 2],
 }
 
 impl Changes {
     pub fn new(sides: &mut Sides, nodes: &Pairing<NodeId>) -> Self {
         let after = sides.graphs[AFTER];
-        let is_listing = sides.graphs.iter().all(|graph| graph.shape() == Shape::Listing);
         let blocks = pair_blocks(sides, nodes);
-        let mut comparison = Comparison { sides, nodes, blocks, is_listing, edges: Default::default() };
+        let mut comparison = Comparison { sides, nodes, blocks, edges: Default::default() };
         let mut changes = IndexVec::from_vec(vec![Change::Added; after.nodes().len()]);
         for pair in nodes.pairs() {
             let same = comparison.same_inputs(pair) && comparison.sides.same_label(pair);
             changes[pair[AFTER]] = if same { Change::Same } else { Change::Changed };
         }
-        if is_listing {
+        if comparison.sides.are_listings() {
             comparison.mark_moves(&mut changes);
         }
         let flow_differs = SIDES.iter().any(|&side| comparison.blocks.single(side).next().is_some())
@@ -86,7 +83,7 @@ impl Comparison<'_, '_> {
         let graph = self.sides.graphs[side];
         let input = &graph.inputs(user)[slot];
         let role = if commutes(&graph.nodes()[user], input) { 0 } else { self.sides.vocabulary.word(side, input.role) };
-        let from = input.from.filter(|_| self.is_listing);
+        let from = input.from.filter(|_| self.sides.are_listings());
         if side == BEFORE {
             return (Some(input.node), input.kind, role, from);
         }

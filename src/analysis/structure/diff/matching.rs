@@ -8,10 +8,10 @@ use index_vec::IndexVec;
 
 use super::super::Uses;
 use super::prints::{DEPTHS, Prints, prints};
-use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES, Sides, pair_by_key, unpaired};
-use crate::ir::{Flags, Node, NodeId, Shape};
+use super::side::{AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, pair_by_key, unpaired};
+use crate::ir::{Flags, Node, NodeId};
 
-/// How many inputs of a wide node are looked at to judge a suggestion.
+/// How many inputs of a wide node, or lines of a listing, are looked at for one suggestion.
 const GLANCE: usize = 8;
 
 /// What two neighbours of a pair must share to be paired.
@@ -63,6 +63,7 @@ struct Matcher<'a, 'g> {
     sides: &'a Sides<'g>,
     prints: [Prints; 2],
     uses: [Uses; 2],
+    /// Empty unless both graphs are listings.
     listings: [Listing; 2],
     /// The nodes that may yet get a partner.
     free: [IndexVec<NodeId, bool>; 2],
@@ -76,10 +77,11 @@ struct Matcher<'a, 'g> {
 
 impl<'a, 'g> Matcher<'a, 'g> {
     fn new(sides: &'a mut Sides<'g>, pairing: Pairing<NodeId>, is_free: fn(&Node) -> bool) -> Self {
+        let listings = sides.are_listings().then(|| sides.graphs.map(Listing::new));
         Matcher {
-            prints: SIDES.map(|side| prints(sides, side)),
+            prints: SIDES.map(|side| prints(sides, side, listings.as_ref().map(|listings| &listings[side]))),
             uses: sides.graphs.map(Uses::new),
-            listings: sides.graphs.map(Listing::new),
+            listings: listings.unwrap_or_default(),
             free: sides.graphs.map(|graph| graph.nodes().iter().map(is_free).collect()),
             pairs: pairing.pairs().collect(),
             sides,
@@ -162,7 +164,7 @@ impl<'a, 'g> Matcher<'a, 'g> {
             let [before, after] = SIDES.map(|side| graphs[side].inputs(pair[side]));
             before.iter().zip(after).for_each(|(before, after)| self.suggest([before.node, after.node], likeness));
             self.suggest_related(pair, likeness);
-            if graphs.iter().all(|graph| graph.shape() == Shape::Listing) {
+            if self.sides.are_listings() {
                 self.suggest_adjacent(pair, likeness);
             }
         }
@@ -200,27 +202,34 @@ impl<'a, 'g> Matcher<'a, 'g> {
         self.scratch = related;
     }
 
-    /// Suggests the instructions that run just before and just after a pair.
+    /// Suggests the instructions that run before and after a pair.
     fn suggest_adjacent(&mut self, pair: [NodeId; 2], likeness: Likeness) {
         let graphs = self.sides.graphs;
-        self.suggest_both(SIDES.map(|side| self.listings[side].previous[pair[side]]), likeness);
+        self.align(SIDES.map(|side| self.listings[side].previous[pair[side]]), |listing| &listing.previous, likeness);
         let next = SIDES.map(|side| self.listings[side].next[pair[side]]);
-        self.suggest_both(next, likeness);
+        self.align(next, |listing| &listing.next, likeness);
         if let ([None, None], [Some(before), Some(after)]) =
             (next, SIDES.map(|side| graphs[side].nodes()[pair[side]].block))
         {
             for (before, after) in graphs[BEFORE].successors(before).iter().zip(graphs[AFTER].successors(after)) {
-                self.suggest_both(
-                    [self.listings[BEFORE].first[before.to], self.listings[AFTER].first[after.to]],
-                    likeness,
-                );
+                let firsts = [self.listings[BEFORE].first[before.to], self.listings[AFTER].first[after.to]];
+                self.align(firsts, |listing| &listing.next, likeness);
             }
         }
     }
 
-    fn suggest_both(&mut self, nodes: [Option<NodeId>; 2], likeness: Likeness) {
-        if let [Some(before), Some(after)] = nodes {
-            self.suggest([before, after], likeness);
+    /// Pairs the nearest two that are alike in two runs of free instructions. While strong evidence remains, none
+    /// is skipped.
+    #[inline]
+    fn align(&mut self, starts: [Option<NodeId>; 2], links: impl Fn(&Listing) -> &Links, likeness: Likeness) {
+        let reach = if likeness == Likeness::Inputs { 1 } else { GLANCE };
+        let run = |side: usize| {
+            let (links, free) = (links(&self.listings[side]), &self.free[side]);
+            std::iter::successors(starts[side], |&id| links[id]).take(reach).take_while(|&id| free[id]).enumerate()
+        };
+        let pairs = run(BEFORE).flat_map(|(i, before)| run(AFTER).map(move |(j, after)| (i + j, [before, after])));
+        if let Some((_, pair)) = pairs.filter(|&(_, pair)| self.alike(pair, likeness)).min() {
+            self.suggest(pair, likeness);
         }
     }
 

@@ -6,10 +6,10 @@ use foldhash::fast::FixedState;
 use index_vec::IndexVec;
 
 use super::super::equivalence::commutes;
-use super::side::Sides;
+use super::side::{Listing, Sides};
 use crate::ir::{Flags, NodeId, Op};
 
-/// Print `k` covers the nodes within `k` edges.
+/// Print `k` covers the nodes within `k` steps, along edges or from one line of a listing to the next.
 pub(super) const DEPTHS: usize = 3;
 
 pub(super) type Prints = [IndexVec<NodeId, u64>; DEPTHS];
@@ -19,7 +19,7 @@ fn mix(left: u64, right: u64) -> u64 {
     product ^ product >> 29
 }
 
-pub(super) fn prints(sides: &mut Sides, side: usize) -> Prints {
+pub(super) fn prints(sides: &mut Sides, side: usize, listing: Option<&Listing>) -> Prints {
     let graph = sides.graphs[side];
     let own = graph.nodes().iter().zip(&sides.labels[side]).map(|(node, label)| {
         let names = [node.group, node.name].map(|sym| sides.vocabulary.word(side, sym));
@@ -31,6 +31,10 @@ pub(super) fn prints(sides: &mut Sides, side: usize) -> Prints {
         let near = &prints[depth - 1];
         let mut far: IndexVec<NodeId, u64> = near.iter().map(|&print| mix(print, 0)).collect();
         for (id, node) in graph.nodes().iter_enumerated() {
+            if let Some(next) = listing.and_then(|listing| listing.next[id]) {
+                far[id] = far[id].wrapping_add(mix(near[next], u64::MAX));
+                far[next] = far[next].wrapping_add(mix(near[id], u64::MAX - 1));
+            }
             for (slot, input) in graph.inputs(id).iter().enumerate() {
                 let slot = if node.op == Op::Phi || commutes(node, input) { 0 } else { slot as u64 + 1 };
                 far[id] = far[id].wrapping_add(mix(near[input.node], 2 * slot + 1));

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use index_vec::{Idx, IndexVec, index_vec};
 
-use crate::ir::{BlockId, Graph, NodeId, Sym, SymMap};
+use crate::ir::{BlockId, Graph, NodeId, Shape, Sym, SymMap};
 
 /// A symbol that can be compared across the two graphs.
 pub(super) type Word = u32;
@@ -106,6 +106,11 @@ impl<'a> Sides<'a> {
         Sides { graphs, labels: SIDES.map(|side| vocabulary.labels(side)), vocabulary }
     }
 
+    /// Whether a node's place among the blocks is part of the program, and not one schedule of it.
+    pub fn are_listings(&self) -> bool {
+        self.graphs.iter().all(|graph| graph.shape() == Shape::Listing)
+    }
+
     pub fn same_label(&self, [before, after]: [NodeId; 2]) -> bool {
         self.labels[BEFORE][before] == self.labels[AFTER][after]
     }
@@ -147,11 +152,14 @@ pub(super) fn pair_by_key(graphs: [&Graph; 2], counts: fn(Sym) -> bool) -> Pairi
     pairing
 }
 
+pub(super) type Links = IndexVec<NodeId, Option<NodeId>>;
+
 /// The order of the nodes within each block.
+#[derive(Default)]
 pub(super) struct Listing {
     pub first: IndexVec<BlockId, Option<NodeId>>,
-    pub previous: IndexVec<NodeId, Option<NodeId>>,
-    pub next: IndexVec<NodeId, Option<NodeId>>,
+    pub previous: Links,
+    pub next: Links,
 }
 
 impl Listing {
