@@ -116,7 +116,7 @@ fn an_inserted_instruction_changes_only_its_user() {
         assert_eq!((added, removed, unique_from(&before, &after)), (1, 0, 1));
         assert_eq!(totals(&Diff::new(&after, &before))[..2], [0, 1]);
         // Of two neighbours of one class, either may be taken for the new one.
-        assert!(changed == users || class == "add" && changed <= users + 2);
+        assert!(changed == users || class == "add" && changed <= users + 2, "{class}: {changed}");
         inexact += u32::from(changed != users);
     }
     assert!(inexact < 15, "{inexact}");

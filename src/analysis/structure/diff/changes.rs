@@ -7,8 +7,8 @@ use index_vec::IndexVec;
 
 use super::super::equivalence::commutes;
 use super::Change;
-use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES, Sides, Word};
-use crate::ir::{BlockId, EdgeKind, NodeId, Op};
+use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES, Sides, Word, is_unordered};
+use crate::ir::{BlockId, EdgeKind, NodeId};
 
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
@@ -116,7 +116,7 @@ impl Comparison<'_, '_> {
             let node = &graphs[side].nodes()[pair[side]];
             for &slot in &differing[side] {
                 let input = &inputs[side][slot];
-                if shifted || commutes(node, input) || node.op == Op::Phi && input.from.is_some() {
+                if shifted || is_unordered(node, input) {
                     let peers = movable.entry(self.edge(side, pair[side], slot)).or_default();
                     if side == BEFORE {
                         peers.push(slot);

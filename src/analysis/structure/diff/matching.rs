@@ -7,9 +7,11 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::super::Uses;
-use super::prints::{DEPTHS, Prints, prints};
-use super::side::{AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, pair_by_key, unpaired};
-use crate::ir::{Flags, Node, NodeId};
+use super::prints::{DEPTHS, Prints, mix, prints};
+use super::side::{
+    AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, is_literal, is_unordered, pair_by_key, unpaired,
+};
+use crate::ir::{Node, NodeId};
 
 /// How many inputs of a wide node, or lines of a listing, are looked at for one suggestion.
 const GLANCE: usize = 8;
@@ -149,20 +151,19 @@ impl<'a, 'g> Matcher<'a, 'g> {
         }
     }
 
-    /// Lets all pairs suggest their neighbours once more.
+    /// Lets all pairs suggest their neighbours once more. Inputs go first: they keep the users unchanged.
     fn spread_again(&mut self, likeness: Likeness) {
         if SIDES.iter().all(|&side| self.free_nodes(side).next().is_some()) {
+            (0..self.pairs.len()).for_each(|index| self.suggest_inputs(self.pairs[index], likeness));
             self.spread = 0;
             self.spread(likeness);
         }
     }
 
     fn spread(&mut self, likeness: Likeness) {
-        let graphs = self.sides.graphs;
         while let Some(&pair) = self.pairs.get(self.spread) {
             self.spread += 1;
-            let [before, after] = SIDES.map(|side| graphs[side].inputs(pair[side]));
-            before.iter().zip(after).for_each(|(before, after)| self.suggest([before.node, after.node], likeness));
+            self.suggest_inputs(pair, likeness);
             self.suggest_related(pair, likeness);
             if self.sides.are_listings() {
                 self.suggest_adjacent(pair, likeness);
@@ -170,26 +171,27 @@ impl<'a, 'g> Matcher<'a, 'g> {
         }
     }
 
+    fn suggest_inputs(&mut self, pair: [NodeId; 2], likeness: Likeness) {
+        let [before, after] = SIDES.map(|side| self.sides.graphs[side].inputs(pair[side]));
+        before.iter().zip(after).for_each(|(before, after)| self.suggest([before.node, after.node], likeness));
+    }
+
     /// Pairs the users, and the inputs that have changed slots, that look like no other of them.
     fn suggest_related(&mut self, pair: [NodeId; 2], likeness: Likeness) {
+        if !SIDES.iter().all(|&side| self.related(side, pair[side], likeness).next().is_some()) {
+            return;
+        }
         let mut related = std::mem::take(&mut self.scratch);
-        for depth in [1, 0] {
+        for attempt in 0..3 {
             related.clear();
             for side in SIDES {
-                let graph = self.sides.graphs[side];
-                let is_shared = graph.nodes()[pair[side]].flags.intersects(Flags::AMBIENT | Flags::CONSTANT);
-                let users =
-                    if is_shared && likeness != Likeness::Inputs { &[] } else { self.uses[side].of(pair[side]) };
-                let all = users.iter().copied().chain(graph.inputs(pair[side]).iter().map(|input| input.node));
-                let print = |id: NodeId| match likeness {
-                    Likeness::Class if depth == 0 => u64::from(self.sides.labels[side][id].class),
-                    _ => self.prints[side][depth][id],
+                let print = |id: NodeId| match (attempt, likeness) {
+                    (0, _) => self.prints[side][1][id],
+                    (1, _) => self.print_with_partners(side, id),
+                    (_, Likeness::Class) => u64::from(self.sides.labels[side][id].class),
+                    _ => self.prints[side][0][id],
                 };
-                related.extend(all.filter(|&id| self.free[side][id]).map(|id| (print(id), side, id)));
-                if related.last().is_none_or(|last| last.1 != side) {
-                    self.scratch = related;
-                    return;
-                }
+                related.extend(self.related(side, pair[side], likeness).map(|id| (print(id), side, id)));
             }
             related.sort_unstable();
             related.dedup();
@@ -200,6 +202,24 @@ impl<'a, 'g> Matcher<'a, 'g> {
             }
         }
         self.scratch = related;
+    }
+
+    /// The free users and inputs of a node. To share a constant is too little for weak evidence.
+    fn related(&self, side: usize, id: NodeId, likeness: Likeness) -> impl Iterator<Item = NodeId> {
+        let graph = self.sides.graphs[side];
+        let users =
+            if likeness == Likeness::Inputs || !is_literal(&graph.nodes()[id]) { self.uses[side].of(id) } else { &[] };
+        let all = users.iter().copied().chain(graph.inputs(id).iter().map(|input| input.node));
+        all.filter(move |&id| self.free[side][id])
+    }
+
+    /// A print of the node itself and of which of its inputs are which.
+    fn print_with_partners(&self, side: usize, id: NodeId) -> u64 {
+        let inputs = self.sides.graphs[side].inputs(id).iter().take(GLANCE);
+        inputs.fold(self.prints[side][0][id], |print, input| {
+            let pair = self.pairing.partner(side, input.node).map(|partner| [input.node, partner][side]);
+            mix(print, pair.map_or(u64::MAX, |before| before.raw().into()))
+        })
     }
 
     /// Suggests the instructions that run before and after a pair.
@@ -243,21 +263,25 @@ impl<'a, 'g> Matcher<'a, 'g> {
     }
 
     fn alike(&self, pair: [NodeId; 2], likeness: Likeness) -> bool {
-        let flags = self.sides.graphs[AFTER].nodes()[pair[AFTER]].flags;
         match likeness {
             Likeness::Inputs => self.sides.same_label(pair) && self.inputs_agree(pair),
             // Another value is another constant, not a changed one.
-            Likeness::Class if !flags.intersects(Flags::AMBIENT | Flags::CONSTANT) => self.sides.same_class(pair),
+            Likeness::Class if !is_literal(&self.sides.graphs[AFTER].nodes()[pair[AFTER]]) => {
+                self.sides.same_class(pair)
+            }
             _ => self.sides.same_label(pair),
         }
     }
 
     fn inputs_agree(&self, pair: [NodeId; 2]) -> bool {
-        let inputs =
-            |side: usize| self.sides.graphs[side].inputs(pair[side]).iter().take(GLANCE).map(|input| input.node);
+        let inputs = |side: usize| self.sides.graphs[side].inputs(pair[side]).iter().take(GLANCE).enumerate();
+        let node = &self.sides.graphs[AFTER].nodes()[pair[AFTER]];
         SIDES.into_iter().all(|side| {
-            let mut partners = inputs(side).filter_map(|input| self.pairing.partner(side, input));
-            partners.all(|partner| inputs(1 - side).any(|input| input == partner))
+            inputs(side).all(|(slot, input)| {
+                let Some(partner) = self.pairing.partner(side, input.node) else { return true };
+                inputs(1 - side)
+                    .any(|(place, other)| other.node == partner && (place == slot || is_unordered(node, input)))
+            })
         })
     }
 }

@@ -5,16 +5,15 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use index_vec::IndexVec;
 
-use super::super::equivalence::commutes;
-use super::side::{Listing, Sides};
-use crate::ir::{Flags, NodeId, Op};
+use super::side::{Listing, Sides, is_literal, is_unordered};
+use crate::ir::NodeId;
 
 /// Print `k` covers the nodes within `k` steps, along edges or from one line of a listing to the next.
 pub(super) const DEPTHS: usize = 3;
 
 pub(super) type Prints = [IndexVec<NodeId, u64>; DEPTHS];
 
-fn mix(left: u64, right: u64) -> u64 {
+pub(super) fn mix(left: u64, right: u64) -> u64 {
     let product = (left.rotate_left(23) ^ right).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ product >> 29
 }
@@ -36,10 +35,10 @@ pub(super) fn prints(sides: &mut Sides, side: usize, listing: Option<&Listing>) 
                 far[next] = far[next].wrapping_add(mix(near[id], u64::MAX - 1));
             }
             for (slot, input) in graph.inputs(id).iter().enumerate() {
-                let slot = if node.op == Op::Phi || commutes(node, input) { 0 } else { slot as u64 + 1 };
+                let slot = if is_unordered(node, input) { 0 } else { slot as u64 + 1 };
                 far[id] = far[id].wrapping_add(mix(near[input.node], 2 * slot + 1));
                 // The users of a constant have nothing to do with each other.
-                if !graph.nodes()[input.node].flags.intersects(Flags::AMBIENT | Flags::CONSTANT) {
+                if !is_literal(&graph.nodes()[input.node]) {
                     far[input.node] = far[input.node].wrapping_add(mix(near[id], 2 * slot + 2));
                 }
             }

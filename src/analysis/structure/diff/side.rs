@@ -5,7 +5,8 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 use index_vec::{Idx, IndexVec, index_vec};
 
-use crate::ir::{BlockId, Graph, NodeId, Shape, Sym, SymMap};
+use super::super::equivalence::commutes;
+use crate::ir::{BlockId, Flags, Graph, Input, Node, NodeId, Shape, Sym, SymMap};
 
 /// A symbol that can be compared across the two graphs.
 pub(super) type Word = u32;
@@ -118,6 +119,16 @@ impl<'a> Sides<'a> {
     pub fn same_class(&self, [before, after]: [NodeId; 2]) -> bool {
         self.labels[BEFORE][before].class == self.labels[AFTER][after].class
     }
+}
+
+/// Whether the node is a constant or a global, which unrelated nodes share.
+pub(super) fn is_literal(node: &Node) -> bool {
+    node.flags.intersects(Flags::AMBIENT | Flags::CONSTANT)
+}
+
+/// Whether an input's slot means nothing. A phi's are ordered by the numbers of blocks, which change.
+pub(super) fn is_unordered(user: &Node, input: &Input) -> bool {
+    commutes(user, input) || input.from.is_some()
 }
 
 pub(super) fn unpaired(graphs: [&Graph; 2]) -> Pairing<NodeId> {
