@@ -1,19 +1,27 @@
 //! Readers: each turns a stream of bytes in one format into graphs. Nothing outside this module knows a format.
 
+mod archive;
 mod bgv;
+mod compression;
+mod detect;
 mod dot;
 mod firrtl;
 mod graph_json;
 mod ion;
 mod lines;
 mod llvm;
+mod meter;
+mod open;
 mod sink;
 mod spirv;
+mod stream;
 mod v8;
 
 pub use sink::{Collected, Detail, Error, Sink};
 
-use std::io::BufRead;
+use std::io::{self, BufRead, BufReader, Read, Seek};
+
+use meter::Meter;
 
 const FAMILIES: [&[Format]; 8] = [
     bgv::FORMATS,
@@ -31,20 +39,18 @@ pub fn formats() -> impl Iterator<Item = &'static Format> {
     FAMILIES.into_iter().flatten()
 }
 
-/// Reads a file, whatever its format.
-pub fn read(mut input: impl std::io::Read + std::io::Seek, _name: &str, sink: &mut dyn Sink) -> Result<(), Error> {
-    use std::io::Read;
-    let mut bytes = Vec::new();
-    input.read_to_end(&mut bytes)?;
-    if bytes.starts_with(&[0x1f, 0x8b]) {
-        let packed = std::mem::take(&mut bytes);
-        flate2::read::MultiGzDecoder::new(&packed[..]).read_to_end(&mut bytes)?;
-    }
-    let head = &bytes[..bytes.len().min(1 << 20)];
-    let found = formats().filter_map(|format| Some(((format.recognise)(head)?, format))).min_by_key(|found| found.0);
-    let (_, format) = found.ok_or_else(|| Error::Invalid("unknown format".into()))?;
-    sink.file(_name, format.name);
-    (format.read)(&mut std::io::BufReader::with_capacity(1 << 18, &bytes[..]), sink)
+/// Reads a file, whatever its format and however it is packed. Only a zip archive makes it seek, and one that cannot
+/// is read from front to back.
+///
+/// Graphs that the sink got before an error are whole. The error does not name the file.
+pub fn read(mut input: impl Read + Seek, name: &str, sink: &mut dyn Sink) -> Result<(), Error> {
+    open::open(&mut input, name, sink)
+}
+
+/// The bytes of a file, with gzip and zstd undone within the same limits as for [`read`].
+pub fn unpack<'a>(input: impl Read + 'a) -> io::Result<impl BufRead + 'a> {
+    let meter = Meter::default();
+    Ok(BufReader::new(compression::unpack(Box::new(meter.file(input)), &meter)?.bytes))
 }
 
 /// A format that irscope opens.
