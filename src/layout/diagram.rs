@@ -51,7 +51,7 @@ pub enum Role {
 }
 
 /// Where everything goes. The origin is at the top left, and y grows downwards.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Layout {
     pub boxes: Vec<Rect>,
     /// One for each group, `None` if it is empty, with room at the top for a label.

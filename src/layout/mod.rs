@@ -1,25 +1,43 @@
 //! Layered layout of boxes and edges. Nothing here knows a compiler.
+//!
+//! The unit of work is the *column*: a chain of boxes that runs straight down, or a lane that carries long edges. A
+//! column costs the same however many layers it spans, and two columns never cross, so one left-to-right order of all
+//! columns describes the whole picture.
 
+mod columns;
+mod cycles;
 mod diagram;
+mod groups;
+mod lists;
+mod order;
+mod pack;
+mod place;
+mod ports;
+mod rank;
+mod route;
+mod tracks;
+mod wiring;
 
 pub use diagram::{Diagram, Edge, Group, Item, Layout, Point, Rect, Role};
 
-/// Stacks the boxes in one column, in the order given, with the edges in a lane on the right. Draws no regions yet.
+/// Stands for an index where there is none.
+const NONE: u32 = u32::MAX;
+
+/// Places the boxes and routes the edges. The same diagram always gives the same layout.
+///
+/// # Panics
+/// If an edge names a box, or a box a group, that the diagram lacks.
 pub fn lay_out(diagram: &Diagram) -> Layout {
-    let lane = diagram.boxes.iter().map(|item| item.width).fold(0.0, f32::max) + 20.0;
-    let mut layout =
-        Layout { regions: vec![None; diagram.groups.len()], width: lane, height: 20.0, ..Layout::default() };
-    for item in &diagram.boxes {
-        layout.boxes.push(Rect { x: 0.0, y: layout.height, width: item.width, height: item.height });
-        layout.height += item.height + 30.0;
-    }
-    for edge in &diagram.edges {
-        let (from, to) = (layout.boxes[edge.from as usize], layout.boxes[edge.to as usize]);
-        let (x0, y0, x1, y1) = (from.width / 2.0, from.y + from.height, to.width / 2.0, to.y);
-        let start = layout.points.len() as u32;
-        let route = [(x0, y0), (x0, y0 + 10.0), (lane, y0 + 10.0), (lane, y1 - 10.0), (x1, y1 - 10.0), (x1, y1)];
-        layout.points.extend(route.map(|(x, y)| Point { x, y }));
-        layout.routes.push([start, layout.points.len() as u32]);
-    }
-    layout
+    let graph = cycles::Graph::new(diagram);
+    let groups = groups::Groups::new(diagram);
+    let components = pack::Components::new(diagram, &groups);
+    let ranks = rank::rank(&graph, &groups, &components);
+    let mut columns = columns::chain(&graph, &groups, &ranks);
+    let wiring = wiring::wire(diagram, &groups, &ranks, &mut columns);
+    let order = order::order(&groups, &ranks, &wiring, &mut columns);
+    let offsets = ports::spread(diagram, &wiring, &order);
+    let xs = place::place(diagram, &ranks, &columns, &wiring, &offsets, &order);
+    let drawing =
+        route::Drawing { diagram, groups: &groups, ranks: &ranks, columns: &columns, wiring: &wiring, offsets, xs };
+    pack::pack(&drawing, &components)
 }
