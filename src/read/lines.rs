@@ -62,3 +62,17 @@ impl<'a> Lines<'a> {
         Ok(!self.text.is_empty())
     }
 }
+
+/// Where the first line of `head` starts that passes `test`, which sees it trimmed and without colour codes.
+pub fn find_line(head: &[u8], test: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut start = 0;
+    for end in memchr::memchr_iter(b'\n', head).chain([head.len()]) {
+        let line = &head[start..end];
+        let plain = memchr::memchr(0x1b, line).map(|_| anstream::adapter::strip_bytes(line).into_vec());
+        if str::from_utf8(plain.as_deref().unwrap_or(line).trim_ascii()).is_ok_and(&test) {
+            return Some(start);
+        }
+        start = end + 1;
+    }
+    None
+}

@@ -1,3 +1,29 @@
-//! Not written yet.
+//! LLVM's textual IR: a module, or a log of passes.
 
-pub const FORMATS: &[super::Format] = &[];
+mod banner;
+mod blame;
+mod cursor;
+mod debug;
+mod demangle;
+mod function;
+mod instruction;
+mod opcode;
+mod operand;
+mod section;
+mod tables;
+mod timelines;
+
+use super::Format;
+use super::lines::find_line;
+
+pub const FORMATS: &[Format] =
+    &[Format { name: "llvm", title: "LLVM IR and pass logs", is_text: true, recognise, read: section::read }];
+
+fn recognise(head: &[u8]) -> Option<usize> {
+    let starts = ["; ModuleID = '", "source_filename = \"", "target datalayout = \"", "target triple = \""];
+    let is_define =
+        |line: &str| line.starts_with("define ") && cursor::function_name(line).is_some() && line.contains([')', ',']);
+    find_line(head, |line| {
+        starts.iter().any(|start| line.starts_with(start)) || is_define(line) || banner::Banner::parse(line).is_some()
+    })
+}

@@ -1,0 +1,98 @@
+//! The lines that head the sections of a pass log.
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Event {
+    /// The module as it came, or a file that is no log.
+    #[default]
+    Start,
+    Before,
+    After,
+    /// The pass ran and changed nothing.
+    Unchanged,
+    /// The pass deleted what it ran on.
+    Invalidated,
+    /// A pass manager, an adaptor, a pass that was filtered out, or machine code.
+    Ignored,
+}
+
+/// What a pass ran on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Scope {
+    #[default]
+    Module,
+    /// One function, a loop in it, or a component of the call graph. Before LLVM 18, perhaps just a loop's name.
+    Functions(Vec<String>),
+    /// The banner does not say. For a loop, that means the function that was named last.
+    Unnamed,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Banner {
+    /// Without the stars.
+    pub text: String,
+    pub pass: String,
+    pub event: Event,
+    pub scope: Scope,
+    /// The banner's own words for its scope, which tell one loop from another.
+    pub subject: String,
+}
+
+impl Banner {
+    pub fn parse(line: &str) -> Option<Banner> {
+        let (text, tail) = line.trim_start_matches([';', '#', ' ']).strip_prefix("*** ")?.rsplit_once(" ***")?;
+        let rest = text.strip_prefix("IR Dump ").or_else(|| text.strip_prefix("IR Pass "));
+        let rest = rest.or_else(|| text.starts_with("IR Deleted After ").then_some("ignored"))?;
+        let (event, rest) = if line.starts_with('#') { (Event::Ignored, "") } else { event(rest) };
+        let (pass, subject) = rest.split_once(" on ").unwrap_or((rest, ""));
+        // The legacy pass manager names the function after the stars, and only when it prints the whole module.
+        let legacy = tail.trim_ascii().strip_prefix("(function: ").and_then(|name| name.strip_suffix(')'));
+        let subject = legacy.unwrap_or(subject);
+        let scope = if event == Event::Start { Scope::Module } else { scope(subject) };
+        Some(Banner { text: text.into(), pass: short_name(pass).into(), event, scope, subject: subject.into() })
+    }
+
+    /// Whether the pass may be one that runs on a loop, as far as the banner tells.
+    pub fn is_about_loop(&self) -> bool {
+        self.scope == Scope::Unnamed || ["Loop", "LICM", "IndVar"].iter().any(|kind| self.pass.contains(kind))
+    }
+}
+
+fn event(text: &str) -> (Event, &str) {
+    let (event, rest) = match text.split_once(' ') {
+        _ if text.starts_with("At Start") => return (Event::Start, ""),
+        Some(("Before", rest)) => (Event::Before, rest),
+        Some(("After" | "At", rest)) => (Event::After, rest),
+        _ => (Event::Ignored, text),
+    };
+    let endings = [
+        (" omitted because no change", Event::Unchanged),
+        (" (invalidated)", Event::Invalidated),
+        (" invalidated", Event::Invalidated),
+        (" filtered out", Event::Ignored),
+    ];
+    let ended = endings.iter().find_map(|&(ending, event)| Some((event, rest.strip_suffix(ending)?)));
+    match ended.unwrap_or((event, rest)) {
+        (Event::Invalidated, rest) if rest.contains("PassManager") || rest.contains("Adaptor") => (Event::Ignored, ""),
+        found => found,
+    }
+}
+
+fn scope(subject: &str) -> Scope {
+    let component = subject.strip_prefix('(').and_then(|names| names.strip_suffix(')'));
+    match (component, subject.split_once(" in function ")) {
+        _ if subject == "[module]" => Scope::Module,
+        _ if subject.is_empty() || subject.contains("Loop at depth ") => Scope::Unnamed,
+        (Some(names), _) => Scope::Functions(names.split(", ").map(str::to_owned).collect()),
+        (_, Some((_, function))) => Scope::Functions(vec![function.into()]),
+        _ => Scope::Functions(vec![subject.into()]),
+    }
+}
+
+/// `GVNPass` for `12-GVNPass`, and `loop-reduce` for `Loop Strength Reduction (loop-reduce)`.
+fn short_name(pass: &str) -> &str {
+    match (pass.strip_suffix(')').and_then(|pass| pass.rsplit_once(" (")), pass.split_once('-')) {
+        (Some((_, argument)), _) if !argument.is_empty() => argument,
+        (_, Some((number, name))) if number.parse::<u32>().is_ok() => name,
+        _ => pass,
+    }
+}
