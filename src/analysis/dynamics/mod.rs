@@ -1,9 +1,11 @@
 //! How a graph runs: its loops, their frequencies, and how values evolve in them.
 
+mod evolution;
 mod flow;
 mod frequency;
 mod placement;
 
+pub use evolution::{Evolution, Expr, ExprId, Recurrence};
 pub use flow::{Flow, Loop, LoopId};
 pub use frequency::{Basis, Edit, Frequencies, LoopFrequency, SATURATION};
 

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Basis;
 use super::estimate::Estimator;
-use crate::analysis::dynamics::{Flow, LoopId};
-use crate::ir::{BlockId, Graph, NodeId, Op};
+use crate::analysis::dynamics::{Evolution, Flow, LoopId};
+use crate::ir::{BlockId, Graph, NodeId};
 
 /// A probability that the user has set. The block's other successors share the rest in proportion.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -31,18 +31,21 @@ impl Branches {
             bases: index_vec![Basis::Certain; graph.blocks().len()],
             trip_counts: index_vec![None; flow.loops().len()],
         };
-        let mut unknown = Vec::new();
+        let mut evolution = Evolution::new(graph, flow);
+        let mut estimator = None;
         for block in graph.blocks().indices() {
-            match graph.successors(block) {
-                [] | [_] => {}
-                [first, ..] if first.probability.is_none() => unknown.push(block),
-                all if all.iter().any(|next| next.guessed) => branches.bases[block] = Basis::Estimate,
-                _ => branches.bases[block] = Basis::Dump,
-            }
+            branches.bases[block] = match graph.successors(block) {
+                [] | [_] => Basis::Certain,
+                [first, ..] if first.probability.is_none() => {
+                    let estimator = estimator.get_or_insert_with(|| Estimator::new(graph, flow));
+                    let weights = &mut branches.probabilities[graph.successor_range(block)];
+                    estimate(graph, estimator, block, evolution.condition(block), weights)
+                }
+                all if all.iter().any(|next| next.guessed) => Basis::Estimate,
+                _ => Basis::Dump,
+            };
         }
-        if !unknown.is_empty() {
-            branches.estimate(graph, flow, &unknown, &conditions(graph));
-        }
+        branches.count_trips(graph, flow, &mut evolution);
         for edit in edits {
             branches.edit(graph, edit);
         }
@@ -53,17 +56,22 @@ impl Branches {
         &self.probabilities[graph.successor_range(block)]
     }
 
-    fn estimate(&mut self, graph: &Graph, flow: &Flow, blocks: &[BlockId], conditions: &[Option<NodeId>]) {
-        let estimator = Estimator::new(graph, flow);
-        for &block in blocks {
-            let (weights, condition) =
-                (&mut self.probabilities[graph.successor_range(block)], conditions[block.index()]);
-            if let Some(constant) = condition.and_then(|condition| graph.integer(condition)) {
-                weights[usize::from(constant != 0)] = 0.0;
-            } else {
-                estimator.weigh(block, condition, weights);
-                scale_to(weights, 1.0);
-                self.bases[block] = Basis::Estimate;
+    /// A test that ends its loop in the nth iteration does so once in n runs, and one that would do so later never does.
+    fn count_trips(&mut self, graph: &Graph, flow: &Flow, evolution: &mut Evolution) {
+        let mut exit_counts = None;
+        for (id, _) in flow.loops().iter_enumerated().filter(|(_, each)| !each.irreducible) {
+            let mut exits = evolution.counted_exits(id);
+            exits.retain(|exit| exit.end.is_exact);
+            let Some(runs) = exits.first().map(|first| first.end.iteration + 1) else { continue };
+            let all_exits = exit_counts.get_or_insert_with(|| flow.exit_counts(graph))[id];
+            self.trip_counts[id] = (all_exits as usize == exits.len()).then_some(runs);
+            for (index, exit) in exits.iter().enumerate() {
+                if graph.successors(exit.block)[0].probability.is_none() {
+                    let chance = if index == 0 { 1.0 / runs as f64 } else { 0.0 };
+                    let weights = &mut self.probabilities[graph.successor_range(exit.block)];
+                    (weights[exit.successor], weights[1 - exit.successor]) = (chance, 1.0 - chance);
+                    self.bases[exit.block] = Basis::TripCount;
+                }
             }
         }
     }
@@ -89,18 +97,23 @@ impl Branches {
     }
 }
 
+fn estimate(
+    graph: &Graph,
+    estimator: &Estimator,
+    block: BlockId,
+    condition: Option<NodeId>,
+    weights: &mut [f64],
+) -> Basis {
+    if let Some(constant) = condition.and_then(|condition| graph.integer(condition)) {
+        weights[usize::from(constant != 0)] = 0.0;
+        return Basis::Certain;
+    }
+    estimator.weigh(block, condition, weights);
+    scale_to(weights, 1.0);
+    Basis::Estimate
+}
+
 fn scale_to(weights: &mut [f64], total: f64) {
     let sum: f64 = weights.iter().sum();
     weights.iter_mut().for_each(|weight| *weight = *weight / sum * total);
-}
-
-/// For each block that ends in a two-way branch, its condition.
-fn conditions(graph: &Graph) -> Vec<Option<NodeId>> {
-    let mut conditions = vec![None; graph.blocks().len()];
-    for (id, node) in graph.nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Branch) {
-        if let Some(block) = node.block.filter(|&block| graph.successors(block).len() == 2) {
-            conditions[block.index()] = graph.operands(id).next();
-        }
-    }
-    conditions
 }

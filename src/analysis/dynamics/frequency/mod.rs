@@ -37,6 +37,9 @@ pub struct LoopFrequency {
 
 impl LoopFrequency {
     fn new(frequency: f64, basis: Basis, trip_count: Option<u128>) -> Self {
+        // 1 / (1 / n) is not always n.
+        let exact = trip_count.map(|runs| runs as f64).filter(|runs| (runs / frequency - 1.0).abs() < 1e-12);
+        let frequency = exact.unwrap_or(frequency);
         LoopFrequency { frequency, saturated: frequency >= SATURATION, basis, trip_count }
     }
 }
