@@ -4,3 +4,4 @@ pub mod analysis;
 pub mod ir;
 pub mod layout;
 pub mod read;
+pub mod write;
