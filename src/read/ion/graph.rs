@@ -1,0 +1,150 @@
+//! Makes a graph from one pass's MIR.
+
+use foldhash::{HashMap, HashSet};
+
+use super::flow::{Flow, Piece};
+use super::{Instruction, MirBlock, spidermonkey, zjit};
+use crate::ir::{BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Shape, Sym};
+use crate::read::Detail;
+use crate::read::graph_json::stream::Readable;
+
+/// Gives an instruction one key in all the passes of its function: the id that it first had. If another had that id
+/// before it, a count follows, as in `12.1`.
+#[derive(Default)]
+pub struct Keys {
+    by_pointer: HashMap<u64, (i64, u32)>,
+    holders: HashMap<i64, u32>,
+}
+
+impl Keys {
+    fn key(&mut self, builder: &mut GraphBuilder, pointer: u64, id: i64) -> Sym {
+        let first = self.by_pointer.entry(pointer).or_insert_with(|| {
+            let holders = self.holders.entry(id).or_default();
+            (id, std::mem::replace(holders, *holders + 1))
+        });
+        match *first {
+            (id, 0) => builder.number(id),
+            (id, count) => builder.intern(&format!("{id}.{count}")),
+        }
+    }
+}
+
+pub fn build(blocks: &[MirBlock], keys: &mut Keys, detail: Detail) -> Readable<Graph> {
+    let instructions = || blocks.iter().flat_map(|block| &block.instructions);
+    let mut pointers = HashSet::default();
+    let is_kept = instructions().all(|instruction| instruction.ptr.is_some_and(|pointer| pointers.insert(pointer)));
+    let mut builder = GraphBuilder::new(Shape::Listing, if is_kept { Identity::Kept } else { Identity::Matched });
+    let mut by_id = HashMap::default();
+    for (place, instruction) in instructions().enumerate() {
+        if by_id.insert(instruction.id, (NodeId::new(place), instruction)).is_some() {
+            return Err(format!("two instructions have the id {}", instruction.id));
+        }
+    }
+    let is_zjit = instructions().any(|instruction| instruction.class() == "EntryPoint");
+    let is_wasm = instructions().any(|instruction| matches!(instruction.class().get(..4), Some("Wasm" | "wasm")));
+    let flow = Flow::new(&mut builder, blocks, is_zjit);
+    let mut assembly = Assembly { builder, by_id, flow: &flow, is_zjit, is_wasm, detail };
+    for (place, piece) in flow.pieces.iter().enumerate() {
+        let mut parameters = 0;
+        for instruction in piece.instructions {
+            let key = match instruction.ptr.filter(|_| is_kept) {
+                Some(pointer) => keys.key(&mut assembly.builder, pointer, instruction.id),
+                None => assembly.builder.number(instruction.id),
+            };
+            let node = Node { key, block: Some(BlockId::new(place)), ..assembly.describe(instruction) };
+            let id = assembly.builder.add_node(node);
+            if node.op == Op::Phi {
+                assembly.add_phi_inputs(id, instruction, piece, parameters);
+                parameters += 1;
+            } else {
+                assembly.add_inputs(id, instruction);
+            }
+            assembly.note(id, instruction);
+        }
+    }
+    assembly.builder.finish().map_err(|error| error.to_string())
+}
+
+struct Assembly<'a> {
+    builder: GraphBuilder,
+    by_id: HashMap<i64, (NodeId, &'a Instruction<'a>)>,
+    flow: &'a Flow<'a>,
+    is_zjit: bool,
+    is_wasm: bool,
+    detail: Detail,
+}
+
+impl Assembly<'_> {
+    fn find(&self, id: i64) -> Option<NodeId> {
+        self.by_id.get(&id).map(|&(node, _)| node)
+    }
+
+    fn describe(&mut self, instruction: &Instruction) -> Node {
+        let node = if self.is_zjit {
+            let first = instruction.inputs.first().and_then(|id| self.by_id.get(id));
+            zjit::describe(&mut self.builder, instruction, first.map(|&(_, operand)| operand))
+        } else {
+            spidermonkey::describe(&mut self.builder, instruction, self.is_wasm)
+        };
+        Node { class: self.builder.intern(instruction.class()), ..node }
+    }
+
+    fn add_inputs(&mut self, user: NodeId, instruction: &Instruction) {
+        let operands = if self.is_zjit { zjit::operands(instruction) } else { &instruction.inputs };
+        let values = operands.iter().map(|&id| (id, EdgeKind::Value));
+        for (id, kind) in values.chain(instruction.memory_inputs.iter().map(|&id| (id, EdgeKind::Effect))) {
+            match self.find(id) {
+                Some(node) => self.builder.add_input(node, kind, Sym::EMPTY),
+                // ZJIT lists an instruction's snapshot among its inputs, but leaves it out of the text and the dump.
+                None if self.is_zjit && !zjit::mentions(instruction, id) => {}
+                None => self.make_opaque(user),
+            }
+        }
+    }
+
+    /// `nth` counts the phis of the block before this one.
+    fn add_phi_inputs(&mut self, phi: NodeId, instruction: &Instruction, piece: &Piece, nth: usize) {
+        let paths: Vec<(Option<i64>, Option<BlockId>)> = if self.is_zjit {
+            let arrivals = self.flow.arrivals(piece.block).iter();
+            arrivals.map(|arrival| (arrival.arguments.get(nth).copied(), Some(arrival.from))).collect()
+        } else {
+            let (inputs, predecessors) = (&instruction.inputs, &piece.block.predecessors);
+            let path = |slot| {
+                let from = predecessors.get(slot).map(|&from| self.builder.number(from));
+                (inputs.get(slot).copied(), from.and_then(|from| self.builder.find_block(from)))
+            };
+            (0..inputs.len().max(predecessors.len())).map(path).collect()
+        };
+        if paths.is_empty() {
+            self.make_opaque(phi);
+            self.builder.node_mut(phi).op = Op::Parameter;
+        }
+        for (id, from) in paths {
+            let node = id.and_then(|id| self.find(id));
+            if let Some(node) = node {
+                self.builder.append_input(phi, Input { node, kind: EdgeKind::Value, role: Sym::EMPTY, from });
+            }
+            if node.is_none() || from.is_none() {
+                return self.make_opaque(phi);
+            }
+        }
+    }
+
+    /// For a node with an input that the dump lacks.
+    fn make_opaque(&mut self, id: NodeId) {
+        let node = self.builder.node_mut(id);
+        (node.op, node.flags) = (Op::Other, node.flags | Flags::OPAQUE);
+    }
+
+    fn note(&mut self, id: NodeId, instruction: &Instruction) {
+        if self.detail == Detail::Numbers {
+            return;
+        }
+        self.builder.notes_mut(id).line = self.builder.store(&format!("{} {}", instruction.id, instruction.opcode));
+        let attributes = instruction.attributes.iter().map(|attribute| ("attribute", attribute));
+        for (name, value) in attributes.chain([("type", &instruction.ty)]).filter(|(_, value)| !value.is_empty()) {
+            let (name, value) = (self.builder.intern(name), self.builder.intern(value));
+            self.builder.add_property(name, value);
+        }
+    }
+}
