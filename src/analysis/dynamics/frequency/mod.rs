@@ -24,7 +24,7 @@ fn saturate(frequency: f64) -> f64 {
 }
 
 /// How a loop runs each time that it is entered.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct LoopFrequency {
     /// The expected runs of the header.
     pub frequency: f64,
@@ -36,6 +36,8 @@ pub struct LoopFrequency {
 }
 
 impl LoopFrequency {
+    const ONCE: Self = LoopFrequency { frequency: 1.0, saturated: false, basis: Basis::Certain, trip_count: None };
+
     fn new(frequency: f64, basis: Basis, trip_count: Option<u128>) -> Self {
         // 1 / (1 / n) is not always n.
         let exact = trip_count.map(|runs| runs as f64).filter(|runs| (runs / frequency - 1.0).abs() < 1e-12);
@@ -61,10 +63,9 @@ impl Frequencies {
         let mut blocks = index_vec![(0.0, Basis::Certain); shares.len()];
         for &block in flow.order() {
             let (outer, outer_basis) = outer_header(flow, block).map_or((1.0, Basis::Certain), |header| blocks[header]);
-            let (own, own_basis) =
-                flow.headed_by(block).map_or((1.0, Basis::Certain), |id| (loops[id].frequency, loops[id].basis));
-            let basis = shares[block].doubt.basis().max(outer_basis).max(own_basis);
-            blocks[block] = (saturate(saturate(outer * shares[block].runs) * own), basis);
+            let own = flow.headed_by(block).map_or(LoopFrequency::ONCE, |id| loops[id]);
+            let basis = shares[block].doubt.basis().max(outer_basis).max(own.basis);
+            blocks[block] = (saturate(saturate(outer * shares[block].runs) * own.frequency), basis);
         }
         Frequencies { local: shares.iter().map(|share| share.runs).collect(), branches, blocks, loops }
     }

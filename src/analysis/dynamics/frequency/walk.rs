@@ -49,7 +49,7 @@ impl<'a> Walk<'a> {
             flow,
             branches,
             shares: index_vec![Share::default(); graph.blocks().len()],
-            loops: index_vec![LoopFrequency::default(); flow.loops().len()],
+            loops: index_vec![LoopFrequency::ONCE; flow.loops().len()],
             outflows: index_vec![Outflow::default(); flow.loops().len()],
             exits: Vec::new(),
             exit_slots: index_vec![0; graph.blocks().len()],
@@ -161,7 +161,9 @@ impl<'a> Walk<'a> {
         }
         let solution = equations.solve();
         basis = basis.max(if solution.is_exact { Basis::Certain } else { Basis::Estimate });
-        self.loops[region] = LoopFrequency::new(solution.frequency, basis, None);
+        let own = flow.headed_by(members[0]).map_or(LoopFrequency::ONCE, |id| self.loops[id]);
+        self.loops[region] =
+            LoopFrequency::new(saturate(solution.frequency * own.frequency), basis.max(own.basis), None);
         for (&member, &runs) in members.iter().zip(&solution.visits) {
             self.shares[member] = Share { runs, doubt: self.marks.split_off(&mut Doubt::default(), basis) };
         }
