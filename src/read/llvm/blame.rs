@@ -14,6 +14,12 @@ enum Suspicion {
     UnrolledLoop,
 }
 
+fn copies_code(pass: &str) -> bool {
+    let pass = pass.to_ascii_lowercase();
+    let kinds = ["unroll", "unswitch", "versioning", "vectorize", "distribute", "inline", "threading"];
+    kinds.iter().any(|kind| pass.contains(kind))
+}
+
 /// What ran on one function since its last graph.
 #[derive(Default)]
 pub struct Blame {
@@ -27,10 +33,9 @@ impl Blame {
     /// Notes a section that printed only a loop. In a log of changes, that alone proves one.
     pub fn loop_printed(&mut self, banner: &Banner, digest: u64, only_changes: bool) {
         let pass = self.acting_pass(banner);
-        let lower = pass.to_ascii_lowercase();
         let suspicion = match () {
-            _ if ["unroll", "unswitch", "versioning"].iter().any(|kind| lower.contains(kind)) => Suspicion::CopiedLoop,
-            _ if lower.contains("rotate") => Suspicion::CopiedHeader,
+            _ if copies_code(&pass) => Suspicion::CopiedLoop,
+            _ if pass.contains("Rotate") => Suspicion::CopiedHeader,
             _ => Suspicion::ChangedLoop,
         };
         let has_changed = match self.last_loop.replace((banner.subject.clone(), digest)) {
@@ -43,18 +48,20 @@ impl Blame {
     }
 
     pub fn loop_deleted(&mut self, pass: &str) {
-        let copies = pass.contains("Unroll") || pass.contains("Unswitch");
-        self.suspect(if copies { Suspicion::UnrolledLoop } else { Suspicion::DeletedLoop }, pass.to_owned());
+        self.suspect(if copies_code(pass) { Suspicion::UnrolledLoop } else { Suspicion::DeletedLoop }, pass.to_owned());
     }
 
-    /// The pass to blame for the graph under this banner.
-    pub fn settle(&mut self, banner: &Banner, has_grown: bool, only_changes: bool) -> String {
-        let acting = self.acting_pass(banner);
-        self.last_loop = None;
+    /// The pass to blame for the graph under this banner, which is `growth` times the size of the last.
+    pub fn settle(&mut self, banner: &Banner, growth: f64, only_changes: bool) -> String {
+        let (acting, has_grown) = (self.acting_pass(banner), growth > 1.0);
+        let follows_loop = self.last_loop.take().is_some() && banner.event == Event::After;
+        let is_unexplained = follows_loop && growth > 2.0 && !copies_code(&acting);
         match self.suspect.take() {
             Some((Suspicion::UnrolledLoop, pass)) => pass,
             Some((Suspicion::DeletedLoop, pass)) if !has_grown => pass,
             Some((Suspicion::CopiedLoop | Suspicion::CopiedHeader, pass)) if has_grown => pass,
+            // A quiet log leaves out even the line that says that a loop is gone.
+            _ if is_unexplained => "LoopFullUnrollPass (inferred)".into(),
             // Where every pass prints, the one in the banner may have done nothing at all.
             Some((_, pass)) if !only_changes && !has_grown => pass,
             _ => acting,

@@ -167,7 +167,11 @@ impl<'a> Timelines<'a> {
         let Some(graph) = self.graph(index, section, function) else { return Ok(()) };
         let Timeline { unit, blame, size, .. } = &mut self.open[index];
         let before = size.replace(graph.nodes().len());
-        let pass = blame.settle(banner, before.is_some_and(|before| graph.nodes().len() > before), self.only_changes);
+        let pass = blame.settle(
+            banner,
+            before.map_or(1.0, |before| graph.nodes().len() as f64 / before as f64),
+            self.only_changes,
+        );
         let is_used = |source: &&Source| graph.positions().iter().any(|at| graph.text(at.file) == source.file);
         let sources: Vec<_> = sources.iter().filter(|_| before.is_none()).filter(is_used).collect();
         self.has_graphs = true;
