@@ -12,6 +12,8 @@ pub struct Heading {
     /// The phase that the graph comes just before or after, or else whatever the title names.
     subject: String,
     is_before: bool,
+    /// Whether the subject is a phase in its own right, and not a step of another.
+    is_phase: bool,
 }
 
 impl Heading {
@@ -30,12 +32,22 @@ impl Heading {
             path.pop();
         }
         let subject = class.map_or(rest, phase_name).to_owned();
-        Heading { path: path.into_iter().map(str::to_owned).collect(), subject, is_before, name }
+        let is_phase = rest.starts_with("phase ");
+        Heading { path: path.into_iter().map(str::to_owned).collect(), subject, is_before, is_phase, name }
     }
 
     /// What answers for any change since the previous graph.
-    pub fn pass(&self) -> String {
-        if self.is_before { format!("passes before {}", self.subject) } else { self.subject.clone() }
+    ///
+    /// A phase does its work and then has the canonicalizer tidy up, so the growth that first shows at such a step is
+    /// the enclosing phase's.
+    pub fn pass(&self, previous: Option<&Heading>) -> String {
+        let is_bracketed = previous.is_some_and(|previous| previous.is_before && previous.subject == self.subject);
+        let enclosing = self.path.iter().rfind(|outer| outer.ends_with("Phase") && !outer.contains("Canonicalizer"));
+        match enclosing {
+            Some(phase) if self.is_before || !(self.is_phase || is_bracketed) => phase.clone(),
+            _ if self.is_before => format!("passes before {}", self.subject),
+            _ => self.subject.clone(),
+        }
     }
 
     fn is_within(&self, is_wanted: fn(&str) -> bool) -> bool {

@@ -28,7 +28,6 @@ pub enum Key {
     KeyProbabilities,
     LoopFrequency,
     EndIndex,
-    Negated,
     /// What a node acts on. Of several, the one of lowest rank is shown.
     Subject(u8),
     /// Of a graph: the nest of phases that dumped it.
@@ -95,7 +94,6 @@ impl Key {
             "keyProbabilities" => Key::KeyProbabilities,
             "loopFrequency" | "localLoopFrequency" => Key::LoopFrequency,
             "endIndex" => Key::EndIndex,
-            "negated" => Key::Negated,
             "scope" => Key::Scope,
             "graph" => Key::Graph,
             _ => {
@@ -105,6 +103,7 @@ impl Key {
     }
 
     /// Whether no number depends on the property.
+    #[inline]
     pub fn is_only_shown(self) -> bool {
         matches!(self, Key::Remark | Key::Position | Key::SourceFile | Key::SourceLine | Key::Code)
     }

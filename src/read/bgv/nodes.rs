@@ -7,7 +7,7 @@ use super::entry::{Entry, Kind, LONGEST_TEXT, Value, clip, push_clipped};
 use super::keys::Key;
 use super::raw::{Property, RawGraph, RawNode};
 use crate::ir::{
-    BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym,
+    BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym, SymMap,
 };
 use crate::read::Detail;
 
@@ -22,6 +22,8 @@ pub struct Conversion<'a> {
     /// Text under construction.
     pub scratch: String,
     doubles: HashMap<u64, Sym>,
+    /// The values of the constants that are neither numbers nor null.
+    objects: SymMap<()>,
 }
 
 pub fn convert(raw: &RawGraph, serial: u64, detail: Detail) -> Result<Graph, BuildError> {
@@ -32,6 +34,7 @@ pub fn convert(raw: &RawGraph, serial: u64, detail: Detail) -> Result<Graph, Bui
         start: raw.nodes().position(|node| node.class.rule.role == Role::Start).map(NodeId::new),
         scratch: String::new(),
         doubles: HashMap::default(),
+        objects: SymMap::default(),
     };
     for node in raw.nodes() {
         conversion.add_node(node);
@@ -136,9 +139,12 @@ impl<'a> Conversion<'a> {
         if node.scalar == Scalar::Pointer && matches!(spelling, "Object[null]" | "COMPRESSED_NULL") {
             return Node { op: Op::Null, flags: Flags::CONSTANT, value: self.builder.intern("null"), ..node };
         }
-        // Two objects may print alike, so each stays opaque.
         let shown = [Key::Description, Key::RawValue, Key::Value].into_iter().find_map(|key| raw.get(key));
-        let value = shown.map_or(Sym::EMPTY, |value| self.value_symbol(value));
+        let mut value = shown.map_or(Sym::EMPTY, |value| self.value_symbol(value));
+        // Graal keeps one node for each object, so two that print alike are two objects.
+        if self.objects.insert(value, ()).is_some() {
+            value = self.builder.intern(&format!("{} #{}", self.builder.text(value), raw.id));
+        }
         Node { flags: Flags::CONSTANT | Flags::OPAQUE, value, ..node }
     }
 

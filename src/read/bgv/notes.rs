@@ -55,12 +55,11 @@ impl Conversion<'_> {
 
     fn title(&mut self, node: NodeId, raw: RawNode) -> Sym {
         let rule = self.rule(raw);
-        if matches!(rule.role, Role::Constant) {
-            return self.builder.node(node).value;
-        }
-        let template = rule.title.unwrap_or(&raw.class.template);
         self.scratch.clear();
-        self.expand(template, raw);
+        match rule.role {
+            Role::Constant => self.scratch.push_str(plain_constant(&self.builder.text(self.builder.node(node).value))),
+            _ => self.expand(rule.title.unwrap_or(&raw.class.template), raw),
+        }
         if self.scratch.is_empty() {
             self.scratch.push_str(raw.class.name.strip_suffix("Node").unwrap_or(&raw.class.name));
         }
@@ -136,4 +135,10 @@ fn plain_stamp(stamp: &str) -> &str {
         }
         _ => stamp.split_inclusive(']').next().unwrap_or(stamp),
     }
+}
+
+/// `String` for `Object[Instance<java.lang.String>]`.
+fn plain_constant(value: &str) -> &str {
+    let class = value.strip_prefix("Object[Instance<").and_then(|rest| split_at_byte(rest, b'>'));
+    class.map_or(value, |(class, _)| without_package(class))
 }

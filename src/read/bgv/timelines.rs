@@ -63,18 +63,25 @@ impl Timelines {
 
     /// Hands over a graph, for which the compiler's name is `object`.
     pub fn add(&mut self, heading: Heading, object: &str, graph: Arc<Graph>, sink: &mut dyn Sink) -> Result<(), Error> {
-        let timeline = self.timeline(object);
-        let (name, pass, path) = (heading.name.clone(), heading.pass(), heading.path.clone());
+        let timeline = self.timeline(object, graph.blocks().is_empty());
+        let (name, pass, path) = (heading.name.clone(), heading.pass(timeline.headings.last()), heading.path.clone());
         timeline.headings.push(heading);
         sink.phase(&timeline.unit, Phase { name, pass, path, graph: Some(graph) })
     }
 
-    fn timeline(&mut self, object: &str) -> &mut Timeline {
+    fn timeline(&mut self, object: &str, is_tree: bool) -> &mut Timeline {
         let outside = Group { name: "graphs".into(), graph: String::new() };
         let (outermost, innermost) = (self.groups.first().unwrap_or(&outside), self.groups.last().unwrap_or(&outside));
         // The compilation's own graph is also dumped inside the group of a method that is being inlined.
         let is_main = innermost.name == MAIN_GROUP || !object.is_empty() && object == outermost.graph;
-        let group = if is_main { outermost } else { innermost };
+        // An inliner's `call-tree[Class.method]` stands among the compilation's graphs, in no group of its own.
+        let is_guest = is_tree && !innermost.graph.is_empty() && !object.is_empty() && object != innermost.graph;
+        let guest = Group { name: object.split('[').next().unwrap_or(object).into(), graph: String::new() };
+        let group = match (is_guest, is_main) {
+            (true, _) => &guest,
+            (false, true) => outermost,
+            (false, false) => innermost,
+        };
         let index = *self.by_group.entry(group.clone()).or_insert_with(|| {
             let (name, title) = names(group, outermost);
             let count = self.series.entry(name.clone()).or_default();

@@ -136,13 +136,17 @@ impl Circuit {
         if let Some(&known) = self.module().literals.get(&spelling) {
             return Ok(known);
         }
-        let value = self.builder.intern(&number::decimal(digits).ok_or("a number")?);
-        let literal = self.module().literals.get(&(spelling.0, value)).copied().unwrap_or_else(|| {
-            let width = ty.split(['<', '>']).nth(1).and_then(|width| width.parse().ok()).filter(|&width| width > 0);
-            let (scalar, flags) = (width.map_or(Scalar::Other, Scalar::Integer), Flags::CONSTANT | Flags::AMBIENT);
-            self.add("literal", Node { ty: spelling.0, value, op: Op::Integer, scalar, flags, ..Node::default() })
+        let decimal = number::decimal(digits).ok_or("a number")?;
+        let written = ty.split(['<', '>']).nth(1).and_then(|width| width.parse().ok());
+        let width = written.or_else(|| number::least_width(&decimal, ty == "SInt").filter(|_| !ty.contains('<')));
+        let ty = width.map_or(spelling.0, |width| self.builder.intern(&format!("{}Int<{width}>", &ty[..1])));
+        let value = self.builder.intern(&decimal);
+        let literal = self.module().literals.get(&(ty, value)).copied().unwrap_or_else(|| {
+            let scalar = width.filter(|&width| width > 0).map_or(Scalar::Other, Scalar::Integer);
+            let flags = Flags::CONSTANT | Flags::AMBIENT;
+            self.add("literal", Node { ty, value, op: Op::Integer, scalar, flags, ..Node::default() })
         });
-        self.module().literals.extend([(spelling, literal), ((spelling.0, value), literal)]);
+        self.module().literals.extend([(spelling, literal), ((ty, value), literal)]);
         Ok(literal)
     }
 

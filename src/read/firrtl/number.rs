@@ -40,6 +40,13 @@ pub fn decimal(literal: &str) -> Option<String> {
     Some(spelled)
 }
 
+/// The width of a literal that gives none.
+pub fn least_width(decimal: &str, is_signed: bool) -> Option<u16> {
+    let number: i128 = decimal.parse().ok()?;
+    let bits = i128::BITS - number.max(!number).leading_zeros();
+    Some((bits as u16 + u16::from(is_signed)).max(1))
+}
+
 #[cfg(test)]
 mod tests {
     use super::decimal;

@@ -95,10 +95,10 @@ impl Circuit {
                 let sink = self.place(cursor)?;
                 cursor.eat("=");
                 let source = self.expression(cursor)?;
-                self.drive(keyword, "", sink, Some(source));
+                self.drive(keyword, sink, Some(source));
                 Ok(())
             }
-            "invalidate" => self.place(cursor).map(|sink| self.drive(keyword, "", sink, None)),
+            "invalidate" => self.place(cursor).map(|sink| self.drive(keyword, sink, None)),
             "when" | "match" => {
                 let subject = self.expression(cursor)?;
                 let arm = if keyword == "when" { "then" } else { "case" };
@@ -122,9 +122,9 @@ impl Circuit {
         let is_partial = cursor.eat("<-");
         if is_partial || cursor.eat("<=") {
             let source = self.expression(cursor)?;
-            self.drive("connect", if is_partial { "partial" } else { "" }, sink, Some(source));
+            self.drive(if is_partial { "partialconnect" } else { "connect" }, sink, Some(source));
         } else if cursor.eat_word("is") && cursor.eat_word("invalid") {
-            self.drive("invalidate", "", sink, None);
+            self.drive("invalidate", sink, None);
         } else {
             return Err("<=");
         }
@@ -132,12 +132,12 @@ impl Circuit {
     }
 
     /// Adds a statement that gives `sink` a value, and makes it an input of the sink.
-    fn drive(&mut self, class: &str, detail: &str, sink: Place, source: Option<NodeId>) {
+    fn drive(&mut self, class: &str, sink: Place, source: Option<NodeId>) {
         let root = *self.builder.node(sink.root);
         // A port's fields flow both ways, so feeding the port as a whole would close a false cycle through the module.
         let target = if root.flags.contains(Flags::AMBIENT) { self.node_at(sink) } else { sink.root };
-        let (value, detail) = (self.builder.intern(sink.path), self.builder.intern(detail));
-        let statement = self.add(class, Node { value, detail, ..opaque() });
+        let value = self.builder.intern(sink.path);
+        let statement = self.add(class, Node { value, ..opaque() });
         let index = (sink.whole != sink.root && target == sink.root).then_some(sink.whole);
         for input in source.into_iter().chain(index) {
             self.builder.add_input(input, EdgeKind::Value, Sym::EMPTY);
@@ -313,7 +313,7 @@ impl Circuit {
         if text.is_empty() {
             return Err("a statement");
         }
-        let mut node = Node { value: self.builder.intern(text.trim_end_matches([' ', ':'])), ..opaque() };
+        let mut node = Node { value: self.builder.intern(text.trim_matches([' ', ':', '='])), ..opaque() };
         // These describe an external module, as its ports do.
         let is_setting = matches!(keyword, "defname" | "parameter" | "intrinsic" | "ref");
         node.flags.set(Flags::AMBIENT, is_setting);
