@@ -11,6 +11,9 @@ use crate::ir::{
 };
 use crate::read::Detail;
 
+/// The key of each declaration repeats it.
+const LONGEST_MODULE_NAME: usize = 4096;
+
 /// A block that statements stand in: one arm of a `when` or `match`, or a layer.
 pub struct Scope {
     pub indent: usize,
@@ -70,6 +73,9 @@ impl Circuit {
     }
 
     pub fn begin_module(&mut self, name: &str, indent: usize) -> Result<(), Expected> {
+        if name.len() > LONGEST_MODULE_NAME {
+            return Err("a module name of at most 4,096 bytes");
+        }
         self.has_main |= name == self.name;
         let (prefix, name) = (format!("{name}."), self.builder.intern(name));
         let (first_node, literals, parts) = (self.builder.node_count(), HashMap::default(), HashMap::default());

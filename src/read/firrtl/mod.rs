@@ -52,10 +52,9 @@ fn surroundings(head: &[u8], at: usize) -> Option<(usize, String)> {
 }
 
 fn is_circuit(text: &str) -> bool {
-    let (line, rest) = text.split_once('\n').unwrap_or((text, ""));
-    let rest = rest.replace('\r', "");
-    text::header(line.trim_ascii_end())
-        .is_some_and(|(_, annotations)| !annotations.is_empty() || statement::begins_module(&mut Cursor::new(&rest)))
+    let mut lines = text.lines().map(str::trim_ascii);
+    let is_module = |line| statement::begins_module(&mut Cursor::new(line)) && statement::opens_block(line);
+    lines.next().and_then(text::header).is_some_and(|(_, annotations)| !annotations.is_empty() || lines.any(is_module))
 }
 
 fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {

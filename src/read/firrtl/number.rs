@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 /// Converting takes quadratic time, so a longer literal keeps its radix.
-const MOST_DIGITS: usize = 16_384;
+const MOST_DIGITS: usize = 4096;
 const LIMB: u64 = 1_000_000_000;
 
 /// The decimal form of `42`, `-0h2a` or `"h-2a"`.
