@@ -80,6 +80,13 @@ impl Drawing {
         self.text(attributes.label.unwrap_or_default())
     }
 
+    /// The length of all labels and tooltips, with a default counted once for each node or edge that takes it.
+    pub fn label_bytes(&self) -> u64 {
+        let vertices = self.vertices.iter().map(|vertex| vertex.attributes);
+        let all = vertices.chain(self.arrows.iter().map(|arrow| arrow.attributes));
+        all.map(|each| (self.raw_label(each).len() + self.text(each.tooltip).len()) as u64).sum()
+    }
+
     pub fn cluster(&self, vertex: &Vertex) -> Sym {
         vertex.cluster.map_or(Sym::EMPTY, |cluster| self.subgraphs[cluster].title)
     }

@@ -90,8 +90,7 @@ impl<'a> Lexer<'a> {
                 self.is_bare = true;
                 return Ok(Some(Start::Bare { line }));
             }
-            let word = &rest[..word_length(rest)];
-            if matches!(keyword(word), Some(Token::Strict | Token::Digraph))
+            if starts_header(rest)
                 && let Some(start) = self.header(line)?
             {
                 return Ok(Some(start));
@@ -155,7 +154,7 @@ impl<'a> Lexer<'a> {
         Ok(!self.has_ended)
     }
 
-    /// Passes over white space and comments; false at the end of the input.
+    /// Passes over white space and comments; false at the end of the input, or of the bare statements.
     fn skip_trivia(&mut self) -> Result<bool, Error> {
         loop {
             let rest = self.rest().as_bytes();
@@ -166,8 +165,10 @@ impl<'a> Lexer<'a> {
                     if !self.next_line()? {
                         return Ok(false);
                     }
-                    let is_statement = evolution::is_statement(self.rest(), self.lines.is_whole());
-                    if self.is_bare && !is_statement {
+                    if self.is_bare && !evolution::is_statement(self.rest(), self.lines.is_whole()) {
+                        if starts_header(self.rest()) {
+                            return Ok(false);
+                        }
                         self.skip_line();
                     }
                 }
@@ -255,6 +256,10 @@ impl<'a> Lexer<'a> {
             }
         }
     }
+}
+
+fn starts_header(text: &str) -> bool {
+    matches!(keyword(&text[..word_length(text)]), Some(Token::Strict | Token::Digraph))
 }
 
 fn keyword(word: &str) -> Option<Token> {

@@ -207,7 +207,7 @@ impl<'a> Trace<'a> {
                         self.read_phase(stream)?;
                     }
                 }
-                // V8 11 leaves the strings in this last member unescaped, so only its lines can be trusted.
+                // Some versions leave the strings in this last member unescaped, so only its lines can be trusted.
                 "bytecodeSources" if self.has_phases && self.scripts.has_inlinings() => {
                     return stream.skip_past_closing_line();
                 }

@@ -67,9 +67,23 @@ impl Script {
         }
     }
 
+    /// Takes the offset of each line of a WebAssembly listing.
+    fn set_line_offsets(&mut self, json: &str) {
+        let offsets: Vec<i32> = serde_json::from_str(json).unwrap_or_default();
+        self.lines = offsets.into_iter().map(i64::from).zip(1..).filter(|&(offset, _)| offset >= 0).collect();
+        // Newer listings start with a header at 0, and count from the start of the module. A body starts with its
+        // locals, or with one byte that says it has none.
+        if let [(0, 1), (second, _), ..] = self.lines[..] {
+            let body = second - i64::from(!self.text.contains("(local $"));
+            self.lines.iter_mut().for_each(|(offset, _)| *offset -= body);
+        }
+        self.lines.sort_unstable();
+    }
+
     fn line_and_column(&self, offset: i64) -> (u32, u32) {
         let before = &self.lines[..self.lines.partition_point(|&(start, _)| start <= offset)];
-        let column = |start: i64| if self.has_columns { ((offset - start) as u32).saturating_add(1) } else { 0 };
+        let column =
+            |start: i64| if self.has_columns { (offset.saturating_sub(start) as u32).saturating_add(1) } else { 0 };
         before.last().map_or((0, 0), |&(start, line)| (line, column(start)))
     }
 }
@@ -96,7 +110,7 @@ impl Scripts {
             }
             "inlinings" => self.inlinings = Some(serde_json::from_str(json).unwrap_or_default()),
             "source" => self.webassembly().text = Text::from_json(json).to_string(),
-            "sourceLineToBytecodePosition" => self.webassembly().lines = webassembly_lines(json),
+            "sourceLineToBytecodePosition" => self.webassembly().set_line_offsets(json),
             _ => {}
         }
     }
@@ -152,16 +166,4 @@ impl Scripts {
         let (line, column) = script.line_and_column(place.offset);
         Some(builder.position(Position { file, method, line, column, caller }))
     }
-}
-
-/// The lines of a WebAssembly listing by their offsets in the function.
-fn webassembly_lines(json: &str) -> Vec<(i64, u32)> {
-    let offsets: Vec<i32> = serde_json::from_str(json).unwrap_or_default();
-    let mut lines: Vec<_> = offsets.into_iter().map(i64::from).zip(1..).filter(|&(offset, _)| offset >= 0).collect();
-    // Newer listings start with a header at 0, and count from the start of the module.
-    if let [(0, 1), (body, _), ..] = lines[..] {
-        lines.iter_mut().for_each(|(offset, _)| *offset -= body);
-    }
-    lines.sort_unstable();
-    lines
 }

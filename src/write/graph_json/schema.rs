@@ -13,6 +13,11 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
 }
 
+/// Many libraries write `null` for an empty list or a field that was not set.
+fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
 /// One item of `graphs`. A node is an `N`, so that they need not all be in their full form at once.
 #[derive(Deserialize, Serialize)]
 #[serde(bound(deserialize = "'de: 'a, N: Deserialize<'de>"), expecting = "a graph")]
@@ -20,29 +25,29 @@ pub struct Entry<'a, N> {
     pub unit: Option<Text<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub title: Option<Text<'a>>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub series: u32,
     pub phase: Option<Text<'a>>,
     pub pass: Option<Text<'a>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub path: Vec<Text<'a>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<Text<'a>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source<'a>>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub no_graph: bool,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub same_graph: bool,
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub shape: Text<'a>,
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub identity: Text<'a>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub positions: Vec<Position<'a>>,
-    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default = "Vec::new", deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<N>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub blocks: Vec<Block<'a>>,
 }
 
@@ -75,7 +80,7 @@ macro_rules! node_with_flags {
         #[serde(bound(deserialize = "'de: 'a"), expecting = "a node")]
         pub struct Node<'a> {
             pub id: Text<'a>,
-            #[serde(default, skip_serializing_if = "is_default")]
+            #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
             pub anonymous: bool,
             pub class: Text<'a>,
             #[serde(default, rename = "type", skip_serializing_if = "Text::is_empty")]
@@ -84,13 +89,16 @@ macro_rules! node_with_flags {
             pub value: Text<'a>,
             #[serde(default, skip_serializing_if = "Text::is_empty")]
             pub detail: Text<'a>,
-            #[serde(default, skip_serializing_if = "Vec::is_empty")]
+            #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
             pub inputs: Vec<Input<'a>>,
             #[serde(default, skip_serializing_if = "Text::is_empty")]
             pub op: Text<'a>,
             #[serde(default, skip_serializing_if = "Text::is_empty")]
             pub scalar: Text<'a>,
-            $(#[serde(default, skip_serializing_if = "is_default")] pub $field: bool,)*
+            $(
+                #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
+                pub $field: bool,
+            )*
             #[serde(default, skip_serializing_if = "Text::is_empty")]
             pub name: Text<'a>,
             #[serde(default, skip_serializing_if = "Text::is_empty")]
@@ -101,7 +109,7 @@ macro_rules! node_with_flags {
             pub line: Text<'a>,
             #[serde(skip_serializing_if = "Option::is_none")]
             pub position: Option<usize>,
-            #[serde(default, skip_serializing_if = "Properties::is_empty")]
+            #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Properties::is_empty")]
             pub properties: Properties<'a>,
         }
 
@@ -195,17 +203,17 @@ impl<'de: 'a, 'a> Visitor<'de> for Properties<'a> {
 #[serde(bound(deserialize = "'de: 'a"), expecting = "a block")]
 pub struct Block<'a> {
     pub name: Text<'a>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub entries: f64,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub cold: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recorded_frequency: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub recorded_loop_frequency: Option<f64>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub nodes: Vec<Text<'a>>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub successors: Vec<Successor<'a>>,
 }
 
@@ -215,7 +223,7 @@ pub struct Successor<'a> {
     pub to: Text<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub probability: Option<f64>,
-    #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub guessed: bool,
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub label: Text<'a>,
