@@ -1,7 +1,10 @@
 //! The core of irscope: it reads compiler dumps, analyses their graphs and lays them out.
 
 pub mod analysis;
+pub mod dump;
 pub mod ir;
 pub mod layout;
 pub mod read;
+pub mod report;
+pub mod view;
 pub mod write;

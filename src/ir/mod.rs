@@ -6,6 +6,7 @@ mod graph;
 mod literal;
 mod node;
 mod phase;
+mod stored;
 mod strings;
 
 pub use builder::{BuildError, GraphBuilder};
@@ -14,4 +15,5 @@ pub use graph::{Block, BlockId, Graph, Identity, Position, PositionId, Shape, Su
 pub use literal::Literal;
 pub use node::{EdgeKind, Flags, Input, Node, NodeId, Notes, Op, Predicate, Scalar};
 pub use phase::{Phase, Source, Stage, Unit};
+pub use stored::Stored;
 pub use strings::{Strings, Sym, SymMap};

@@ -1,0 +1,188 @@
+//! The JSON report: every graph's numbers, written as they become known.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::analysis::Study;
+use crate::analysis::dynamics::{Basis, Evolution};
+use crate::analysis::findings::{FindingKind, findings};
+use crate::analysis::summary::Summary;
+use crate::analysis::timeline::{Counters, Snapshot};
+use crate::dump::{Content, Cursor, Dump, Event, Fresh};
+use crate::ir::Stored;
+
+/// A new graph's share of the report.
+pub struct Row {
+    summary: Summary,
+    /// The fields that a later phase with the same graph repeats, as a JSON object.
+    fields: Vec<u8>,
+}
+
+#[derive(Serialize)]
+struct Fields<'a> {
+    unique: u32,
+    nonequivalent: u32,
+    classes: BTreeMap<&'a str, u32>,
+    constants: Vec<ConstantRow>,
+    loops: Vec<LoopRow>,
+    blocks: Vec<BlockRow>,
+    recurrences: Vec<RecurrenceRow>,
+}
+
+#[derive(Serialize)]
+struct ConstantRow {
+    r#type: String,
+    value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bits: Option<String>,
+    uses: u32,
+    weighted_uses: f64,
+    pooled: bool,
+}
+
+#[derive(Serialize)]
+struct LoopRow {
+    header: String,
+    depth: u32,
+    frequency: f64,
+    saturated: bool,
+    source: Basis,
+}
+
+#[derive(Serialize)]
+struct BlockRow {
+    name: String,
+    frequency: f64,
+    source: Basis,
+}
+
+#[derive(Serialize)]
+struct RecurrenceRow {
+    value: String,
+    r#loop: String,
+    start: String,
+    step: String,
+}
+
+#[derive(Serialize)]
+struct FindingRow<'a> {
+    kind: FindingKind,
+    unit: &'a str,
+    phase: &'a str,
+    text: String,
+}
+
+impl Row {
+    pub fn new(fresh: &Fresh) -> Self {
+        let (study, summary) = fresh.analyse();
+        let fields = serde_json::to_vec(&fields(&study, &summary)).expect("the fields are plain data");
+        Row { summary, fields }
+    }
+}
+
+fn fields<'a>(study: &Study, summary: &'a Summary) -> Fields<'a> {
+    let (graph, flow, frequencies) = (&*study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
+    let constants = study.constants().into_iter().map(|constant| ConstantRow {
+        r#type: constant.ty,
+        value: constant.value,
+        bits: constant.bits,
+        uses: constant.uses,
+        weighted_uses: constant.weighted,
+        pooled: constant.pooled,
+    });
+    let loops = flow.loops().iter_enumerated().filter(|(_, found)| !found.irreducible).map(|(id, found)| {
+        let runs = frequencies.of_loop(id);
+        let header = graph.block_name(found.header).into_owned();
+        LoopRow { header, depth: found.depth, frequency: runs.frequency, saturated: runs.saturated, source: runs.basis }
+    });
+    let blocks = graph.blocks().indices().map(|block| BlockRow {
+        name: graph.block_name(block).into_owned(),
+        frequency: frequencies.block(block),
+        source: frequencies.block_source(block),
+    });
+    let mut evolution = Evolution::new(graph, flow);
+    let recurrences = evolution.recurrences().into_iter().map(|recurrence| RecurrenceRow {
+        value: graph.node_name(recurrence.value).into_owned(),
+        r#loop: graph.block_name(flow.loops()[recurrence.of_loop].header).into_owned(),
+        start: evolution.formula(recurrence.start),
+        step: evolution.formula(recurrence.step),
+    });
+    Fields {
+        unique: summary.unique,
+        nonequivalent: summary.nonequivalent,
+        classes: summary.classes.iter().map(|count| (&*count.class, count.nodes)).collect(),
+        constants: constants.collect(),
+        loops: loops.collect(),
+        blocks: blocks.collect(),
+        recurrences: recurrences.collect(),
+    }
+}
+
+/// Writes a report from events in file order.
+pub struct Report<W> {
+    out: W,
+    dump: Dump,
+    cursor: Cursor,
+    latest: Vec<Arc<[u8]>>,
+    started: bool,
+}
+
+impl<W: Write> Report<W> {
+    pub fn new(out: W) -> Self {
+        Report { out, dump: Dump::default(), cursor: Cursor::default(), latest: Vec::new(), started: false }
+    }
+
+    pub fn add(&mut self, event: Event<Row>) -> io::Result<()> {
+        match &event {
+            Event::File { .. } => self.latest.clear(),
+            Event::Unit(_) => self.latest.push(Arc::default()),
+            Event::Phase { unit, heading, content: Content::Same } => self.graph(*unit, &heading.name, Some(0))?,
+            Event::Phase { unit, heading, content: Content::New(row) } => {
+                self.latest[*unit] = row.fields.as_slice().into();
+                self.graph(*unit, &heading.name, row.summary.unique_from_previous)?;
+            }
+            _ => {}
+        }
+        self.dump.apply(&mut self.cursor, event.map(|row| Snapshot { summary: row.summary, graph: Stored::Absent }));
+        Ok(())
+    }
+
+    fn graph(&mut self, unit: usize, phase: &str, unique_from_previous: Option<u32>) -> io::Result<()> {
+        let timeline = &self.dump.timelines[self.cursor.timeline(unit)];
+        if std::mem::replace(&mut self.started, true) {
+            self.out.write_all(b",\n")?;
+        } else {
+            field(&mut self.out, "{\"format\":", &self.dump.files[timeline.file].format)?;
+            self.out.write_all(b",\"graphs\":[\n")?;
+        }
+        field(&mut self.out, "{\"unit\":", &timeline.unit.name)?;
+        field(&mut self.out, ",\"phase\":", &phase)?;
+        field(&mut self.out, ",\"unique_from_previous\":", &unique_from_previous)?;
+        self.out.write_all(b",")?;
+        self.out.write_all(&self.latest[unit][1..])
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        let timelines = &self.dump.timelines;
+        let findings = findings(timelines).into_iter().map(|finding| {
+            let timeline = &timelines[finding.timeline];
+            let phase = &timeline.steps[finding.step].heading.name;
+            FindingRow { kind: finding.kind, unit: &timeline.unit.name, phase, text: finding.text }
+        });
+        field(&mut self.out, "\n],\n\"counters\":", &Counters::of(timelines).named().collect::<BTreeMap<_, _>>())?;
+        field(&mut self.out, ",\n\"findings\":", &findings.collect::<Vec<_>>())?;
+        if !self.dump.warnings.is_empty() {
+            field(&mut self.out, ",\n\"warnings\":", &self.dump.warnings)?;
+        }
+        self.out.write_all(b"}\n")?;
+        self.out.flush()
+    }
+}
+
+fn field(out: &mut impl Write, lead: &str, value: &impl Serialize) -> io::Result<()> {
+    out.write_all(lead.as_bytes())?;
+    Ok(serde_json::to_writer(out, value)?)
+}
