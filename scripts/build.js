@@ -1,0 +1,28 @@
+// Builds dist/, unless it is already built from these sources.
+
+import { createHash } from "node:crypto";
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { root, run, setUp } from "./toolchain.js";
+
+const SOURCES = ["src", "www", "scripts", "Cargo.toml", "Cargo.lock", "Trunk.toml", "package-lock.json"];
+
+function fingerprint() {
+  const hash = createHash("sha256").update(process.env.IRSCOPE_BASE ?? "");
+  for (const source of SOURCES.map((name) => join(root, name))) {
+    const below = statSync(source).isDirectory() ? readdirSync(source, { recursive: true, encoding: "utf8" }) : [""];
+    for (const name of below.sort()) {
+      const path = join(source, name);
+      if (statSync(path).isFile()) hash.update(name).update(readFileSync(path));
+    }
+  }
+  return hash.digest("hex");
+}
+
+const { offline } = setUp();
+const stamp = join(root, "dist/.built");
+const sources = fingerprint();
+if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== sources) {
+  run("trunk", "build", "--release", "--locked", "--skip-version-check", ...(offline ? ["--offline"] : []));
+  writeFileSync(stamp, sources);
+}
