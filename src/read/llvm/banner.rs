@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Event {
-    /// The module as it came, or a file that is no log.
+    /// The module as it came.
     #[default]
     Start,
     Before,

@@ -15,6 +15,9 @@ const IN_WORD: [bool; 256] = {
     table
 };
 
+/// The most flags between the opcode of a constant expression and its operands.
+const MOST_FLAGS: usize = 8;
+
 /// A place in some text. It only ever rests beside an ASCII byte or between characters.
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {
@@ -206,7 +209,10 @@ impl<'a> Cursor<'a> {
             }
             word if ["f0x", "u0x", "s0x"].iter().any(|prefix| word.starts_with(prefix)) => {}
             word if matches!(word, "splat" | "blockaddress" | "ptrauth") || opcode::find(word).is_some() => {
-                while self.next_byte().is_ascii_lowercase() {
+                for _ in 0..MOST_FLAGS {
+                    if !self.next_byte().is_ascii_lowercase() {
+                        break;
+                    }
                     let flag = self.word();
                     self.skip_argument(flag);
                 }

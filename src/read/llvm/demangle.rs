@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use cpp_demangle::DemangleOptions;
 use foldhash::HashMap;
 
 /// Longer symbols stay mangled: the demanglers recurse on their input.
@@ -11,6 +12,10 @@ const LONGEST_TITLE: usize = 4096;
 const MOST_CACHED: usize = 1 << 14;
 
 pub fn demangle(symbol: &str) -> Option<String> {
+    demangle_with(symbol, &DemangleOptions::new().no_return_type())
+}
+
+fn demangle_with(symbol: &str, options: &DemangleOptions) -> Option<String> {
     // A leading byte 1 tells the back end to add no prefix.
     let symbol = symbol.trim_start_matches('\u{1}');
     if symbol.len() > LONGEST_SYMBOL || !is_mangled(symbol) {
@@ -23,7 +28,7 @@ pub fn demangle(symbol: &str) -> Option<String> {
     // Rust's older scheme is a subset of the Itanium one, told apart by its hash.
     match rustc_demangle::try_demangle(symbol) {
         Ok(name) if symbol.starts_with("_R") || symbol.contains("17h") => write!(title, "{name:#}").ok()?,
-        _ => cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut title, &Default::default()).ok()?,
+        _ => cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut title, options).ok()?,
     }
     Some(title.0)
 }
@@ -41,7 +46,7 @@ impl Write for Bounded {
     }
 }
 
-/// Remembers demangled names, since a log calls the same functions in every phase.
+/// Remembers the short names of callees, since a log calls the same functions in every phase.
 #[derive(Default)]
 pub struct Titles(HashMap<String, Option<String>>);
 
@@ -54,7 +59,8 @@ impl Titles {
             if self.0.len() == MOST_CACHED {
                 self.0.clear();
             }
-            self.0.insert(symbol.to_owned(), demangle(symbol));
+            self.0
+                .insert(symbol.to_owned(), demangle_with(symbol, &DemangleOptions::new().no_return_type().no_params()));
         }
         self.0.get(symbol)?.as_deref()
     }

@@ -110,7 +110,7 @@ impl<'a> Instruction<'a> {
                 b',' => cursor.at += 1,
                 b';' => cursor.skip_to(b'\n'),
                 b'\n' if cursor.is_done() => return (depth == 0).then_some(()),
-                b'\n' if depth > 0 || goes_on(*cursor) => cursor.at += 1,
+                b'\n' if depth > 0 || goes_on(*cursor) => cursor.skip_space(),
                 b'\n' | b'}' => return (depth == 0).then_some(()),
                 b'!' => self.read_attachment(cursor),
                 byte => {
@@ -162,8 +162,8 @@ impl<'a> Instruction<'a> {
 
 /// Whether the line after this line end belongs to the same instruction.
 fn goes_on(mut cursor: Cursor) -> bool {
-    cursor.at += 1;
-    matches!(cursor.next_byte(), b't' | b'u' | b'c' | b'f')
+    cursor.skip_space();
+    matches!(cursor.peek(), b't' | b'u' | b'c' | b'f')
         && matches!(cursor.word(), "to" | "unwind" | "catch" | "cleanup" | "filter")
         && cursor.peek() != b':'
 }

@@ -22,7 +22,7 @@ pub const FORMATS: &[Format] =
 fn recognise(head: &[u8]) -> Option<usize> {
     let starts = ["; ModuleID = '", "source_filename = \"", "target datalayout = \"", "target triple = \""];
     let is_define =
-        |line: &str| line.starts_with("define ") && cursor::function_name(line).is_some() && line.contains([')', ',']);
+        |line: &str| line.starts_with("define ") && line.contains(" @") && cursor::function_name(line).is_some();
     find_line(head, |line| {
         starts.iter().any(|start| line.starts_with(start)) || is_define(line) || banner::Banner::parse(line).is_some()
     })

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use foldhash::quality::FixedState;
 
-use super::banner::Banner;
+use super::banner::{Banner, Event};
 use super::cursor::function_name;
 use super::tables::Tables;
 use super::timelines::Timelines;
@@ -32,6 +32,15 @@ pub struct Section {
     pub tables: Tables,
     /// A digest of the text, if the section printed only a loop.
     pub lone_loop: Option<u64>,
+}
+
+impl Section {
+    /// Whether a module that starts now is this section's own.
+    fn awaits_module(&self) -> bool {
+        let prints =
+            self.banner.as_ref().is_none_or(|banner| !matches!(banner.event, Event::Unchanged | Event::Ignored));
+        prints && self.module.is_none() && self.functions.is_empty() && self.lone_loop.is_none()
+    }
 }
 
 struct Splitter<'a> {
@@ -87,7 +96,7 @@ impl Splitter<'_> {
             self.section.banner = Some(banner);
         } else if let Some(name) = line.strip_prefix("; ModuleID = ") {
             self.abandon_function(number);
-            if self.section.module.is_some() || !self.section.functions.is_empty() {
+            if !self.section.awaits_module() {
                 self.end_section()?;
             }
             self.section.module = Some(name.to_owned());

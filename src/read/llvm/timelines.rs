@@ -99,7 +99,13 @@ impl<'a> Timelines<'a> {
     pub fn take(&mut self, section: &Section) -> Result<(), Error> {
         self.sections += 1;
         self.credit = self.credit.saturating_add(section.text.len());
-        let Some(banner) = &section.banner else { return self.take_module(section) };
+        // A module with no banner in a log is the compiler's output, and shows the work of the last pass.
+        let output = Banner { text: "module".into(), event: Event::Before, ..Banner::default() };
+        let banner = match &section.banner {
+            Some(banner) => banner,
+            None if self.open.is_empty() => return self.take_module(&output, section),
+            None => &output,
+        };
         let is_start = banner.event == Event::Start;
         if is_start || (section.module.is_some() && self.module.is_some() && section.module != self.module) {
             self.close_all();
@@ -116,14 +122,10 @@ impl<'a> Timelines<'a> {
     }
 
     /// Takes a module that is no part of a log, so that each function has just one graph.
-    fn take_module(&mut self, section: &Section) -> Result<(), Error> {
-        let banner = Banner { text: "module".into(), ..Banner::default() };
+    fn take_module(&mut self, banner: &Banner, section: &Section) -> Result<(), Error> {
         let sources = embedded_sources(&section.tables);
         for function in &section.functions {
-            self.close_all();
-            self.take_function(&banner, section, function, &sources)?;
-        }
-        if !section.functions.is_empty() {
+            self.take_function(banner, section, function, &sources)?;
             self.close_all();
         }
         Ok(())

@@ -159,7 +159,7 @@ impl Disassembler {
                 return used + self.ids(rest.iter().skip(used).take(1));
             }
             ImageOperands => {
-                self.put(format_args!("{word:#x}"));
+                self.mask(word, &["Bias", "Lod", "Grad", "ConstOffset", "Offset", "ConstOffsets", "Sample"]);
                 return 1 + self.ids(rest.iter().skip(1));
             }
             MemoryAccess => {

@@ -1,13 +1,15 @@
 //! Turns the text of one function into a graph.
 
+mod marks;
+
 use super::cursor::{Cursor, function_name, scalar, unquote};
 use super::debug::DebugInfo;
 use super::demangle::Titles;
-use super::instruction::{Instruction, Operand, attributed_value, metadata_operand};
+use super::instruction::{Instruction, attributed_value, metadata_operand};
 use super::opcode::{self, Form, Opcode};
 use super::operand::{self, local};
 use super::tables::Tables;
-use crate::ir::{Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Node, NodeId, Op, Scalar, Shape, Sym};
+use crate::ir::{Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Node, NodeId, Notes, Op, Shape, Sym};
 
 /// Why a function has no graph.
 pub struct Fault {
@@ -27,6 +29,7 @@ pub fn parse(text: &str, tables: &Tables, titles: Option<&mut Titles>) -> Result
         debug: DebugInfo::new(tables),
         parts: Instruction::default(),
         keys: Vec::new(),
+        early_uses: Vec::new(),
         scratch: String::new(),
         block: None,
         next_number: 0,
@@ -39,6 +42,9 @@ pub fn parse(text: &str, tables: &Tables, titles: Option<&mut Titles>) -> Result
             break;
         }
         parser.statement().ok_or_else(|| Fault { at, cause: "this is no instruction or label".into() })?;
+    }
+    for (key, ty) in parser.early_uses {
+        note_use(&mut parser.builder, key, ty);
     }
     parser.debug.name_values(&mut parser.builder);
     parser.builder.finish().map_err(|error| Fault { at: 0, cause: error.to_string() })
@@ -54,6 +60,8 @@ struct Parser<'a> {
     parts: Instruction<'a>,
     /// The keys of the current instruction's operands.
     keys: Vec<Sym>,
+    /// Uses that stand before their value's definition, with the type that they give it.
+    early_uses: Vec<(Sym, &'a str)>,
     scratch: String,
     /// `None` between a terminator and the next label.
     block: Option<BlockId>,
@@ -197,104 +205,18 @@ impl<'a> Parser<'a> {
 
     fn resolve_operands(&mut self) {
         self.keys.clear();
+        let marks_lifetime = self.parts.callee.starts_with("@llvm.lifetime.");
         for &operand in &self.parts.operands {
             let key = operand::key(&mut self.builder, operand, &mut self.scratch);
             self.keys.push(key);
-            // Some instructions do not state their result's type, but each use does.
-            if let Some(node) = self.builder.find_node(key).map(|id| self.builder.node_mut(id))
-                && node.ty.is_empty()
-            {
-                node.scalar = scalar(operand.ty);
+            if !marks_lifetime && !note_use(&mut self.builder, key, operand.ty) {
+                self.early_uses.push((key, operand.ty));
             }
-        }
-    }
-
-    /// Returns whether the instruction is known to have a result.
-    fn set_type(&mut self, node: &mut Node, form: Form) -> Option<bool> {
-        let operands = &self.parts.operands;
-        let vector = || operands.iter().find_map(|operand| vector_shape(operand.ty));
-        let ty = match form {
-            Form::Binary => operands.first()?.ty,
-            Form::Like(index) => operands.get(index)?.ty,
-            Form::Typed | Form::Phi | Form::Call => self.parts.ty,
-            Form::Compare => match vector() {
-                Some(shape) => &[shape, " x i1>"].concat(),
-                None => "i1",
-            },
-            Form::Address if vector().is_some() => "",
-            Form::Address | Form::Alloca => "ptr",
-            Form::Untyped => "",
-        };
-        if ty != "void" {
-            (node.ty, node.scalar) = (self.builder.intern(ty), scalar(ty));
-        }
-        Some(!node.ty.is_empty())
-    }
-
-    /// Adds the marks that depend on more than the opcode.
-    fn refine(&mut self, node: &mut Node, class: &str, form: Form) -> Option<()> {
-        let parts = &mut self.parts;
-        let first = parts.operands.first().map(|operand| operand.ty);
-        match (form, node.op) {
-            (Form::Compare, _) => {
-                let predicate = parts.words.pop()?;
-                (node.op, node.flags) = opcode::comparison(predicate, class == "fcmp");
-                node.value = self.builder.intern(predicate);
-            }
-            (Form::Address, _) => node.value = self.builder.intern(parts.ty),
-            (Form::Alloca, _) => {
-                node.value = self.builder.intern(parts.ty);
-                let is_single = parts.operands.first().is_none_or(|count| count.value == "1");
-                if is_single && scalar(parts.ty) != Scalar::Other && node.block == Some(BlockId::new(0)) {
-                    node.op = Op::Slot;
-                }
-                // In LLVM an alloca always has a count, which is not printed when it is this one.
-                if parts.operands.is_empty() {
-                    let one = Operand { ty: "i32", value: "1" };
-                    self.keys.push(operand::key(&mut self.builder, one, &mut self.scratch));
-                }
-            }
-            (Form::Call, _) => self.refine_call(node),
-            (_, Op::Load | Op::Store) => node.op = if self.is_plain_access(node)? { node.op } else { Op::Other },
-            (_, Op::Or) if parts.has_word("disjoint") && node.scalar != Scalar::Integer(1) => node.op = Op::Add,
-            (_, Op::Copy) if scalar(first?) != node.scalar || node.scalar == Scalar::Other => node.op = Op::Other,
-            _ if class == "br" && parts.blocks.len() == 2 && first.is_some() => node.op = Op::Branch,
-            _ => {}
-        }
-        Some(())
-    }
-
-    /// Whether a load or store is neither volatile nor atomic, and covers exactly any slot that it goes to.
-    fn is_plain_access(&mut self, node: &Node) -> Option<bool> {
-        let address = self.builder.find_node(*self.keys.first()?).map(|id| *self.builder.node(id));
-        let fits = address.filter(|address| address.op == Op::Slot).is_none_or(|slot| {
-            slot.value == self.parts.operands.get(1).map_or(node.ty, |stored| self.builder.intern(stored.ty))
-        });
-        Some(fits && self.parts.words.is_empty())
-    }
-
-    fn refine_call(&mut self, node: &mut Node) {
-        let parts = &mut self.parts;
-        let name = parts.callee.strip_prefix('@').map(unquote);
-        if parts.has_word("cold") || self.tables.is_cold(name.as_deref(), parts.group) {
-            node.flags |= Flags::COLD;
-        }
-        // Attributes come and go without changing what a call does.
-        parts.words.clear();
-        if !parts.callee.starts_with('%') {
-            node.value = self.builder.intern(name.as_deref().unwrap_or(parts.callee));
-        }
-        let intrinsic = parts.callee.strip_prefix("@llvm.").and_then(|name| name.split('.').next());
-        match intrinsic {
-            Some("dbg") => node.flags = Flags::OPAQUE | Flags::STATE,
-            Some("lifetime") => node.flags = Flags::OPAQUE | Flags::BOOKKEEPING,
-            Some("trap" | "ubsantrap") => node.flags |= Flags::COLD,
-            _ => {}
         }
     }
 
     fn add_inputs(&mut self, form: Form) {
-        let Parser { builder, parts, keys, .. } = self;
+        let Parser { builder, parts, keys, early_uses, .. } = self;
         if form == Form::Phi {
             for (&key, from) in keys.iter().zip(&parts.blocks) {
                 let from = local(builder, from);
@@ -307,6 +229,7 @@ impl<'a> Parser<'a> {
         }
         if let Some(name) = parts.callee.strip_prefix('%') {
             let (key, role) = (local(builder, name), builder.intern("callee"));
+            early_uses.push((key, "ptr"));
             builder.add_input_by_key(key, EdgeKind::Value, role);
         }
         for name in parts.metadata.iter().filter_map(|operand| operand.strip_prefix('%')) {
@@ -344,11 +267,18 @@ impl<'a> Parser<'a> {
         });
         let line = builder.store(self.text.get(start..parts.end).unwrap_or_default());
         let position = debug.position(builder, parts.location);
-        *builder.notes_mut(id) = crate::ir::Notes { title, line, position };
+        *builder.notes_mut(id) = Notes { title, line, position };
     }
 }
 
-/// The `<4` of `<4 x i32>`.
-fn vector_shape(ty: &str) -> Option<&str> {
-    ty.starts_with('<').then(|| ty.rsplit_once(" x ")).flatten().map(|(shape, _)| shape)
+/// Takes what a use tells of its value. False if the value is not defined yet.
+fn note_use(builder: &mut GraphBuilder, key: Sym, ty: &str) -> bool {
+    let Some(id) = builder.find_node(key) else { return false };
+    let node = builder.node_mut(id);
+    node.flags.remove(Flags::BOOKKEEPING);
+    // Some instructions do not state their result's type, but each use does.
+    if node.ty.is_empty() {
+        node.scalar = scalar(ty);
+    }
+    true
 }
