@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Study;
 use super::dynamics::SATURATION;
+use super::signs::Signs;
 use super::structure::unique_from;
 use crate::ir::{Graph, SymMap};
 
@@ -20,6 +21,8 @@ pub struct Summary {
     pub weighted: f64,
     /// Sorted by class.
     pub classes: Vec<ClassCount>,
+    pub has_blocks: bool,
+    pub signs: Signs,
 }
 
 /// The nodes of one class in one graph.
@@ -42,7 +45,18 @@ impl Summary {
             unique_from_previous: previous.map(|previous| unique_from(previous, &study.graph)),
             weighted: frequencies.fold(0.0, |sum, frequency| sum + frequency).min(SATURATION),
             classes,
+            has_blocks: !study.graph.blocks().is_empty(),
+            signs: Signs::new(study),
         }
+    }
+
+    pub fn class(&self, class: &str) -> Option<&ClassCount> {
+        self.classes.binary_search_by(|count| (*count.class).cmp(class)).ok().map(|place| &self.classes[place])
+    }
+
+    /// Whether the graph is more than the start that a compiler has before it parses, from which nothing is growth.
+    pub fn has_body(&self) -> bool {
+        self.unique > 1
     }
 }
 

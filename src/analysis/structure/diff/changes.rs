@@ -16,6 +16,7 @@ pub(super) struct Changes {
     pub nodes: IndexVec<NodeId, Change>,
     /// For each side, the slots of paired nodes that the partner lacks.
     pub edges: [HashSet<(NodeId, usize)>; 2],
+    pub blocks: Pairing<BlockId>,
     pub flow_differs: bool,
 }
 
@@ -44,7 +45,7 @@ impl Changes {
         }
         let flow_differs = SIDES.iter().any(|&side| comparison.blocks.single(side).next().is_some())
             || comparison.blocks.clone().pairs().any(|pair| !comparison.same_successors(pair));
-        Changes { nodes: changes, edges: comparison.edges, flow_differs }
+        Changes { nodes: changes, edges: comparison.edges, blocks: comparison.blocks, flow_differs }
     }
 }
 

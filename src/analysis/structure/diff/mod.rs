@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::changes::Changes;
 use self::matching::{match_all, match_keyless};
 use self::side::{AFTER, BEFORE, Pairing, Sides, pair_by_key};
-use crate::ir::{Flags, Graph, Identity, NodeId};
+use crate::ir::{BlockId, Flags, Graph, Identity, NodeId};
 
 /// What has become of a node of the later graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,6 +84,11 @@ impl Diff {
 
     pub fn after_of(&self, before: NodeId) -> Option<NodeId> {
         self.pairing.partner(BEFORE, before)
+    }
+
+    /// The block of the earlier graph that has the most nodes in common with this one.
+    pub fn block_before_of(&self, after: BlockId) -> Option<BlockId> {
+        self.changes.blocks.partner(AFTER, after)
     }
 
     pub fn change(&self, after: NodeId) -> Change {

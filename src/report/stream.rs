@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::sync::Arc;
 
 use serde::Serialize;
 
+use super::overview::{Phases, finding_rows};
+use super::write_json;
 use crate::analysis::Study;
 use crate::analysis::dynamics::{Basis, Evolution};
-use crate::analysis::findings::{FindingKind, findings};
 use crate::analysis::summary::Summary;
-use crate::analysis::timeline::{Counters, Snapshot};
+use crate::analysis::timeline::{Counters, Heading, Snapshot};
 use crate::dump::{Content, Cursor, Dump, Event, Fresh};
 use crate::ir::Stored;
 
@@ -68,18 +68,19 @@ struct RecurrenceRow {
 }
 
 #[derive(Serialize)]
-struct FindingRow<'a> {
-    kind: FindingKind,
-    unit: &'a str,
-    phase: &'a str,
-    text: String,
+struct FileRow {
+    name: String,
+    format: String,
+    /// How many of the report's graphs are its own.
+    graphs: usize,
 }
 
 impl Row {
     pub fn new(fresh: &Fresh) -> Self {
         let (study, summary) = fresh.analyse();
-        let fields = serde_json::to_vec(&fields(&study, &summary)).expect("the fields are plain data");
-        Row { summary, fields }
+        let mut json = Vec::new();
+        write_json(&mut json, &fields(&study, &summary)).expect("the fields are plain data");
+        Row { summary, fields: json }
     }
 }
 
@@ -122,27 +123,35 @@ fn fields<'a>(study: &Study, summary: &'a Summary) -> Fields<'a> {
 }
 
 /// Writes a report from events in file order.
-pub struct Report<W> {
+pub struct Report<'a, W> {
     out: W,
+    phases: Phases<'a>,
     dump: Dump,
     cursor: Cursor,
-    latest: Vec<Arc<[u8]>>,
+    /// The fields of each unit's latest graph, in the current file.
+    latest: Vec<Vec<u8>>,
+    files: Vec<FileRow>,
     started: bool,
 }
 
-impl<W: Write> Report<W> {
-    pub fn new(out: W) -> Self {
-        Report { out, dump: Dump::default(), cursor: Cursor::default(), latest: Vec::new(), started: false }
+impl<'a, W: Write> Report<'a, W> {
+    /// Only the graphs and findings of `phases` are written.
+    pub fn new(out: W, phases: Phases<'a>) -> Self {
+        let (dump, cursor) = Default::default();
+        Report { out, phases, dump, cursor, latest: Vec::new(), files: Vec::new(), started: false }
     }
 
-    pub fn add(&mut self, event: Event<Row>) -> io::Result<()> {
-        match &event {
-            Event::File { .. } => self.latest.clear(),
-            Event::Unit(_) => self.latest.push(Arc::default()),
-            Event::Phase { unit, heading, content: Content::Same } => self.graph(*unit, &heading.name, Some(0))?,
+    pub fn add(&mut self, mut event: Event<Row>) -> io::Result<()> {
+        match &mut event {
+            Event::File { name, format } => {
+                self.latest.clear();
+                self.files.push(FileRow { name: name.clone(), format: format.clone(), graphs: 0 });
+            }
+            Event::Unit(_) => self.latest.push(Vec::new()),
+            Event::Phase { unit, heading, content: Content::Same } => self.graph(*unit, heading, Some(0))?,
             Event::Phase { unit, heading, content: Content::New(row) } => {
-                self.latest[*unit] = row.fields.as_slice().into();
-                self.graph(*unit, &heading.name, row.summary.unique_from_previous)?;
+                self.latest[*unit] = std::mem::take(&mut row.fields);
+                self.graph(*unit, heading, row.summary.unique_from_previous)?;
             }
             _ => {}
         }
@@ -150,33 +159,36 @@ impl<W: Write> Report<W> {
         Ok(())
     }
 
-    fn graph(&mut self, unit: usize, phase: &str, unique_from_previous: Option<u32>) -> io::Result<()> {
-        let timeline = &self.dump.timelines[self.cursor.timeline(unit)];
-        if std::mem::replace(&mut self.started, true) {
-            self.out.write_all(b",\n")?;
-        } else {
-            field(&mut self.out, "{\"format\":", &self.dump.files[timeline.file].format)?;
-            self.out.write_all(b",\"graphs\":[\n")?;
+    /// Nothing is written until there is something to say, so a file that cannot be read leaves no half document.
+    fn start(&mut self) -> io::Result<()> {
+        self.started = true;
+        field(&mut self.out, "{\"format\":", &self.files.last().map(|file| &file.format))?;
+        self.out.write_all(b",\"graphs\":[\n")
+    }
+
+    fn graph(&mut self, unit: usize, heading: &Heading, unique_from_previous: Option<u32>) -> io::Result<()> {
+        if !(self.phases)(heading) {
+            return Ok(());
         }
+        if self.started { self.out.write_all(b",\n") } else { self.start() }?;
+        let timeline = &self.dump.timelines[self.cursor.timeline(unit)];
+        self.files[timeline.file].graphs += 1;
         field(&mut self.out, "{\"unit\":", &timeline.unit.name)?;
-        field(&mut self.out, ",\"phase\":", &phase)?;
+        field(&mut self.out, ",\"phase\":", &heading.name)?;
         field(&mut self.out, ",\"unique_from_previous\":", &unique_from_previous)?;
         self.out.write_all(b",")?;
         self.out.write_all(&self.latest[unit][1..])
     }
 
     pub fn finish(mut self) -> io::Result<()> {
-        let timelines = &self.dump.timelines;
-        let findings = findings(timelines).into_iter().map(|finding| {
-            let timeline = &timelines[finding.timeline];
-            let phase = &timeline.steps[finding.step].heading.name;
-            FindingRow { kind: finding.kind, unit: &timeline.unit.name, phase, text: finding.text }
-        });
-        field(&mut self.out, "\n],\n\"counters\":", &Counters::of(timelines).named().collect::<BTreeMap<_, _>>())?;
-        field(&mut self.out, ",\n\"findings\":", &findings.collect::<Vec<_>>())?;
-        if !self.dump.warnings.is_empty() {
-            field(&mut self.out, ",\n\"warnings\":", &self.dump.warnings)?;
+        if !self.started {
+            self.start()?;
         }
+        let timelines = &self.dump.timelines;
+        field(&mut self.out, "\n],\n\"counters\":", &Counters::of(timelines).named().collect::<BTreeMap<_, _>>())?;
+        field(&mut self.out, ",\n\"findings\":", &finding_rows(timelines, self.phases))?;
+        field(&mut self.out, ",\n\"files\":", &self.files)?;
+        field(&mut self.out, ",\n\"warnings\":", &self.dump.warnings)?;
         self.out.write_all(b"}\n")?;
         self.out.flush()
     }
@@ -184,5 +196,5 @@ impl<W: Write> Report<W> {
 
 fn field(out: &mut impl Write, lead: &str, value: &impl Serialize) -> io::Result<()> {
     out.write_all(lead.as_bytes())?;
-    Ok(serde_json::to_writer(out, value)?)
+    write_json(out, value)
 }

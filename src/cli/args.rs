@@ -1,0 +1,83 @@
+//! The commands and their options. The comments here are the text of `--help`.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser};
+
+use super::check::Budgets;
+use super::filter::Filter;
+
+const EXAMPLES: &str = "\
+Examples:
+  irscope summary passes.log                     what stands out, and which pass did it
+  irscope diff yesterday/ today/                 where two runs part ways
+  irscope check --max-growth 4 passes.log        fail if one pass quadruples a graph
+  irscope report dump.gz | jq .findings          every number, for scripts
+
+The format of a file is found from its content. It may be in gzip, zstd or zip.
+Exit status: 0 if all is well, 1 if a budget is passed, 2 on an error.";
+
+const PATHS: &str = "Dumps, folders of them, or - for standard input";
+
+/// Look inside a compiler: sharing, hot loops and growth from its IR dumps
+#[derive(Parser)]
+#[command(name = "irscope", version, after_help = EXAMPLES)]
+pub enum Command {
+    /// Show what stands out in a dump, and how each unit grew and shrank
+    Summary {
+        #[arg(required = true, value_name = "PATH", help = PATHS)]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        filter: Filter,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print every graph's numbers as JSON
+    Report {
+        #[arg(required = true, value_name = "PATH", help = PATHS)]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Compare two runs: the first phase at which each unit differs, and what comes of it
+    Diff {
+        /// The earlier dump, or a folder of them
+        old: PathBuf,
+        /// The later one
+        new: PathBuf,
+        /// Exit with 1 if there are differences
+        #[arg(long)]
+        exit_code: bool,
+        #[command(flatten)]
+        filter: Filter,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Exit with 1 if a dump passes a budget
+    Check {
+        #[arg(required = true, value_name = "PATH", help = PATHS)]
+        paths: Vec<PathBuf>,
+        #[command(flatten)]
+        budgets: Budgets,
+        #[command(flatten)]
+        filter: Filter,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub struct Output {
+    /// Print JSON, with all rows
+    #[arg(long, conflicts_with = "markdown")]
+    pub json: bool,
+    /// Print Markdown
+    #[arg(long)]
+    pub markdown: bool,
+    /// Show at most this many rows of a table
+    #[arg(long, value_name = "N", default_value_t = 12)]
+    pub top: usize,
+}

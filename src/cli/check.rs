@@ -1,0 +1,161 @@
+//! Budgets, and the units that pass them.
+
+use std::path::PathBuf;
+
+use clap::{ArgGroup, Args};
+use irscope::analysis::blame::culprits;
+use irscope::analysis::runs::pair_units;
+use irscope::analysis::summary::Summary;
+use irscope::analysis::timeline::{Step, Timeline};
+use irscope::analysis::words::{count_of, figure};
+use irscope::report::document::Align::{Left, Right};
+use irscope::report::document::{Part, table};
+use serde::Serialize;
+
+use super::Failure;
+use super::filter::Filter;
+
+#[derive(Args)]
+#[command(next_help_heading = "Budgets", group(ArgGroup::new("budget").required(true).multiple(true)))]
+pub struct Budgets {
+    /// The most nodes in a graph
+    #[arg(long, value_name = "N", group = "budget")]
+    max_nodes: Option<u32>,
+    /// The most by which one phase may multiply a graph's nodes, such as 2.5
+    #[arg(long, value_name = "FACTOR", value_parser = amount, group = "budget")]
+    max_growth: Option<f64>,
+    /// The most duplicates in a graph: its nodes, less those that are distinct
+    #[arg(long, value_name = "N", group = "budget")]
+    max_duplicates: Option<u32>,
+    /// The most nodes of one class in a graph, such as call=20. May be repeated
+    #[arg(long, value_name = "CLASS=N", value_parser = class_limit, group = "budget")]
+    max_class: Vec<(String, u32)>,
+    /// An earlier dump, or a folder of them: no unit may end with more nodes than it did there
+    #[arg(long, value_name = "PATH", group = "budget")]
+    pub baseline: Option<PathBuf>,
+    /// By how much a unit may outgrow the baseline
+    #[arg(long, value_name = "PERCENT", value_parser = percentage, default_value = "0", requires = "baseline")]
+    max_increase: f64,
+    /// Hold only each unit's last graph to the budgets for a graph
+    #[arg(long)]
+    last: bool,
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0).ok_or("expected a number, 0 or more")
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    amount(text.trim_end_matches('%'))
+}
+
+fn class_limit(text: &str) -> Result<(String, u32), &'static str> {
+    let parts = text.rsplit_once('=').and_then(|(class, limit)| Some((class.to_owned(), limit.parse().ok()?)));
+    parts.ok_or("expected a class and a whole number, such as call=20")
+}
+
+#[derive(Serialize)]
+pub struct Outcome<'a> {
+    pub passed: bool,
+    units: usize,
+    /// For each unit and budget, the first phase at which it is passed by the most; the worst first.
+    violations: Vec<Violation<'a>>,
+}
+
+#[derive(Serialize)]
+struct Violation<'a> {
+    budget: String,
+    unit: &'a str,
+    title: &'a str,
+    phase: &'a str,
+    pass: &'a str,
+    value: f64,
+    limit: f64,
+}
+
+impl<'a> Violation<'a> {
+    fn find(budget: &str, limit: f64, unit: &'a Timeline, values: impl Iterator<Item = (usize, f64)>) -> Option<Self> {
+        let (step, value) = values.filter(|&(_, value)| value > limit).min_by(|a, b| b.1.total_cmp(&a.1))?;
+        let (heading, budget) = (&unit.steps[step].heading, budget.to_owned());
+        Some(Violation {
+            budget,
+            unit: &unit.unit.name,
+            title: unit.title(),
+            phase: &heading.name,
+            pass: culprits(unit)[step],
+            value,
+            limit,
+        })
+    }
+}
+
+/// A unit's graphs after the phases that pass the filter.
+fn graphs<'a>(unit: &'a Timeline, filter: &Filter) -> Vec<(usize, &'a Summary)> {
+    let steps = unit.steps.iter().enumerate().filter(|(_, step)| filter.has_phase(&step.heading));
+    steps.filter_map(|(index, step)| Some((index, step.summary()?))).collect()
+}
+
+impl Budgets {
+    pub fn check<'a>(
+        &self,
+        units: &'a [Timeline],
+        baseline: &[Timeline],
+        filter: &Filter,
+    ) -> Result<Outcome<'a>, Failure> {
+        let mut violations: Vec<Violation> = units.iter().flat_map(|unit| self.check_unit(unit, filter)).collect();
+        let pairs = pair_units(baseline, units);
+        if self.baseline.is_some() && pairs.is_empty() {
+            return Err(Failure::Input("the baseline has none of these units".into()));
+        }
+        violations.extend(
+            pairs.into_iter().filter_map(|[old, new]| self.check_increase(&baseline[old], &units[new], filter)),
+        );
+        violations.sort_by(|a, b| (b.value / b.limit).total_cmp(&(a.value / a.limit)));
+        let units = units.iter().filter(|unit| !graphs(unit, filter).is_empty()).count();
+        Ok(Outcome { passed: violations.is_empty(), units, violations })
+    }
+
+    fn check_unit<'a>(&self, unit: &'a Timeline, filter: &Filter) -> Vec<Violation<'a>> {
+        let all = graphs(unit, filter);
+        let held = &all[if self.last { all.len().saturating_sub(1) } else { 0 }..];
+        let mut violations = Vec::new();
+        let mut hold = |budget: &str, limit: Option<u32>, count: &dyn Fn(&Summary) -> u32| {
+            let values = held.iter().map(|&(step, summary)| (step, count(summary).into()));
+            violations.extend(limit.and_then(|limit| Violation::find(budget, limit.into(), unit, values)));
+        };
+        hold("nodes", self.max_nodes, &|summary| summary.unique);
+        hold("duplicates", self.max_duplicates, &|summary| summary.unique - summary.nonequivalent);
+        for (class, limit) in &self.max_class {
+            hold(&format!("class {class}"), Some(*limit), &|summary| {
+                summary.class(class).map_or(0, |count| count.nodes)
+            });
+        }
+        let growths = all.iter().filter_map(|&(step, after)| {
+            let before = unit.steps[..step].last().and_then(Step::summary).filter(|before| before.has_body())?;
+            Some((step, f64::from(after.unique) / f64::from(before.unique)))
+        });
+        violations.extend(self.max_growth.and_then(|limit| Violation::find("growth", limit, unit, growths)));
+        violations
+    }
+
+    fn check_increase<'a>(&self, old: &Timeline, new: &'a Timeline, filter: &Filter) -> Option<Violation<'a>> {
+        let ((_, before), (step, after)) = (graphs(old, filter).pop()?, graphs(new, filter).pop()?);
+        let limit = (f64::from(before.unique) * (100.0 + self.max_increase) / 100.0).floor();
+        Violation::find("baseline", limit, new, [(step, after.unique.into())].into_iter())
+    }
+}
+
+impl Outcome<'_> {
+    pub fn document(&self, most: usize) -> Vec<Part> {
+        let units = count_of(self.units, "unit");
+        if self.passed {
+            return vec![Part::Paragraph(format!("Within budget: {units}."))];
+        }
+        let cells = |row: &Violation| {
+            vec![row.budget.clone(), row.title.to_owned(), row.pass.to_owned(), figure(row.value), figure(row.limit)]
+        };
+        let columns = [("budget", Left), ("unit", Left), ("after", Left), ("found", Right), ("limit", Right)];
+        let verdict = format!("Over budget: {} in {units}.", count_of(self.violations.len(), "violation"));
+        [Part::Paragraph(verdict)].into_iter().chain(table(&columns, self.violations.iter().map(cells), most)).collect()
+    }
+}

@@ -1,0 +1,62 @@
+//! Which units and phases a command looks at.
+
+use std::sync::Arc;
+
+use clap::Args;
+use irscope::analysis::timeline::{Heading, Timeline};
+use irscope::ir::Unit;
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+pub struct Filter {
+    /// Only units whose name contains TEXT, in any case; =TEXT for the whole name. May be repeated
+    #[arg(long = "unit", value_name = "TEXT")]
+    units: Vec<String>,
+    /// Only phases whose name or pass contains TEXT, likewise
+    #[arg(long = "phase", value_name = "TEXT")]
+    phases: Vec<String>,
+}
+
+fn matches(patterns: &[String], names: [&str; 2]) -> bool {
+    let fits = |pattern: &String| match pattern.strip_prefix('=') {
+        Some(whole) => names.contains(&whole),
+        None => names.iter().any(|name| name.to_lowercase().contains(&pattern.to_lowercase())),
+    };
+    patterns.is_empty() || patterns.iter().any(fits)
+}
+
+impl Filter {
+    pub fn has_unit(&self, unit: &Unit) -> bool {
+        matches(&self.units, [&unit.name, unit.title.as_ref().unwrap_or(&unit.name)])
+    }
+
+    pub fn has_phase(&self, heading: &Heading) -> bool {
+        matches(&self.phases, [&heading.name, &heading.pass])
+    }
+
+    pub fn phases(&self) -> impl Fn(&Heading) -> bool + Sync {
+        |heading| self.has_phase(heading)
+    }
+
+    /// The timeline as if only these phases had been dumped; `None` if that leaves no graph.
+    pub fn narrow(&self, mut timeline: Timeline) -> Option<Timeline> {
+        if !self.phases.is_empty() {
+            timeline.marked_stages = [None; 3];
+            timeline.steps.retain(|step| step.snapshot.is_some() && self.has_phase(&step.heading));
+            let mut previous = None;
+            for step in &mut timeline.steps {
+                let current = step.snapshot.as_ref().map(Arc::as_ptr);
+                (step.printed, step.changed) = (true, std::mem::replace(&mut previous, current) != current);
+            }
+        }
+        (!timeline.steps.is_empty()).then_some(timeline)
+    }
+}
+
+impl std::fmt::Display for Filter {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let units = self.units.iter().map(|text| format!("--unit {text}"));
+        let options: Vec<String> = units.chain(self.phases.iter().map(|text| format!("--phase {text}"))).collect();
+        out.write_str(&options.join(" "))
+    }
+}

@@ -1,0 +1,45 @@
+//! Sets a document as plain text.
+
+use irscope::report::document::{Align, Part, Table, printable};
+
+/// Longer cells lose their middle, so that one long name does not push a table off the screen.
+const WIDEST_CELL: usize = 56;
+
+pub fn plain(document: &[Part]) -> String {
+    let mut text = String::new();
+    for (place, part) in document.iter().enumerate() {
+        match part {
+            Part::Heading(title) => text += &format!("{}{}\n", if place > 0 { "\n" } else { "" }, printable(title)),
+            Part::Paragraph(line) => text += &format!("{}{}\n", if place > 0 { "  " } else { "" }, printable(line)),
+            Part::List(items) => {
+                text.extend(items.iter().zip(1..).map(|(item, nth)| format!("  {nth}. {}\n", printable(item))))
+            }
+            Part::Table(table) => text += &set_table(table),
+        }
+    }
+    text
+}
+
+fn shorten(cell: &str) -> String {
+    let letters: Vec<char> = printable(cell).chars().collect();
+    if letters.len() <= WIDEST_CELL {
+        return letters.into_iter().collect();
+    }
+    letters[..WIDEST_CELL / 2].iter().chain(&['…']).chain(&letters[letters.len() - (WIDEST_CELL / 2 - 1)..]).collect()
+}
+
+fn set_table(table: &Table) -> String {
+    let titles = table.columns.iter().map(|&(title, _)| title.to_owned()).collect();
+    let rows = table.rows.iter().map(|row| row.iter().map(|cell| shorten(cell)).collect());
+    let rows: Vec<Vec<String>> = [titles].into_iter().chain(rows).collect();
+    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+    let widths: Vec<usize> = (0..table.columns.len()).map(width).collect();
+    let line = |row: &Vec<String>| {
+        let cells = row.iter().zip(&widths).zip(&table.columns).map(|((cell, &width), (_, align))| match align {
+            Align::Left => format!("  {cell:<width$}"),
+            Align::Right => format!("  {cell:>width$}"),
+        });
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
+}

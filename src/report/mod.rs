@@ -1,0 +1,13 @@
+//! What irscope says in words, tables and JSON.
+
+mod comparison;
+pub mod document;
+mod json;
+pub mod markdown;
+mod overview;
+mod stream;
+
+pub use comparison::Comparison;
+pub use json::write_json;
+pub use overview::{Overview, Phases};
+pub use stream::{Report, Row};
