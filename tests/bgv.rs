@@ -245,7 +245,7 @@ fn equality_heeds_telling_properties_and_no_others() {
 fn an_inlining_stack_may_be_of_any_depth() {
     let graph = graph_of(&[start(-1).with("nodeSourcePosition", Value::Stack(100_000))]);
     let innermost = graph.positions()[graph.notes(node(&graph, "0")).position.unwrap()];
-    assert_eq!((&*graph.text(innermost.method), &*graph.text(innermost.file)), ("Deep.call(String[])", "Deep.java"));
+    assert_eq!((&*graph.text(innermost.method), &*graph.text(innermost.file)), ("Deep.call(String[])", "inner.rb"));
     let stack = std::iter::successors(Some(innermost), |frame| Some(graph.positions()[frame.caller?]));
     assert!(stack.map(|frame| frame.line).eq((1..=100_000).rev()));
 }

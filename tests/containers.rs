@@ -189,7 +189,9 @@ fn a_dump_is_found_after_megabytes_of_other_output() {
 #[test]
 fn near_misses_are_named() {
     let tar = [&[0; 257][..], b"ustar\0\n", &text()].concat();
-    let misses: [(&[u8], &str); 11] = [
+    let misses: [(&[u8], &str); 13] = [
+        (b"FIRRTL version 4.0.0\rcircuit A :\r  module A :\r", "CR alone"),
+        (b"public class A {\n  int f;\n}\n", "Java source"),
         (b"", "empty"),
         (b" \r\n", "empty"),
         (b"BC\xc0\xde\x35\x14", "llvm-dis"),

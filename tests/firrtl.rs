@@ -140,7 +140,8 @@ fn other_output_and_line_endings_change_nothing() {
             format!("[info] running\n\n{text}\n[warn] 1 warning\n\tat Main.run(Main.scala:3)\n  x <= y\n[success]");
         let interrupted = text.replace("\n  module ", "\n[warn] look out\n    ^ here\n  module ");
         let coloured = text.replace("circuit ", "\x1b[0mcircuit ");
-        for variant in [noisy, interrupted, coloured, text.replace('\n', "\r\n"), text.trim_end().into()] {
+        let pasted = text.replace("    ", "\u{a0} \u{a0} ").replace("input ", "input\u{a0}");
+        for variant in [pasted, noisy, interrupted, coloured, text.replace('\n', "\r\n"), text.trim_end().into()] {
             assert_eq!(numbers(&circuit(&variant)), numbers(&circuit(&text)), "{name}");
         }
     }
@@ -167,8 +168,10 @@ fn a_faulty_statement_is_named_by_its_line() {
     let (collected, error) = attempt(faulty.as_bytes(), Detail::Full);
     assert_eq!(
         (collected.phases.len(), &*error.unwrap()),
-        (0, "expected a closing bracket in the statement at line 14")
+        (0, "expected a closing bracket in the statement at line 13")
     );
+    let faulty = text_of("Beacon.v3.fir").replace("node parity =", "node parity");
+    assert_eq!(attempt(faulty.as_bytes(), Detail::Full).1.unwrap(), "expected = in the statement at line 51");
     let log = text_of("Beacon.trace.log.gz").replacen("orr(used)", "orr(used", 1);
     let (collected, error) = attempt(log.as_bytes(), Detail::Full);
     assert_eq!((collected.phases.len(), collected.warnings.len(), error), (51, 1, None));

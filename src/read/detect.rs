@@ -55,16 +55,16 @@ const NEIGHBOURS: &[(&[&str], &str)] = &[
     ),
     (&["# Machine code for function"], "this is LLVM's machine IR; print the passes before instruction selection"),
     (&["#version "], "this looks like GLSL source; compile it with `glslang -V` and open the .spv file"),
-    (
-        &["#include", "#define ", "#pragma ", "int main(", "typedef ", "template <", "static int ", "void ", "int "],
-        "this looks like C or C++ source; compile it with `clang -S -emit-llvm` and open the .ll file",
-    ),
     (&["fn ", "pub fn ", "use std::"], "this looks like Rust source; compile it with `rustc --emit=llvm-ir`"),
     (
         &["public class ", "import java.", "public static "],
         "this looks like Java source; run it on GraalVM with -Djdk.graal.Dump=:2 to get a dump",
     ),
     (&["function "], "this looks like JavaScript source; run it with `node --trace-turbo` to get a dump"),
+    (
+        &["#include", "#define ", "#pragma ", "int main(", "typedef ", "template <", "static int ", "void ", "int "],
+        "this looks like C or C++ source; compile it with `clang -S -emit-llvm` and open the .ll file",
+    ),
     (&[".text", ".globl", ".section"], "this looks like assembly; ask the compiler for its IR, as with `-emit-llvm`"),
 ];
 
@@ -122,6 +122,9 @@ fn describe(head: &[u8]) -> &'static str {
             "this looks like UTF-16 text without a byte-order mark; save it as UTF-8"
         }
         binary if binary.contains(&0) => "this is binary data of no known format",
+        text if text.contains(&b'\r') && !text.contains(&b'\n') => {
+            "the lines end in CR alone; save them with LF or CRLF"
+        }
         [b'{' | b'[', rest @ ..] if matches!(rest.trim_ascii_start(), [b'"' | b'{' | b'[', ..]) => {
             "this is JSON, but of no known kind (Graph JSON has \"irscope\": 1)"
         }

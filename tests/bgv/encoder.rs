@@ -178,9 +178,11 @@ impl Encoder {
         self.string_object("[Ljava/lang/String;");
         self.string_object("V");
         [0, -1, 7].into_iter().for_each(|number| self.int(number));
-        self.string_object("Deep.java");
-        self.string("Java");
-        [line as i32, -1, -1].into_iter().for_each(|number| self.int(number));
+        for (file, language) in [("Deep.java", "Java"), ("inner.rb", "ruby"), ("outer.rb", "ruby")] {
+            self.string_object(file);
+            self.string(language);
+            [line as i32, -1, -1].into_iter().for_each(|number| self.int(number));
+        }
         self.bytes.push(5);
     }
 

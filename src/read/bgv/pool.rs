@@ -205,6 +205,7 @@ impl<'a> Pool<'a> {
     fn frame(&mut self) -> Result<Box<Frame>> {
         let (method, _bytecode_index) = (self.name()?, self.bytes.int()?);
         let mut frame = Frame { method, file: self.null.clone(), line: 0, caller: None, position: Memo::default() };
+        let mut has_guest = false;
         loop {
             let file = self.name()?;
             if file.kind == Kind::Null {
@@ -212,9 +213,9 @@ impl<'a> Pool<'a> {
             }
             let is_java = self.bytes.counted()? == b"Java";
             let (line, _start, _end) = (self.bytes.int()?, self.bytes.int()?, self.bytes.int()?);
-            // A place in a Truffle language's own source says more than one in its interpreter.
-            if !is_java || frame.file.kind == Kind::Null {
-                (frame.file, frame.line) = (file, line.max(0) as u32);
+            // A place in a Truffle language's own source says more than one in its interpreter. The innermost is first.
+            if !has_guest {
+                (frame.file, frame.line, has_guest) = (file, line.max(0) as u32, !is_java);
             }
         }
     }

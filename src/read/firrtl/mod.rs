@@ -33,8 +33,6 @@ fn recognise(head: &[u8]) -> Option<usize> {
             fits(around.trim_ascii_start()).then_some(start)
         })
     };
-    let is_version =
-        |text: &str| text.strip_prefix("FIRRTL version ").is_some_and(|rest| rest.starts_with(char::is_numeric));
     let is_log =
         |text: &str| text.starts_with(STARTING) && text.lines().next().is_some_and(|line| line.contains("firrtl."));
     [first("FIRRTL version ", is_version), first("circuit ", is_circuit), first(STARTING, is_log)]
@@ -49,6 +47,11 @@ fn surroundings(head: &[u8], at: usize) -> Option<(usize, String)> {
     let start = memchr::memrchr(b'\n', &head[near..at]).map(|end| near + end + 1).or((near == 0).then_some(0))?;
     let text = anstream::adapter::strip_bytes(&head[start..head.len().min(at + 2048)]).into_vec();
     Some((start, String::from_utf8_lossy(&text).into_owned()))
+}
+
+fn is_version(text: &str) -> bool {
+    let line = text.lines().next().and_then(|line| line.strip_prefix("FIRRTL version "));
+    line.is_some_and(|rest| rest.starts_with(char::is_numeric) && !rest.trim_ascii_end().contains('\r'))
 }
 
 fn is_circuit(text: &str) -> bool {
@@ -80,7 +83,11 @@ impl Reader<'_> {
         let (mut last_line, mut has_line_ending) = (0, true);
         while lines.advance()? {
             (last_line, has_line_ending) = (lines.number(), lines.is_whole());
-            self.line(lines.line(), last_line)?;
+            match lines.line() {
+                line if line.is_ascii() => self.line(line, last_line)?,
+                // Text that was copied from a web page has spaces that do not break.
+                line => self.line(&line.replace('\u{a0}', " "), last_line)?,
+            }
         }
         let cut = |place: &str| Error::Invalid(format!("the file is cut short at line {last_line}, within {place}"));
         if let Some(transform) = self.transforms.last() {

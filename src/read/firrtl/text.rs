@@ -89,7 +89,7 @@ impl CircuitText {
     }
 
     fn flush(&mut self) {
-        if !self.held.is_empty() {
+        if !self.held.is_empty() && self.fault.is_none() {
             self.fault = self.circuit.line(&self.held, self.held_indent).err().map(|lack| (self.held_line, lack));
             self.held.clear();
         }
