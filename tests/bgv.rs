@@ -289,10 +289,10 @@ fn a_cut_dump_gives_its_whole_graphs_and_the_place() {
 #[test]
 fn mutants_end_without_a_panic() {
     let (bytes, mut random) = (fixture(&path("Loops-sieve-level1")), fastrand::Rng::with_seed(3));
-    let mut survivors = 0;
+    let mut loops = 0;
     for _ in 0..1500 {
         let (collected, _) = attempt(&mutate(&bytes, &mut random), Detail::Full);
-        survivors += collected.graphs().map(|graph| Dynamics::new(graph, &[])).count();
+        loops += collected.graphs().map(|graph| Dynamics::new(graph, &[]).flow.loops().len()).sum::<usize>();
     }
-    assert!(survivors > 1500);
+    assert!(loops > 1500);
 }

@@ -184,7 +184,7 @@ struct Way {
 fn ways(split: RawNode, count: usize) -> Vec<Way> {
     let guessed = split.text(Key::Profile).is_some_and(|profile| profile.starts_with("UNKNOWN"));
     let blank = Way { weight: None, guessed, label: String::new() };
-    if split.get(Key::KeySuccessors).is_some() {
+    if split.get(Key::CaseSuccessors).is_some() {
         return cases(split, vec![blank; count]);
     }
     let real = |key| split.get(key)?.as_real();
@@ -206,11 +206,11 @@ fn ways(split: RawNode, count: usize) -> Vec<Way> {
 /// Gives each key of a switch, with its probability, to the successor that it leads to. The last key is the default.
 fn cases(switch: RawNode, mut ways: Vec<Way>) -> Vec<Way> {
     let array = |key| switch.get(key).map_or(&[][..], Value::as_array);
-    let (keys, successors) = (array(Key::Keys), array(Key::KeySuccessors));
+    let (keys, successors) = (array(Key::Cases), array(Key::CaseSuccessors));
     let listed = switch.text(Key::Profile).and_then(|profile| profile.strip_suffix(']')?.split_once('['));
     let probabilities: Vec<f64> = match listed {
         Some((_, list)) => list.split(',').map_while(|item| item.trim().parse().ok()).take(successors.len()).collect(),
-        None => array(Key::KeyProbabilities).iter().map_while(Value::as_real).collect(),
+        None => array(Key::CaseProbabilities).iter().map_while(Value::as_real).collect(),
     };
     for (index, successor) in successors.iter().enumerate() {
         let Some(way) = successor.as_integer().and_then(|successor| ways.get_mut(successor as usize)) else { continue };
