@@ -85,19 +85,28 @@ impl<'a> Cursor<'a> {
         }
     }
 
+    /// Skips `prefix` if it stands here.
+    pub fn eat_text(&mut self, prefix: &str) -> bool {
+        let found = self.bytes().starts_with(prefix.as_bytes());
+        self.at += if found { prefix.len() } else { 0 };
+        found
+    }
+
+    #[inline]
     pub fn word(&mut self) -> &'a str {
-        let start = self.at;
-        while IN_WORD[usize::from(self.peek())] {
-            self.at += 1;
-        }
+        let (start, bytes) = (self.at, self.bytes());
+        self.at += bytes.iter().position(|&byte| !IN_WORD[usize::from(byte)]).unwrap_or(bytes.len());
         self.since(start)
     }
 
     /// A word, or a string with its quotes.
+    #[inline]
     pub fn name(&mut self) -> &'a str {
-        if self.peek() != b'"' {
-            return self.word();
-        }
+        if self.peek() == b'"' { self.string() } else { self.word() }
+    }
+
+    #[cold]
+    fn string(&mut self) -> &'a str {
         let start = self.at;
         self.at += 1;
         self.skip_to(b'"');
@@ -161,10 +170,7 @@ impl<'a> Cursor<'a> {
         loop {
             match self.bytes() {
                 [b'*', ..] => self.at += 1,
-                [b' ', b'a', b'd', ..] if self.bytes().starts_with(b" addrspace(") => {
-                    self.skip_to(b'(');
-                    self.skip_group();
-                }
+                [b' ', b'a', b'd', ..] if self.eat_text(" addrspace") => self.skip_group(),
                 [b' ', b'(', ..] | [b'(', ..] => {
                     self.next_byte();
                     self.skip_group();

@@ -1,7 +1,8 @@
 //! Splits one instruction into its parts.
 
 use super::cursor::{Cursor, Type};
-use super::opcode::Form;
+use super::opcode::{Form, Opcode};
+use crate::ir::Flags;
 
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {
@@ -32,7 +33,8 @@ pub struct Instruction<'a> {
 
 impl<'a> Instruction<'a> {
     /// Reads to the end of the instruction, which may span lines. `None` if it is malformed.
-    pub fn read(&mut self, cursor: &mut Cursor<'a>, form: Form) -> Option<()> {
+    pub fn read(&mut self, cursor: &mut Cursor<'a>, Opcode { form, flags, is_pad, .. }: Opcode) -> Option<()> {
+        let spans_lines = is_pad || (form == Form::Call && flags.contains(Flags::CONTROL));
         self.operands.clear();
         self.blocks.clear();
         self.words.clear();
@@ -47,7 +49,7 @@ impl<'a> Instruction<'a> {
             }
             _ => {}
         }
-        self.read_items(cursor)
+        self.read_items(cursor, spans_lines)
     }
 
     pub fn has_word(&self, word: &str) -> bool {
@@ -102,15 +104,19 @@ impl<'a> Instruction<'a> {
         Some(())
     }
 
-    fn read_items(&mut self, cursor: &mut Cursor<'a>) -> Option<()> {
+    fn read_items(&mut self, cursor: &mut Cursor<'a>, spans_lines: bool) -> Option<()> {
         let mut depth = 0usize;
         self.end = cursor.at;
         loop {
             match cursor.next_byte() {
+                b',' if cursor.eat_text(", align ") => {
+                    cursor.word();
+                    self.end = cursor.at;
+                }
                 b',' => cursor.at += 1,
                 b';' => cursor.skip_to(b'\n'),
                 b'\n' if cursor.is_done() => return (depth == 0).then_some(()),
-                b'\n' if depth > 0 || goes_on(*cursor) => cursor.skip_space(),
+                b'\n' if depth > 0 || (spans_lines && goes_on(*cursor)) => cursor.skip_space(),
                 b'\n' | b'}' => return (depth == 0).then_some(()),
                 b'!' => self.read_attachment(cursor),
                 byte => {

@@ -153,7 +153,7 @@ impl<'a> Parser<'a> {
                 && (result.is_some() || self.text[..start].ends_with([' ', '\t']))
         };
         let opcode = opcode::find(word).or_else(|| is_plausible().then_some(opcode::UNKNOWN))?;
-        self.parts.read(&mut self.cursor, opcode.form)?;
+        self.parts.read(&mut self.cursor, opcode)?;
         let id = self.instruction(result, word, opcode)?;
         self.annotate(id, start);
         Some(())
@@ -185,11 +185,11 @@ impl<'a> Parser<'a> {
             node.key = self.define(result);
         }
         self.refine(&mut node, class, form)?;
-        self.scratch.clear();
-        for word in &self.parts.words {
-            self.scratch.extend([if self.scratch.is_empty() { "" } else { " " }, word]);
-        }
-        node.detail = self.builder.intern(&self.scratch);
+        node.detail = match self.parts.words[..] {
+            [] => Sym::EMPTY,
+            [word] => self.builder.intern(word),
+            _ => self.builder.intern(&self.parts.words.join(" ")),
+        };
         if form != Form::Phi && !self.parts.blocks.is_empty() {
             node.flags |= Flags::CONTROL;
         }
