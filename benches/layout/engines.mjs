@@ -29,7 +29,7 @@ export function irscope({ nodes, edges }) {
     })),
   });
   const args = ["run", "--quiet", "--release", "--example", "layout"];
-  return JSON.parse(run("cargo", args, { input, cwd: ROOT }));
+  return JSON.parse(run("cargo", args, { input, cwd: ROOT, stdio: "pipe" }));
 }
 
 /** Follows a chain of cubic Bézier curves with short lines. */

@@ -21,6 +21,7 @@ pub enum Kind {
 }
 
 /// Something vertical, with one x throughout.
+#[derive(Clone, Copy)]
 pub struct Column {
     pub kind: Kind,
     pub span: Span,
@@ -99,7 +100,7 @@ impl Chainer<'_> {
     /// Puts the box at the end of the oldest column that leads to it, so that the spine outlives each merge.
     fn add(&mut self, item: u32) {
         let here = Span::at(self.ranks.layer[item]);
-        let offers = self.graph.ins(item).filter(|&(id, edge)| self.leads_on(id, edge));
+        let offers = self.graph.ins(item).filter(|&(id, edge)| self.leads_on(id, edge) && !self.is_far_exit(edge));
         let best = offers.min_by_key(|&(id, edge)| {
             let top = self.columns.all[self.columns.of_box[edge.from]].span.top;
             (edge.role != Role::Flow, top, self.favourite[edge.from] != id, Reverse((edge.weight * 1024.0) as u32))
@@ -136,6 +137,13 @@ impl Chainer<'_> {
         let clear_of_left = left.map(|group| if is_free(group) { spans[group].bottom } else { NONE });
         let floor = clear_of_left.fold(layer[tail], u32::max);
         floor < layer[edge.to] && entered.all(|group| is_free(group) && floor < spans[group].top)
+    }
+
+    /// Whether the edge is one of many that leave for a distant target, as error paths do. Those are best in one lane.
+    fn is_far_exit(&self, edge: &Edge) -> bool {
+        let length = self.ranks.layer[edge.to] - self.ranks.layer[edge.from];
+        let column = &self.columns.all[self.columns.of_box[edge.from]];
+        length > SHORT_REACH.max(column.span.len() * 4) && self.graph.ins(edge.to).len() > 2 && column.span.top > 0
     }
 
     /// Takes `column` through the sides of the groups between its tail and `item`.

@@ -89,7 +89,8 @@ pub fn wire(diagram: &Diagram, groups: &Groups, ranks: &Ranks, columns: &mut Col
         paths: Table::filled(Path { pins: [NONE; 2], links: [NONE; 2] }, diagram.edges.len()),
     };
     let mut bundles = bundles(diagram, ranks);
-    let mut wirer = Wirer { edges: &diagram.edges, groups, ranks, columns, wiring };
+    let inlet = Table::filled(NONE, diagram.boxes.len());
+    let mut wirer = Wirer { edges: &diagram.edges, groups, ranks, columns, wiring, inlet };
     let mut members = Vec::new();
     for item in bundles.ids() {
         bundles[item].sort_unstable();
@@ -123,19 +124,26 @@ struct Wirer<'a> {
     ranks: &'a Ranks,
     columns: &'a mut Columns,
     wiring: Wiring,
+    /// The pin by which control with no numbered port enters each box, once there is one.
+    inlet: Table<u32>,
 }
 
 impl Wirer<'_> {
     fn add_net(&mut self, item: u32, bundle: Bundle, members: &mut Vec<u32>) {
-        let hub = self.wiring.pins.add(Pin { item, is_output: bundle.at_source, number: bundle.port });
         let role = if bundle.rises { Role::Back } else { self.edges[members[0] as usize].role };
+        let hub = self.add_pin(Pin { item, is_output: bundle.at_source, number: bundle.port }, role == Role::Flow);
+        let layer = &self.ranks.layer;
+        let is_long = |id: u32| layer[self.edges[id as usize].to] > layer[item] + 1;
+        // A switch's only long edge has a lane to itself, so it can merge with others like any edge of control.
+        let merges = role == Role::Flow && bundle.at_source && members.iter().filter(|&&id| is_long(id)).count() == 1;
+        let merging = members.iter().copied().find(|&id| merges && is_long(id));
         let (edges, size) = (self.edges, members.len() as u32);
         let pull_of = |id: u32| {
             let base = [256.0, 32.0, 64.0][role as usize] * (1.0 + edges[id as usize].weight.clamp(0.0, 1.0));
             (base as u32 / if role == Role::Data { size } else { 1 }).max(1)
         };
         members.retain(|&id| {
-            let pins = self.add_leaf(id, hub);
+            let pins = self.add_leaf(id, hub, merging == Some(id));
             if self.columns.straight[id] {
                 for pin in pins {
                     self.wiring.centre[self.wiring.pins[pin].face()] = pin;
@@ -153,18 +161,30 @@ impl Wirer<'_> {
         let shared = self.join_lane(hub, role, pull, hub, lane);
         for &id in &*members {
             let leaf = usize::from(bundle.at_source);
-            let own = self.join_lane(hub, role, pull_of(id), self.wiring.paths[id].pins[leaf], lane);
+            let leaf = self.wiring.paths[id].pins[leaf];
+            let own = self.join_lane(if merging == Some(id) { leaf } else { hub }, role, pull_of(id), leaf, lane);
             self.wiring.paths[id].links = if bundle.at_source { [shared, own] } else { [own, shared] };
         }
     }
 
-    /// Gives the edge a pin of its own at the end that is not the hub.
-    fn add_leaf(&mut self, id: u32, hub: u32) -> [u32; 2] {
-        let (edge, pins) = (&self.edges[id as usize], &mut self.wiring.pins);
-        let ends = if pins[hub].is_output {
-            [hub, pins.add(Pin { item: edge.to, is_output: false, number: edge.to_port })]
+    fn add_pin(&mut self, pin: Pin, merges: bool) -> u32 {
+        if !merges || pin.is_output || pin.number.is_some() {
+            return self.wiring.pins.add(pin);
+        }
+        let inlet = &mut self.inlet[pin.item];
+        if *inlet == NONE {
+            *inlet = self.wiring.pins.add(pin);
+        }
+        *inlet
+    }
+
+    /// Gives the edge a pin at the end that is not the hub.
+    fn add_leaf(&mut self, id: u32, hub: u32, merges: bool) -> [u32; 2] {
+        let edge = &self.edges[id as usize];
+        let ends = if self.wiring.pins[hub].is_output {
+            [hub, self.add_pin(Pin { item: edge.to, is_output: false, number: edge.to_port }, merges)]
         } else {
-            [pins.add(Pin { item: edge.from, is_output: true, number: edge.from_port }), hub]
+            [self.add_pin(Pin { item: edge.from, is_output: true, number: edge.from_port }, merges), hub]
         };
         self.wiring.paths[id].pins = ends;
         ends

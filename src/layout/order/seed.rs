@@ -10,7 +10,10 @@ use crate::layout::columns::{Column, Kind};
 use crate::layout::lists::{Lists, Table};
 use crate::layout::{NONE, Role};
 
-pub fn seed(columns: &Table<Column>, stubs: &Lists<Stub>) -> Vec<u32> {
+/// Each column with the one that it hangs on, or `NONE`. Parents come first.
+pub type Tree = Vec<(u32, u32)>;
+
+pub fn seed(columns: &Table<Column>, stubs: &Lists<Stub>) -> (Vec<u32>, Tree) {
     let (sequence, hooks) = spanning_forest(columns, stubs);
     let hung = sequence.iter().filter(|&&id| hooks[id].parent != NONE);
     let mut children = Lists::new(columns.len(), hung.map(|&id| (hooks[id].parent, id)));
@@ -46,7 +49,7 @@ pub fn seed(columns: &Table<Column>, stubs: &Lists<Stub>) -> Vec<u32> {
         }
         order[left as usize] = id;
     }
-    order
+    (order, sequence.iter().map(|&id| (id, hooks[id].parent)).collect())
 }
 
 /// How a column hangs on its parent.

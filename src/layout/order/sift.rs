@@ -4,19 +4,17 @@
 
 use std::cmp::Ordering;
 
-use super::Stub;
+use super::{CROSSING, Stub};
 use crate::layout::columns::Column;
 use crate::layout::lists::{Lists, Table};
 use crate::layout::rank::Span;
 
-/// The cost of a crossing, where that of standing against the hints is 1.
-const CROSSING: i32 = 3;
-/// Steps of work for a round, shared out by link. Large graphs get the least that is useful for each.
-const ROUND_WORK: usize = 1_000_000;
-const LEAST_EFFORT: usize = 24;
+/// The cost of standing against the hints.
+const HINT: i32 = 4;
+const ROUNDS: usize = 4;
 
-pub fn sift(columns: &Table<Column>, stubs: &Lists<Stub>, layers: usize, order: &mut [u32]) {
-    let effort = (ROUND_WORK / (stubs.all().len() + 1)).max(LEAST_EFFORT);
+/// `effort` is the number of steps that a column may take for each of its links in a round.
+pub fn sift(columns: &Table<Column>, stubs: &Lists<Stub>, layers: usize, effort: usize, order: &mut [u32]) {
     let mut sifter = Sifter {
         columns,
         stubs,
@@ -24,8 +22,9 @@ pub fn sift(columns: &Table<Column>, stubs: &Lists<Stub>, layers: usize, order: 
         key: Table::filled(0.0, columns.len()),
         shelves: Lists::new(layers + 1, order.iter().map(|&id| (shelf(columns[id].span), id))),
         rivals: Default::default(),
+        settled: Table::filled(false, columns.len()),
     };
-    for _ in 0..(effort / 32).clamp(2, 8) {
+    for _ in 0..ROUNDS {
         order.iter().zip(0..).for_each(|(&id, position)| sifter.key[id] = f64::from(position));
         if columns.ids().filter(|&id| sifter.improve(id)).count() == 0 {
             break;
@@ -58,11 +57,16 @@ struct Sifter<'a> {
     shelves: Lists,
     /// To the left and to the right of the column being sifted, those that share a layer with it, by distance.
     rivals: [Vec<(f64, u32)>; 2],
+    /// Whether nothing that bears on the column has moved since it was sifted.
+    settled: Table<bool>,
 }
 
 impl Sifter<'_> {
     /// Returns whether the column moved.
     fn improve(&mut self, id: u32) -> bool {
+        if std::mem::replace(&mut self.settled[id], true) {
+            return false;
+        }
         let allowance = self.effort * self.stubs[id].len();
         let Some(horizons) = self.find_rivals(id, allowance) else { return false };
         let mut best = (0, self.key[id]);
@@ -78,6 +82,10 @@ impl Sifter<'_> {
             }
         }
         if best.0 < 0 {
+            let step = best.1 - self.key[id];
+            let passed = self.rivals[usize::from(step > 0.0)].iter().take_while(|rival| rival.0 < step.abs());
+            let linked = self.stubs[id].iter().map(|stub| stub.far);
+            passed.map(|rival| rival.1).chain(linked).for_each(|other| self.settled[other] = false);
             self.reshelve(id, best.1);
         }
         best.0 < 0
@@ -131,7 +139,7 @@ impl Sifter<'_> {
         let (column_a, column_b, here) = (&self.columns[a], &self.columns[b], self.key[b]);
         let (of_a, of_b) = (facing(&self.stubs[a], column_b.span), facing(&self.stubs[b], column_a.span));
         *work = work.checked_sub(2 + of_a.len() + of_b.len())?;
-        let heading = |stub: &Stub| if self.key[stub.far] > here { 1 } else { -1 };
+        let heading = |stub: &Stub| if self.key[stub.far] > here { 1 } else { -1 } * i32::from(stub.toll);
         let mut crossings = 0;
         for stub in of_b.iter().filter(|stub| stub.far != a && column_a.span.passes(stub.gap)) {
             crossings -= heading(stub);
@@ -139,7 +147,7 @@ impl Sifter<'_> {
         let mut rest = of_b;
         for stub in of_a {
             if stub.far == b {
-                crossings -= i32::from(stub.lean);
+                crossings -= i32::from(stub.lean) * CROSSING;
                 continue;
             }
             if column_b.span.passes(stub.gap) {
@@ -151,12 +159,12 @@ impl Sifter<'_> {
             for other in rest.iter().take_while(|other| other.gap == stub.gap && !stub.is_tap) {
                 *work = work.checked_sub(1)?;
                 if other.above == stub.above && other.far != a && !other.is_tap {
-                    crossings -= self.compare_far_ends(stub, other, here) as i32;
+                    crossings -= self.compare_far_ends(stub, other, here) as i32 * i32::from(stub.toll.min(other.toll));
                 }
             }
         }
         let hints = column_a.hint.zip(column_b.hint).and_then(|(a, b)| a.partial_cmp(&b));
-        Some(crossings * CROSSING + hints.map_or(0, |hints| hints as i32))
+        Some(crossings + hints.map_or(0, |hints| hints as i32 * HINT))
     }
 
     /// Which of two far ends is met first on a walk round their gap that sets off to the right from `here`.
