@@ -44,6 +44,7 @@ impl<T> Lists<T> {
         &self.items
     }
 
+    #[inline]
     fn range(&self, list: u32) -> Range<usize> {
         self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize
     }
@@ -52,12 +53,14 @@ impl<T> Lists<T> {
 impl<T> Index<u32> for Lists<T> {
     type Output = [T];
 
+    #[inline]
     fn index(&self, list: u32) -> &[T] {
         &self.items[self.range(list)]
     }
 }
 
 impl<T> IndexMut<u32> for Lists<T> {
+    #[inline]
     fn index_mut(&mut self, list: u32) -> &mut [T] {
         let range = self.range(list);
         &mut self.items[range]
@@ -109,12 +112,14 @@ impl<T> FromIterator<T> for Table<T> {
 impl<T> Index<u32> for Table<T> {
     type Output = T;
 
+    #[inline]
     fn index(&self, id: u32) -> &T {
         &self.0[id as usize]
     }
 }
 
 impl<T> IndexMut<u32> for Table<T> {
+    #[inline]
     fn index_mut(&mut self, id: u32) -> &mut T {
         &mut self.0[id as usize]
     }

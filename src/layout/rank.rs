@@ -189,8 +189,11 @@ fn anchors(graph: &Graph, sequence: &[u32], layer: &Table<u32>) -> Table<bool> {
 fn stack_components(components: &Components, layer: &mut Table<u32>) -> usize {
     let mut spans = Table::filled(Span::EMPTY, components.count);
     layer.ids().for_each(|item| spans[components.of_box[item]].cover(Span::at(layer[item])));
-    let mut count = 0;
-    let firsts: Table<u32> = spans.0.iter().map(|span| (count, count += span.len()).0).collect();
+    let (mut firsts, mut count) = (Table(Vec::new()), 0);
+    for span in &spans.0 {
+        firsts.add(count);
+        count += span.len();
+    }
     for item in layer.ids() {
         let component = components.of_box[item];
         layer[item] = layer[item] - spans[component].top + firsts[component];

@@ -158,7 +158,8 @@ impl Wirer<'_> {
         });
         let Some(pull) = members.iter().map(|&id| pull_of(id)).max() else { return };
         let lane = self.add_lane(role, members);
-        let shared = self.join_lane(hub, role, pull, hub, lane);
+        // The weaker pull at the hub leaves a value beside its first user, and a side path beside its branch.
+        let shared = self.join_lane(hub, role, (pull * 3).div_ceil(4), hub, lane);
         for &id in &*members {
             let leaf = usize::from(bundle.at_source);
             let leaf = self.wiring.paths[id].pins[leaf];

@@ -1,65 +1,65 @@
-//! A coarser problem, in which each subtree below some depth is one column. Sifting that moves whole branches.
+//! A coarser problem, in which each small subtree of the seed is one bar. Sifting that moves whole branches.
 
-use super::Stub;
 use super::seed::Tree;
+use super::{Problem, Stub};
 use crate::layout::NONE;
-use crate::layout::columns::{Column, Kind};
 use crate::layout::lists::{Lists, Table};
 
-pub struct Folded {
-    pub columns: Table<Column>,
-    pub stubs: Lists<Stub>,
-    pub order: Vec<u32>,
-    /// What each of the real columns is folded into.
-    fold_of: Table<u32>,
+pub struct Folds {
+    /// The column at the root of each fold.
+    heads: Table<u32>,
+    of_column: Table<u32>,
 }
 
-impl Folded {
-    /// `None` if nothing lies deeper than `depth`.
-    pub fn new(columns: &Table<Column>, stubs: &Lists<Stub>, tree: &Tree, depth: u32, order: &[u32]) -> Option<Self> {
-        let mut folds = Table(Vec::<Column>::new());
-        let mut fold_of = Table::filled(NONE, columns.len());
-        let mut depths = Table::filled(0, columns.len());
-        let mut heads = Table(Vec::new());
-        for &(id, parent) in tree {
-            // A lane that serves many branches belongs to none of them.
-            let is_trunk = columns[id].kind != Kind::Boxes && stubs[id].len() > 3;
-            depths[id] = if parent == NONE {
-                0
-            } else if is_trunk {
-                1
-            } else {
-                depths[parent] + 1
-            };
-            if depths[id] > depth {
-                fold_of[id] = fold_of[parent];
-                folds[fold_of[id]].span.cover(columns[id].span);
-            } else {
-                fold_of[id] = folds.add(columns[id]);
-                heads.add(id);
-            }
+impl Folds {
+    /// Folds the subtrees of up to `size` columns.
+    pub fn new(tree: &Tree, size: u32) -> Self {
+        let (mut heads, mut of_column) = (Table(Vec::new()), Table::filled(NONE, tree.sequence.len()));
+        for &id in &tree.sequence {
+            let parent = tree.parent[id];
+            let is_head =
+                parent == NONE || tree.parent[parent] == NONE || tree.size[parent] > size || tree.is_trunk[id];
+            of_column[id] = if is_head { heads.add(id) } else { of_column[parent] };
         }
-        if folds.len() == columns.len() {
-            return None;
-        }
+        Self { heads, of_column }
+    }
 
-        let is_head = |id: u32| heads[fold_of[id]] == id;
-        let mut outward = Vec::new();
-        for id in columns.ids() {
-            outward.extend(stubs[id].iter().filter(|stub| fold_of[stub.far] != fold_of[id]).map(|&stub| {
+    pub fn count(&self) -> usize {
+        self.heads.len()
+    }
+
+    /// The problem and the order, in folds.
+    pub fn fold(&self, Problem { bars, stubs }: &Problem, order: &[u32]) -> (Problem, Vec<u32>) {
+        let is_head = |id: u32| self.heads[self.of_column[id]] == id;
+        let mut folds: Table<_> = self.heads.0.iter().map(|&head| bars[head]).collect();
+        let mut area = Table::filled(0, folds.len());
+        let mut outward = Vec::with_capacity(stubs.all().len());
+        for id in bars.ids() {
+            let fold = self.of_column[id];
+            area[fold] += i64::from(bars[id].span.len());
+            if !is_head(id) {
+                folds[fold].span.cover(bars[id].span);
+                folds[fold].links += bars[id].links;
+            }
+            outward.extend(stubs[id].iter().filter(|stub| self.of_column[stub.far] != fold).map(|&stub| {
                 let lean = if is_head(id) && is_head(stub.far) { stub.lean } else { 0 };
-                (fold_of[id], Stub { far: fold_of[stub.far], lean, ..stub })
+                (fold, Stub { far: self.of_column[stub.far], lean, ..stub })
             }));
         }
         let mut stubs = Lists::new(folds.len(), outward.iter().copied());
-        stubs.ids().for_each(|fold| stubs[fold].sort_unstable_by_key(|stub| stub.gap));
-        let order = order.iter().filter(|&&id| is_head(id)).map(|&id| fold_of[id]).collect();
-        Some(Self { columns: folds, stubs, order, fold_of })
+        for fold in folds.ids() {
+            stubs[fold].sort_unstable_by_key(|stub| stub.gap);
+            folds[fold].thickness = area[fold] / i64::from(folds[fold].span.len());
+        }
+        (
+            Problem { bars: folds, stubs },
+            order.iter().filter(|&&id| is_head(id)).map(|&id| self.of_column[id]).collect(),
+        )
     }
 
     /// The real columns, in the order of their folds and then as they were in `before`.
-    pub fn unfold(&self, before: &[u32]) -> Vec<u32> {
-        let position = Table::positions(&self.order);
-        Lists::new(position.len(), before.iter().map(|&id| (position[self.fold_of[id]], id))).all().to_vec()
+    pub fn unfold(&self, coarse: &[u32], before: &[u32]) -> Vec<u32> {
+        let position = Table::positions(coarse);
+        Lists::new(position.len(), before.iter().map(|&id| (position[self.of_column[id]], id))).all().to_vec()
     }
 }

@@ -4,21 +4,39 @@ mod fold;
 mod nest;
 mod seed;
 mod sift;
+mod smooth;
 
 use super::columns::Columns;
 use super::groups::Groups;
-use super::lists::Lists;
-use super::rank::Ranks;
+use super::lists::{Lists, Table};
+use super::rank::{Ranks, Span};
 use super::wiring::{End, Link, Wiring};
 use super::{NONE, Role};
 
 /// The cost of a crossing.
-const CROSSING: i32 = 12;
+const CROSSING: i64 = 12;
 /// Steps of work for a round of sifting, shared out by link. Large graphs get the least that is useful for each.
 const ROUND_WORK: usize = 400_000;
 const LEAST_EFFORT: usize = 24;
-/// How many levels of the seed's tree are sifted as whole subtrees.
-const FOLDS: u32 = 3;
+/// The largest subtrees of the seed that are sifted as one, step by step.
+const FOLD_SIZES: [u32; 3] = [256, 24, 4];
+
+/// A column, or a bunch of them that moves as one.
+#[derive(Clone, Copy)]
+struct Bar {
+    span: Span,
+    hint: Option<f32>,
+    /// How many columns a link crosses to get past it.
+    thickness: i64,
+    /// How many stubs its columns have, which sets its share of the work.
+    links: u32,
+}
+
+struct Problem {
+    bars: Table<Bar>,
+    /// The stubs of each bar, from the top down.
+    stubs: Lists<Stub>,
+}
 
 /// A link as one of its columns sees it.
 #[derive(Clone, Copy, Default)]
@@ -42,15 +60,48 @@ struct Stub {
 pub fn order(groups: &Groups, ranks: &Ranks, wiring: &Wiring, columns: &mut Columns) -> Vec<u32> {
     let stubs = stubs(ranks, wiring, columns);
     let (mut order, tree) = seed::seed(&columns.all, &stubs);
-    let effort = (ROUND_WORK / (stubs.all().len() + 1)).max(LEAST_EFFORT);
-    let sift = |columns: &_, stubs: &_, order: &mut _| sift::sift(columns, stubs, ranks.layer_count(), effort, order);
-    for depth in 1..=FOLDS {
-        let Some(mut folded) = fold::Folded::new(&columns.all, &stubs, &tree, depth, &order) else { break };
-        sift(&folded.columns, &folded.stubs, &mut folded.order);
-        order = folded.unfold(&order);
+    let bar = |id| Bar {
+        span: columns.all[id].span,
+        hint: columns.all[id].hint,
+        thickness: 1,
+        links: stubs[id].len() as u32,
+    };
+    let problem = Problem { bars: columns.all.ids().map(bar).collect(), stubs };
+    let effort = (ROUND_WORK / (problem.stubs.all().len() + 1)).max(LEAST_EFFORT);
+    let sift = |problem: &Problem, order: &mut [u32]| sift::sift(problem, ranks.layer_count(), effort, order);
+    let is_tangle = is_tangle_of_values(&problem, &tree);
+    let mut sifted = 0;
+    for size in FOLD_SIZES {
+        let folds = fold::Folds::new(&tree, size);
+        let smooths = is_tangle && size == FOLD_SIZES[2];
+        // A step that is hardly finer than the last one, or folds nothing, is not worth its time.
+        if smooths || folds.count() * 4 > sifted * 5 && folds.count() < order.len() {
+            let (folded, mut coarse) = folds.fold(&problem, &order);
+            if smooths {
+                smooth::smooth(&folded, &mut coarse);
+            }
+            sift(&folded, &mut coarse);
+            order = folds.unfold(&coarse, &order);
+            sifted = folds.count();
+        }
     }
-    sift(&columns.all, &stubs, &mut order);
+    sift(&problem, &mut order);
     nest::nest(groups, ranks, columns, &order)
+}
+
+/// Whether the graph has neither a spine nor the shape of a tree, the two things that the seed is good at.
+fn is_tangle_of_values(problem: &Problem, tree: &seed::Tree) -> bool {
+    let stubs = problem.stubs.all();
+    let in_tree = tree.parent.0.iter().filter(|&&parent| parent != NONE).count();
+    stubs.len() > in_tree * 2 && stubs.iter().filter(|stub| stub.is_control).count() * 10 < stubs.len()
+}
+
+fn number(order: &[u32], key: &mut Table<f64>) {
+    order.iter().zip(0..).for_each(|(&id, position)| key[id] = f64::from(position));
+}
+
+fn sort(order: &mut [u32], key: &Table<f64>) {
+    order.sort_by(|&a, &b| key[a].total_cmp(&key[b]));
 }
 
 /// The stubs of each column, from the top down.

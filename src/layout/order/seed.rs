@@ -10,8 +10,16 @@ use crate::layout::columns::{Column, Kind};
 use crate::layout::lists::{Lists, Table};
 use crate::layout::{NONE, Role};
 
-/// Each column with the one that it hangs on, or `NONE`. Parents come first.
-pub type Tree = Vec<(u32, u32)>;
+/// Which column hangs on which.
+pub struct Tree {
+    /// Parents come first.
+    pub sequence: Vec<u32>,
+    pub parent: Table<u32>,
+    /// The number of columns in each subtree.
+    pub size: Table<u32>,
+    /// A lane that serves many branches belongs to none of them.
+    pub is_trunk: Table<bool>,
+}
 
 pub fn seed(columns: &Table<Column>, stubs: &Lists<Stub>) -> (Vec<u32>, Tree) {
     let (sequence, hooks) = spanning_forest(columns, stubs);
@@ -49,7 +57,8 @@ pub fn seed(columns: &Table<Column>, stubs: &Lists<Stub>) -> (Vec<u32>, Tree) {
         }
         order[left as usize] = id;
     }
-    (order, sequence.iter().map(|&id| (id, hooks[id].parent)).collect())
+    let is_trunk = columns.ids().map(|id| columns[id].kind != Kind::Boxes && stubs[id].len() > 3).collect();
+    (order, Tree { sequence, parent: hooks.0.iter().map(|hook| hook.parent).collect(), size, is_trunk })
 }
 
 /// How a column hangs on its parent.

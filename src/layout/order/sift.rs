@@ -1,35 +1,36 @@
-//! Improves an order by sifting: each column in turn moves to where it makes the fewest crossings.
+//! Improves an order by sifting: each bar in turn moves to where it makes the fewest crossings.
 //!
-//! The work for a column is capped in proportion to its links, so the whole is linear.
+//! The work for a bar is capped in proportion to its links, so the whole is linear.
 
 use std::cmp::Ordering;
 
-use super::{CROSSING, Stub};
-use crate::layout::columns::Column;
+use super::{Bar, CROSSING, Problem, Stub};
 use crate::layout::lists::{Lists, Table};
 use crate::layout::rank::Span;
 
 /// The cost of standing against the hints.
-const HINT: i32 = 4;
-const ROUNDS: usize = 4;
+const HINT: i64 = 4;
+/// The cost of a branch that leaves by one side of its box and crosses the spine to get to the other.
+const CONTROL_CROSSING: i64 = 4 * CROSSING;
+const ROUNDS: usize = 2;
 
-/// `effort` is the number of steps that a column may take for each of its links in a round.
-pub fn sift(columns: &Table<Column>, stubs: &Lists<Stub>, layers: usize, effort: usize, order: &mut [u32]) {
+/// `effort` is the number of steps that a bar may take for each of its links in a round.
+pub fn sift(Problem { bars, stubs }: &Problem, layers: usize, effort: usize, order: &mut [u32]) {
     let mut sifter = Sifter {
-        columns,
+        bars,
         stubs,
         effort,
-        key: Table::filled(0.0, columns.len()),
-        shelves: Lists::new(layers + 1, order.iter().map(|&id| (shelf(columns[id].span), id))),
+        key: Table::filled(0.0, bars.len()),
+        shelves: Lists::new(layers + 1, order.iter().map(|&id| (shelf(bars[id].span), id))),
         rivals: Default::default(),
-        settled: Table::filled(false, columns.len()),
+        settled: Table::filled(false, bars.len()),
     };
     for _ in 0..ROUNDS {
-        order.iter().zip(0..).for_each(|(&id, position)| sifter.key[id] = f64::from(position));
-        if columns.ids().filter(|&id| sifter.improve(id)).count() == 0 {
+        super::number(order, &mut sifter.key);
+        if bars.ids().filter(|&id| sifter.improve(id)).count() == 0 {
             break;
         }
-        order.sort_unstable_by(|&a, &b| sifter.key[a].total_cmp(&sifter.key[b]).then(a.cmp(&b)));
+        super::sort(order, &sifter.key);
     }
 }
 
@@ -48,26 +49,26 @@ fn shelves_near(span: Span, last: u32) -> impl Iterator<Item = u32> {
 }
 
 struct Sifter<'a> {
-    columns: &'a Table<Column>,
+    bars: &'a Table<Bar>,
     stubs: &'a Lists<Stub>,
     effort: usize,
-    /// Sorts the columns from left to right. It only means something between two that share a layer.
+    /// Sorts the bars from left to right. It only means something between two that share a layer.
     key: Table<f64>,
     /// Each is kept sorted by key.
     shelves: Lists,
-    /// To the left and to the right of the column being sifted, those that share a layer with it, by distance.
+    /// To the left and to the right of the bar being sifted, those that share a layer with it, by distance.
     rivals: [Vec<(f64, u32)>; 2],
-    /// Whether nothing that bears on the column has moved since it was sifted.
+    /// Whether nothing that bears on the bar has moved since it was sifted.
     settled: Table<bool>,
 }
 
 impl Sifter<'_> {
-    /// Returns whether the column moved.
+    /// Returns whether the bar moved.
     fn improve(&mut self, id: u32) -> bool {
         if std::mem::replace(&mut self.settled[id], true) {
             return false;
         }
-        let allowance = self.effort * self.stubs[id].len();
+        let allowance = self.effort * self.bars[id].links as usize;
         let Some(horizons) = self.find_rivals(id, allowance) else { return false };
         let mut best = (0, self.key[id]);
         for ((rivals, horizon), direction) in self.rivals.iter().zip(horizons).zip([-1, 1]) {
@@ -77,7 +78,7 @@ impl Sifter<'_> {
                 cost -= direction * excess;
                 let next = rivals.get(index + 1).map_or(distance + 2.0, |next| next.0).min(horizon);
                 if cost < best.0 && next - distance > 1e-6 {
-                    best = (cost, self.key[id] + f64::from(direction) * (distance + next) / 2.0);
+                    best = (cost, self.key[id] + direction as f64 * (distance + next) / 2.0);
                 }
             }
         }
@@ -93,8 +94,8 @@ impl Sifter<'_> {
 
     /// Fills `rivals`, and returns the distance on each side within which they are complete.
     fn find_rivals(&mut self, id: u32, mut allowance: usize) -> Option<[f64; 2]> {
-        let (span, key) = (self.columns[id].span, self.key[id]);
-        let window = (allowance / 8 / span.len() as usize).max(4);
+        let (span, key) = (self.bars[id].span, self.key[id]);
+        let window = (allowance / 4 / span.len() as usize).max(4);
         allowance = allowance.checked_sub(span.len() as usize)?;
         let mut horizons = [f64::INFINITY; 2];
         self.rivals.iter_mut().for_each(Vec::clear);
@@ -107,7 +108,7 @@ impl Sifter<'_> {
             let (start, end) = (middle.saturating_sub(window), shelf.len().min(middle + window));
             allowance = allowance.checked_sub((end - start) / 2)?;
             for &other in &shelf[start..end] {
-                if other != id && self.columns[other].span.overlaps(span) {
+                if other != id && self.bars[other].span.overlaps(span) {
                     let offset = self.key[other] - key;
                     self.rivals[usize::from(offset > 0.0)].push((offset.abs(), other));
                 }
@@ -124,7 +125,7 @@ impl Sifter<'_> {
     }
 
     fn reshelve(&mut self, id: u32, key: f64) {
-        let shelf = &mut self.shelves[shelf(self.columns[id].span)];
+        let shelf = &mut self.shelves[shelf(self.bars[id].span)];
         let [from, to] = [self.key[id], key].map(|key| shelf.partition_point(|&other| self.key[other] < key));
         if from < to {
             shelf[from..to].rotate_left(1);
@@ -135,23 +136,23 @@ impl Sifter<'_> {
     }
 
     /// How much more it costs to have `a` just left of `b` than just right of it. `None` if that takes too much `work`.
-    fn excess(&self, a: u32, b: u32, work: &mut usize) -> Option<i32> {
-        let (column_a, column_b, here) = (&self.columns[a], &self.columns[b], self.key[b]);
-        let (of_a, of_b) = (facing(&self.stubs[a], column_b.span), facing(&self.stubs[b], column_a.span));
+    fn excess(&self, a: u32, b: u32, work: &mut usize) -> Option<i64> {
+        let (bar_a, bar_b, here) = (&self.bars[a], &self.bars[b], self.key[b]);
+        let (of_a, of_b) = (facing(&self.stubs[a], bar_b.span), facing(&self.stubs[b], bar_a.span));
         *work = work.checked_sub(2 + of_a.len() + of_b.len())?;
-        let heading = |stub: &Stub| if self.key[stub.far] > here { 1 } else { -1 } * i32::from(stub.toll);
+        let heading = |stub: &Stub| if self.key[stub.far] > here { 1 } else { -1 } * i64::from(stub.toll);
         let mut crossings = 0;
-        for stub in of_b.iter().filter(|stub| stub.far != a && column_a.span.passes(stub.gap)) {
-            crossings -= heading(stub);
+        for stub in of_b.iter().filter(|stub| stub.far != a && bar_a.span.passes(stub.gap)) {
+            crossings -= heading(stub) * bar_a.thickness;
         }
         let mut rest = of_b;
         for stub in of_a {
             if stub.far == b {
-                crossings -= i32::from(stub.lean) * CROSSING;
+                crossings -= i64::from(stub.lean) * if stub.is_control { CONTROL_CROSSING } else { CROSSING };
                 continue;
             }
-            if column_b.span.passes(stub.gap) {
-                crossings += heading(stub);
+            if bar_b.span.passes(stub.gap) {
+                crossings += heading(stub) * bar_b.thickness;
             }
             while rest.first().is_some_and(|other| other.gap < stub.gap) {
                 rest = &rest[1..];
@@ -159,12 +160,12 @@ impl Sifter<'_> {
             for other in rest.iter().take_while(|other| other.gap == stub.gap && !stub.is_tap) {
                 *work = work.checked_sub(1)?;
                 if other.above == stub.above && other.far != a && !other.is_tap {
-                    crossings -= self.compare_far_ends(stub, other, here) as i32 * i32::from(stub.toll.min(other.toll));
+                    crossings -= self.compare_far_ends(stub, other, here) as i64 * i64::from(stub.toll.min(other.toll));
                 }
             }
         }
-        let hints = column_a.hint.zip(column_b.hint).and_then(|(a, b)| a.partial_cmp(&b));
-        Some(crossings + hints.map_or(0, |hints| hints as i32 * HINT))
+        let hints = bar_a.hint.zip(bar_b.hint).and_then(|(a, b)| a.partial_cmp(&b));
+        Some(crossings + hints.map_or(0, |hints| hints as i64 * HINT))
     }
 
     /// Which of two far ends is met first on a walk round their gap that sets off to the right from `here`.
@@ -180,6 +181,14 @@ impl Sifter<'_> {
 
 /// The stubs in the gaps that touch `span`.
 fn facing(stubs: &[Stub], span: Span) -> &[Stub] {
-    let from = &stubs[stubs.partition_point(|stub| stub.gap < span.top)..];
-    &from[..from.partition_point(|stub| stub.gap <= span.bottom + 1)]
+    let from = match stubs.first() {
+        Some(first) if first.gap < span.top => &stubs[stubs.partition_point(|stub| stub.gap < span.top)..],
+        _ => stubs,
+    };
+    // Most spans are short, so look at the first few before searching them all.
+    let near = &from[..from.len().min(8)];
+    match near.iter().position(|stub| stub.gap > span.bottom + 1) {
+        Some(end) => &from[..end],
+        None => &from[..from.partition_point(|stub| stub.gap <= span.bottom + 1)],
+    }
 }
