@@ -127,8 +127,11 @@ done:
 fn instructions_carry_their_marks() {
     let dump = open(MARKS);
     let f = graph(&dump, "f");
-    let ops = ["slot", "array", "plain", "part", "watched", "sum", "below"].map(|key| node(f, key).op);
-    assert_eq!(ops, [Op::Slot, Op::Other, Op::Load, Op::Other, Op::Other, Op::Add, Op::Compare(Predicate::Below)]);
+    let ops = ["marker", "slot", "array", "plain", "part", "watched", "sum", "below"].map(|key| node(f, key).op);
+    assert_eq!(
+        ops,
+        [Op::Other, Op::Slot, Op::Other, Op::Load, Op::Other, Op::Other, Op::Add, Op::Compare(Predicate::Below)]
+    );
     let scalars = ["plain", "lanes", "lane", "byte"].map(|key| node(f, key).scalar);
     assert_eq!(scalars, [Scalar::Integer(32), Scalar::Other, Scalar::Integer(32), Scalar::Pointer]);
     assert_eq!(["marker", "alias"].map(|key| node(f, key).flags), [Flags::BOOKKEEPING, Flags::empty()]);
@@ -238,12 +241,14 @@ fn renumbered_metadata_shares_a_graph_but_unprinted_weights_are_not_reused() {
 }
 
 #[test]
-fn noise_between_sections_changes_nothing() {
+fn noise_line_ends_and_pasted_spaces_change_nothing() {
     let log = text("tiny-function-passes.log");
     let warning = "\x1b[1ma.c:3:1: warning: unused\x1b[0m\n    3 | }\n      | ^\n; ***";
     let crash = "Stack dump:\n0.\tProgram arguments: opt\n #0 0x00007f llvm::sys::PrintStackTrace(int)\n";
     let noisy = (log.replace("; ***", warning) + crash).replace('\n', "\r\n");
-    assert_eq!(signatures(&open(noisy)), signatures(&open(log)));
+    for saved in [noisy, log.replace('\n', "\r"), log.replace("  ", "\u{a0} ")] {
+        assert_eq!(signatures(&open(saved)), signatures(&open(&log)));
+    }
 }
 
 #[test]

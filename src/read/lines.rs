@@ -10,11 +10,17 @@ pub struct Lines<'a> {
     start: usize,
     next: usize,
     number: u64,
+    is_plain: bool,
 }
 
 impl<'a> Lines<'a> {
     pub fn new(input: &'a mut dyn BufRead) -> Self {
-        Lines { input, text: String::new(), start: 0, next: 0, number: 0 }
+        Lines { input, text: String::new(), start: 0, next: 0, number: 0, is_plain: false }
+    }
+
+    /// Also takes a no-break space for a space, as text copied from a web page needs, and a lone CR for a line end.
+    pub fn plain(input: &'a mut dyn BufRead) -> Self {
+        Lines { is_plain: true, ..Self::new(input) }
     }
 
     /// Moves to the next line; false at the end of the input.
@@ -59,6 +65,10 @@ impl<'a> Lines<'a> {
             bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
         }
         self.text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned());
+        if self.is_plain && memchr::memchr2(b'\r', 0xc2, self.text.as_bytes()).is_some() {
+            let lines = self.text.replace("\r\r\n", "\n").replace("\r\n", "\n");
+            self.text = lines.replace('\r', "\n").replace('\u{a0}', " ");
+        }
         Ok(!self.text.is_empty())
     }
 }
@@ -66,7 +76,7 @@ impl<'a> Lines<'a> {
 /// Where the first line of `head` starts that passes `test`, which sees it trimmed and without colour codes.
 pub fn find_line(head: &[u8], test: impl Fn(&str) -> bool) -> Option<usize> {
     let mut start = 0;
-    for end in memchr::memchr_iter(b'\n', head).chain([head.len()]) {
+    for end in memchr::memchr2_iter(b'\n', b'\r', head).chain([head.len()]) {
         let line = &head[start..end];
         let plain = memchr::memchr(0x1b, line).map(|_| anstream::adapter::strip_bytes(line).into_vec());
         if str::from_utf8(plain.as_deref().unwrap_or(line).trim_ascii()).is_ok_and(&test) {

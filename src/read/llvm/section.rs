@@ -55,7 +55,7 @@ struct Splitter<'a> {
 pub fn read(input: &mut dyn std::io::BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
     let (detail, timelines) = (sink.detail(), Timelines::new(sink));
     let mut splitter = Splitter { section: Section::default(), open: None, timelines, detail, has_seen_diff: false };
-    let ending = splitter.split(&mut Lines::new(input));
+    let ending = splitter.split(&mut Lines::plain(input));
     if !matches!(ending, Err(Error::Stopped)) {
         splitter.end_section()?;
         splitter.timelines.close_all();

@@ -61,7 +61,7 @@ impl Listing {
 }
 
 pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let (mut lines, mut run) = (Lines::new(input), Run::new(sink));
+    let (mut lines, mut run) = (Lines::plain(input), Run::new(sink));
     let (mut listing, mut banner) = (Listing::new("line"), None);
     let (mut is_in_string, mut is_past_function) = (false, false);
     let ending = loop {

@@ -58,7 +58,9 @@ impl Parser<'_> {
             (_, Op::Or) if parts.has_word("disjoint") && node.scalar != Scalar::Integer(1) => node.op = Op::Add,
             (_, Op::Copy) if scalar(first?) != node.scalar || node.scalar == Scalar::Other => node.op = Op::Other,
             // With typed pointers, a lifetime marker needs a cast of its slot. Any other use takes this flag away.
-            (_, Op::Copy) if self.address().is_some_and(|from| from.op == Op::Slot) => node.flags |= Flags::BOOKKEEPING,
+            (_, Op::Copy) if self.address().is_some_and(|from| from.op == Op::Slot) => {
+                (node.op, node.flags) = (Op::Other, Flags::BOOKKEEPING);
+            }
             _ if class == "br" && parts.blocks.len() == 2 && first.is_some() => node.op = Op::Branch,
             _ => {}
         }
