@@ -66,7 +66,8 @@ struct Instruction<'a> {
 impl Instruction<'_> {
     /// The opcode's first word, and the rest.
     fn words(&self) -> (&str, &str) {
-        self.opcode.split_once(' ').unwrap_or((&self.opcode, ""))
+        let space = self.opcode.bytes().position(|byte| byte == b' ');
+        space.map_or((&self.opcode, ""), |space| (&self.opcode[..space], &self.opcode[space + 1..]))
     }
 
     fn class(&self) -> &str {

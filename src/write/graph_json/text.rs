@@ -12,8 +12,11 @@ pub struct Text<'a>(pub Cow<'a, str>);
 impl<'a> Text<'a> {
     pub fn from_json(json: &'a str) -> Self {
         Text(match json.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
+            // Most strings are too short for a search to beat looking at every byte.
             // Half a surrogate pair is no character, so a string with one keeps its escapes.
-            Some(inner) if inner.contains('\\') => serde_json::from_str(json).map_or(Cow::Borrowed(inner), Cow::Owned),
+            Some(inner) if inner.bytes().fold(false, |found, byte| found | (byte == b'\\')) => {
+                serde_json::from_str(json).map_or(Cow::Borrowed(inner), Cow::Owned)
+            }
             Some(inner) => Cow::Borrowed(inner),
             None => Cow::Borrowed(if json == "null" { "" } else { json }),
         })
