@@ -37,6 +37,7 @@ fn edges_join_lists_and_subgraphs() {
         ("digraph { a, b -> c:p:n, d }", "ac ad bc bd"),
         ("digraph { {a -> {b}} -> subgraph {c} }", "ab ac bc"),
         ("digraph { subgraph s {a} x -> subgraph s {b} }", "xa xb"),
+        ("digraph {\u{a0}a\u{a0}-> b }", "ab"),
         ("digraph { a -> b a -> b }", "ab ab"),
         ("strict\ndigraph\ng\n{ a -> b; a -> b [label=x]; b -> a }", "ab ba"),
         ("/* digraph { x -> y } */ digraph{a->/*\n*/b//c\n}", "ab"),

@@ -28,6 +28,13 @@ fn the_invalid_json_of_node_20_gives_every_graph() {
 }
 
 #[test]
+fn unescaped_options_are_read_by_their_lines() {
+    let text = fixture("v8/gcd-node26.json.gz");
+    let unescaped = read(text.replace("[heap object: ", r#"[heap object: <String[3]: #"}\xe9> "#));
+    assert_eq!(all_facts(&unescaped), all_facts(&read(&text)));
+}
+
+#[test]
 fn every_phase_has_the_loop_and_it_ends() {
     for name in ["count-node20", "count-node24", "gcd-node26"] {
         for (_, phase) in read(fixture(&format!("v8/{name}.json.gz"))).phases {

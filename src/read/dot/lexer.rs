@@ -172,6 +172,8 @@ impl<'a> Lexer<'a> {
                         self.skip_line();
                     }
                 }
+                // A no-break space, as in text copied from a web page.
+                [0xc2, 0xa0, ..] => self.column += indent + 2,
                 [b'/', b'*', ..] => {
                     self.column += indent + 2;
                     self.skip_comment()?;
@@ -267,7 +269,8 @@ fn keyword(word: &str) -> Option<Token> {
 }
 
 fn word_length(text: &str) -> usize {
-    text.bytes().take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_' || !byte.is_ascii()).count()
+    let is_letter = |sign: char| sign.is_ascii_alphanumeric() || sign == '_' || (!sign.is_ascii() && sign != '\u{a0}');
+    text.find(|sign| !is_letter(sign)).unwrap_or(text.len())
 }
 
 fn number_length(text: &str) -> usize {

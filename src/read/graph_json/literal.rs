@@ -25,6 +25,6 @@ fn integer(text: &str) -> Option<i128> {
         ("false", _) => Some(0),
         (_, Some(("", digits))) => i128::from_str_radix(digits, 16).ok(),
         (_, Some(("-", digits))) => i128::from_str_radix(digits, 16).ok()?.checked_neg(),
-        _ => text.parse().ok(),
+        _ => text.strip_suffix(".0").unwrap_or(text).parse().ok(),
     }
 }

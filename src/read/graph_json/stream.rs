@@ -115,30 +115,30 @@ impl<'a> Stream<'a> {
     /// Steps over the next value and gives its text. Only its quotes and brackets need be in order.
     pub fn skip(&mut self) -> Result<&str, Error> {
         let length = self.measure()?;
-        self.at += length;
-        Ok(&self.window[self.at - length..self.at])
+        Ok(self.step_over(length))
+    }
+
+    /// Whether what comes next starts with `text`.
+    pub fn is_at(&mut self, text: &str) -> Result<bool, Error> {
+        self.peek()?;
+        self.fill(text.len())?;
+        Ok(self.rest().starts_with(text))
     }
 
     /// Steps over the next value if it is the object whose text is `object`.
     pub fn skip_if_equal(&mut self, object: &str) -> Result<bool, Error> {
-        self.peek()?;
-        self.fill(object.len())?;
-        let equal = !object.is_empty() && self.rest().starts_with(object);
+        let equal = !object.is_empty() && self.is_at(object)?;
         self.at += if equal { object.len() } else { 0 };
         Ok(equal)
     }
 
-    /// Leaves a document whose last member is no valid JSON, by the line that closes it if there is one.
-    pub fn skip_past_closing_line(&mut self) -> Result<(), Error> {
+    /// Steps over text whose quotes cannot be trusted, up to and with a `closer` that starts a line.
+    pub fn skip_lines_to(&mut self, closer: u8) -> Result<&str, Error> {
         loop {
-            self.fill(self.rest().len() + 1)?;
-            if let Some(end) = self.rest().find("\n}").map(|at| at + 2) {
-                self.at += end;
-                return Ok(());
+            if let Some(end) = memmem::find(self.rest().as_bytes(), &[b'\n', closer]) {
+                return Ok(self.step_over(end + 2));
             }
-            if self.ended {
-                return self.skip().map(drop).and_then(|()| self.expect(b'}'));
-            }
+            self.fill_more()?;
         }
     }
 
@@ -170,6 +170,11 @@ impl<'a> Stream<'a> {
         Ok(value)
     }
 
+    fn step_over(&mut self, length: usize) -> &str {
+        self.at += length;
+        &self.window[self.at - length..self.at]
+    }
+
     fn take(&mut self, sign: u8) -> Result<bool, Error> {
         let found = self.peek()? == sign;
         self.at += usize::from(found);
@@ -186,13 +191,18 @@ impl<'a> Stream<'a> {
             if let Some(length) = scan.find_end(self.rest().as_bytes()) {
                 return Ok(length);
             }
-            if self.ended {
-                return Err(self.cut());
+            self.fill_more()?;
+        }
+    }
+
+    /// Reads on in a value whose end is not yet at hand.
+    fn fill_more(&mut self) -> Result<(), Error> {
+        match self.rest().len() {
+            _ if self.ended => Err(self.cut()),
+            LARGEST_VALUE.. => {
+                Err(Error::Invalid(format!("the JSON value at byte {} is larger than 1 GiB", self.offset())))
             }
-            if scan.at > LARGEST_VALUE {
-                return Err(Error::Invalid(format!("the JSON value at byte {} is larger than 1 GiB", self.offset())));
-            }
-            self.fill(scan.at + 1)?;
+            length => self.fill(length + 1),
         }
     }
 
@@ -203,7 +213,7 @@ impl<'a> Stream<'a> {
         }
         self.window.drain(..self.at);
         self.dropped += std::mem::take(&mut self.at) as u64;
-        let goal = (wanted + wanted / 2).max(2 * SMALLEST_READ);
+        let goal = (wanted + wanted / 2).min(LARGEST_VALUE).max(wanted).max(2 * SMALLEST_READ);
         let mut bytes = Vec::with_capacity(SMALLEST_READ + 3);
         while self.window.len() < goal && !self.ended {
             bytes.clear();

@@ -92,41 +92,38 @@ impl Assembly<'_> {
     fn add_inputs(&mut self, user: NodeId, instruction: &Instruction) {
         let operands = if self.is_zjit { zjit::operands(instruction) } else { &instruction.inputs };
         let values = operands.iter().map(|&id| (id, EdgeKind::Value));
+        let mut is_whole = true;
         for (id, kind) in values.chain(instruction.memory_inputs.iter().map(|&id| (id, EdgeKind::Effect))) {
             match self.find(id) {
                 Some(node) => self.builder.add_input(node, kind, Sym::EMPTY),
-                // ZJIT lists an instruction's snapshot among its inputs, but leaves it out of the text and the dump.
-                None if self.is_zjit && !zjit::mentions(instruction, id) => {}
-                None => self.make_opaque(user),
+                None => is_whole = false,
             }
+        }
+        // ZJIT lists an instruction's snapshot among its inputs, but leaves it out of the text and the dump.
+        if !(is_whole || self.is_zjit && zjit::mentions(instruction).all(|id| self.find(id).is_some())) {
+            self.make_opaque(user);
         }
     }
 
     /// `nth` counts the phis of the block before this one.
     fn add_phi_inputs(&mut self, phi: NodeId, instruction: &Instruction, piece: &Piece, nth: usize) {
-        let paths: Vec<(Option<i64>, Option<BlockId>)> = if self.is_zjit {
-            let arrivals = self.flow.arrivals(piece.block).iter();
-            arrivals.map(|arrival| (arrival.arguments.get(nth).copied(), Some(arrival.from))).collect()
-        } else {
-            let (inputs, predecessors) = (&instruction.inputs, &piece.block.predecessors);
-            let path = |slot| {
-                let from = predecessors.get(slot).map(|&from| self.builder.number(from));
-                (inputs.get(slot).copied(), from.and_then(|from| self.builder.find_block(from)))
-            };
-            (0..inputs.len().max(predecessors.len())).map(path).collect()
-        };
-        if paths.is_empty() {
+        let (arrivals, predecessors) = (self.flow.arrivals(piece.block), &piece.block.predecessors);
+        let paths = if self.is_zjit { arrivals.len() } else { instruction.inputs.len().max(predecessors.len()) };
+        if paths == 0 {
             self.make_opaque(phi);
             self.builder.node_mut(phi).op = Op::Parameter;
         }
-        for (id, from) in paths {
-            let node = id.and_then(|id| self.find(id));
-            if let Some(node) = node {
-                self.builder.append_input(phi, Input { node, kind: EdgeKind::Value, role: Sym::EMPTY, from });
-            }
-            if node.is_none() || from.is_none() {
+        for path in 0..paths {
+            let (id, from) = if self.is_zjit {
+                (arrivals[path].arguments.get(nth), Some(arrivals[path].from))
+            } else {
+                let from = predecessors.get(path).map(|&from| self.builder.number(from));
+                (instruction.inputs.get(path), from.and_then(|from| self.builder.find_block(from)))
+            };
+            let Some(node) = id.and_then(|&id| self.find(id)).filter(|_| from.is_some()) else {
                 return self.make_opaque(phi);
-            }
+            };
+            self.builder.append_input(phi, Input { node, kind: EdgeKind::Value, role: Sym::EMPTY, from });
         }
     }
 

@@ -27,8 +27,9 @@ pub fn operands<'a>(instruction: &'a Instruction) -> &'a [i64] {
     if is_jump(instruction) { &instruction.inputs[..conditions] } else { &instruction.inputs }
 }
 
-pub fn mentions(instruction: &Instruction, id: i64) -> bool {
-    instruction.opcode.split([' ', '(', ')']).any(|word| value_id(word) == Some(id))
+/// The values that an instruction's text names.
+pub fn mentions(instruction: &Instruction) -> impl Iterator<Item = i64> {
+    instruction.opcode.split([' ', '(', ')']).filter_map(value_id)
 }
 
 /// `first` is the instruction's first operand.

@@ -1,5 +1,6 @@
 //! The traces of V8's `--trace-turbo`.
 
+mod annotations;
 mod operator;
 mod parameters;
 mod positions;
@@ -208,8 +209,8 @@ impl<'a> Trace<'a> {
                     }
                 }
                 // Some versions leave the strings in this last member unescaped, so only its lines can be trusted.
-                "bytecodeSources" if self.has_phases && self.scripts.has_inlinings() => {
-                    return stream.skip_past_closing_line();
+                "bytecodeSources" if self.has_phases && stream.is_at("{\"-1\" :")? => {
+                    return stream.skip_lines_to(b'}').map(drop);
                 }
                 _ => self.scripts.read_member(&key, stream.skip()?),
             }
@@ -227,22 +228,22 @@ impl<'a> Trace<'a> {
 
     fn read_phase(&mut self, stream: &mut Stream) -> Result<(), Error> {
         let offset = stream.offset();
-        let (mut name, mut body, mut annotations) = (String::new(), None, String::new());
+        let (mut name, mut body, mut custom_data) = (String::new(), None, String::new());
         stream.expect(b'{')?;
         while let Some(key) = stream.next_key()? {
             match (&*key, stream.peek()?) {
                 ("name", _) => name = Text::from_json(stream.skip()?).to_string(),
                 ("data", b'{') => body = Some(self.read_graph(stream)?),
-                ("data", b'[') => stream.skip()?.clone_into(&mut annotations),
+                ("data", b'[') => custom_data = annotations::take(stream)?,
                 _ => drop(stream.skip()?),
             }
         }
         if let Some(body) = body {
             self.waiting.push(Waiting { name, offset, body });
-        } else if let Some(Waiting { body: Ok(Body::Listing(listing)), .. }) = self.waiting.last_mut() {
-            if let Err(cause) = listing.annotate(&name, &annotations) {
-                self.sink.warn(format!("the {name} at byte {offset} were left out: {cause}"));
-            }
+        } else if let Some(Waiting { body: Ok(Body::Listing(listing)), .. }) = self.waiting.last_mut()
+            && let Err(cause) = listing.annotate(&name, &custom_data)
+        {
+            self.sink.warn(format!("the {name} at byte {offset} were left out: {cause}"));
         }
         self.release_ready()
     }

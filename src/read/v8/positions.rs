@@ -92,7 +92,7 @@ impl Script {
 #[derive(Default)]
 pub struct Scripts {
     by_id: BTreeMap<i32, Script>,
-    inlinings: Option<BTreeMap<i32, Inlining>>,
+    inlinings: BTreeMap<i32, Inlining>,
 }
 
 impl Scripts {
@@ -108,7 +108,7 @@ impl Scripts {
                 let functions: BTreeMap<i32, Function> = serde_json::from_str(json).unwrap_or_default();
                 self.by_id.extend(functions.iter().map(|(&id, function)| (id, Script::new(function))));
             }
-            "inlinings" => self.inlinings = Some(serde_json::from_str(json).unwrap_or_default()),
+            "inlinings" => self.inlinings = serde_json::from_str(json).unwrap_or_default(),
             "source" => self.webassembly().text = Text::from_json(json).to_string(),
             "sourceLineToBytecodePosition" => self.webassembly().set_line_offsets(json),
             _ => {}
@@ -117,10 +117,6 @@ impl Scripts {
 
     fn webassembly(&mut self) -> &mut Script {
         self.by_id.entry(OUTERMOST).or_insert_with(|| Script { file: "function.wat".to_owned(), ..Script::default() })
-    }
-
-    pub fn has_inlinings(&self) -> bool {
-        self.inlinings.is_some()
     }
 
     /// Whether `places` need nothing from the end of the trace.
@@ -156,7 +152,7 @@ impl Scripts {
     }
 
     fn inlining(&self, place: Place) -> Option<&Inlining> {
-        self.inlinings.as_ref()?.get(&place.inlining)
+        self.inlinings.get(&place.inlining)
     }
 
     fn position(&self, builder: &mut GraphBuilder, place: Place, caller: Option<PositionId>) -> Option<PositionId> {

@@ -183,9 +183,10 @@ impl Sea<'_> {
     fn add_phi_inputs(&mut self, phi: NodeId, merge: Option<NodeId>) {
         let (builder, vertex) = (&mut self.draft.builder, &self.vertices[phi.index()]);
         let merge = merge.map(|merge| &self.vertices[merge.index()]).filter(|merge| merge.is_merge());
-        let paths = merge.into_iter().flat_map(Vertex::predecessors);
+        let values = vertex.sources(Use::Value).count();
+        let paths = merge.into_iter().flat_map(Vertex::predecessors).take(values + 1);
         let mut blocks: Vec<_> = paths.map_while(|node| builder.node(node).block).collect();
-        if builder.node(phi).block.is_none() || blocks.len() != vertex.sources(Use::Value).count() {
+        if builder.node(phi).block.is_none() || blocks.len() != values {
             builder.node_mut(phi).op = Op::Other;
             blocks.clear();
         }

@@ -3,13 +3,13 @@
 use foldhash::HashMap;
 use serde::Deserialize;
 
+use super::annotations::{self, Annotation};
 use super::parameters::{constant, hinted_probability, representation, unbracket};
 use super::{Draft, RawGraph, RawNode};
 use crate::ir::{
     Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Node, NodeId, Op, Predicate, Scalar, Shape, Sym,
 };
 use crate::read::Detail;
-use crate::read::graph_json::Text;
 use crate::read::graph_json::stream::Readable;
 
 #[derive(Deserialize)]
@@ -18,13 +18,6 @@ pub struct RawBlock {
     predecessors: Vec<u32>,
     #[serde(default)]
     deferred: bool,
-}
-
-#[derive(Deserialize)]
-struct Annotation<'a> {
-    key: u32,
-    #[serde(borrow)]
-    value: Text<'a>,
 }
 
 /// A graph that is waiting for its annotations.
@@ -78,12 +71,12 @@ impl Listing {
     }
 
     /// Takes the custom data called `name`, if it tells what operations are.
-    pub fn annotate(&mut self, name: &str, json: &str) -> serde_json::Result<()> {
+    pub fn annotate(&mut self, name: &str, json: &str) -> Readable<()> {
         if !matches!(name, "Properties" | "Representations") {
             return Ok(());
         }
         let mut class = String::new();
-        for Annotation { key, value } in serde_json::from_str::<Vec<Annotation>>(json)? {
+        for Annotation { key, value } in annotations::parse(json)? {
             let builder = &mut self.draft.builder;
             let key = builder.number(key.into());
             let Some(id) = builder.find_node(key) else { continue };
