@@ -132,11 +132,11 @@ impl<'a> Stream<'a> {
         Ok(equal)
     }
 
-    /// Steps over text whose quotes cannot be trusted, up to and with a `closer` that starts a line.
-    pub fn skip_lines_to(&mut self, closer: u8) -> Result<&str, Error> {
+    /// Steps over text whose quotes cannot be trusted, up to and with the first `closer` that stands before `next`.
+    pub fn skip_through(&mut self, closer: &str, next: &str) -> Result<&str, Error> {
         loop {
-            if let Some(end) = memmem::find(self.rest().as_bytes(), &[b'\n', closer]) {
-                return Ok(self.step_over(end + 2));
+            if let Some(end) = memmem::find(self.rest().as_bytes(), [closer, next].concat().as_bytes()) {
+                return Ok(self.step_over(end + closer.len()));
             }
             self.fill_more()?;
         }

@@ -210,7 +210,7 @@ impl<'a> Trace<'a> {
                 }
                 // Some versions leave the strings in this last member unescaped, so only its lines can be trusted.
                 "bytecodeSources" if self.has_phases && stream.is_at("{\"-1\" :")? => {
-                    return stream.skip_lines_to(b'}').map(drop);
+                    return stream.skip_through("\n}", "").map(drop);
                 }
                 _ => self.scripts.read_member(&key, stream.skip()?),
             }
