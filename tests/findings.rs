@@ -77,6 +77,13 @@ fn a_planted_pass_is_found_first_though_another_grows_every_unit_more() {
 }
 
 #[test]
+fn great_growth_in_every_unit_is_still_told() {
+    let unit = |name| [graph(name, "a", chain(0, 20)), graph(name, "lowering", chain(0, 70))];
+    let found = findings(&timelines(["f", "g", "h", "i"].map(unit).concat()));
+    assert!(found.len() == 1 && found[0].text.ends_with("Likewise in 3 other units."), "{:?}", texts(&found));
+}
+
+#[test]
 fn in_one_unit_lowering_ranks_below_less_growth_elsewhere() {
     let phases = [("parse", 100), ("unroll", 200), ("clean", 190), ("lowering", 500)];
     let found = findings(&timelines(phases.map(|(phase, size)| graph("f", phase, chain(0, size))).to_vec()));
@@ -199,6 +206,17 @@ fn runs_part_at_the_planted_phase_though_passes_came_and_went_and_ids_differ() {
         let passes = [&old[0].steps[before], &new[0].steps[after]].map(|step| step.heading.pass.clone());
         assert_eq!((passes, pair.phases.len()), ([guilty; 2].map(|pass| format!("P{pass}")), 14));
     }
+}
+
+#[test]
+fn a_pass_that_was_renamed_and_split_is_no_difference() {
+    let run = |phases: &[(&str, usize)]| {
+        timelines(phases.iter().map(|&(phase, size)| graph("f", phase, chain(0, size))).collect())
+    };
+    let old = run(&[("a", 5), ("b", 9), ("c", 7)]);
+    let first = |new: &[(&str, usize)]| Runs::new(&old, &run(new)).units[0].first_difference.map(|found| found.steps);
+    assert_eq!(first(&[("a", 5), ("b1", 6), ("b2", 9), ("c", 7)]), None);
+    assert_eq!(first(&[("a", 5), ("added", 6), ("b", 9), ("c", 7)]), Some([0, 1]));
 }
 
 #[test]

@@ -1,11 +1,16 @@
 //! Numbers and lists as they stand in a sentence.
 
+use std::borrow::Cow;
+
 /// Such as `2.5`, `1,584`, `3.2e14` or, for what has saturated, `2^500`.
 pub fn figure(number: f64) -> String {
     match number {
         _ if number >= super::dynamics::SATURATION => "2^500".to_owned(),
         1e12.. => format!("{number:.1e}"),
-        ..10.0 => format!("{number:.2}").trim_end_matches('0').trim_end_matches('.').to_owned(),
+        ..100.0 => {
+            let decimals = if number < 10.0 { 2 } else { 1 };
+            format!("{number:.decimals$}").trim_end_matches('0').trim_end_matches('.').to_owned()
+        }
         _ => {
             let mut digits = format!("{number:.0}");
             (1..digits.len()).rev().skip(2).step_by(3).for_each(|place| digits.insert(place, ','));
@@ -33,6 +38,15 @@ pub fn count_of(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", figure(count as f64), if count == 1 { "" } else { "s" })
 }
 
+/// The text, without its middle if it has more than `most` characters.
+pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
+    let starts = || text.char_indices().map(|(start, _)| start);
+    match (starts().nth(most), starts().nth(most / 2), starts().nth_back(most.div_ceil(2) - 2)) {
+        (Some(_), Some(head), Some(tail)) => Cow::Owned([&text[..head], "…", &text[tail..]].concat()),
+        _ => Cow::Borrowed(text),
+    }
+}
+
 /// Such as `a, b and c`.
 pub fn list(mut items: Vec<String>) -> String {
     let last = items.pop().unwrap_or_default();
@@ -45,8 +59,13 @@ mod tests {
 
     #[test]
     fn figures_read_as_a_person_would_write_them() {
-        let numbers = [0.0, 2.5, 9.999, 10.0, 999.6, 1_234_567.0, 3.2e14, 2f64.powi(500)];
-        assert_eq!(numbers.map(figure), ["0", "2.5", "10", "10", "1,000", "1,234,567", "3.2e14", "2^500"]);
+        let numbers = [0.0, 2.5, 9.999, 21.12, 999.6, 1_234_567.0, 3.2e14, 2f64.powi(500)];
+        assert_eq!(numbers.map(figure), ["0", "2.5", "10", "21.1", "1,000", "1,234,567", "3.2e14", "2^500"]);
         assert_eq!([0.0, 0.001, 0.5, 0.999, 1.0].map(percent), ["0%", "under 1%", "50%", "over 99%", "100%"]);
+    }
+
+    #[test]
+    fn a_long_name_loses_its_middle() {
+        assert_eq!(["äbcdef", "äbcdefgé"].map(|name| shorten(name, 6)), ["äbcdef", "äbc…gé"]);
     }
 }

@@ -24,6 +24,7 @@ use rayon::prelude::*;
 use args::{Command, Output};
 use filter::Filter;
 use inputs::Inputs;
+use pipeline::Reading;
 
 /// The exit status when a budget is passed, or `diff --exit-code` finds differences.
 const OBJECTION: u8 = 1;
@@ -66,37 +67,34 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             // The report is written as it is made, and a bar would be drawn across it.
             let progress = if io::stdout().is_terminal() { ProgressBar::hidden() } else { inputs.progress_bar() };
             let mut report = Report::new(out, &phases);
-            let verdict = pipeline::run(&inputs, &filter, &progress, Row::new, &mut |event| report.add(event))?;
+            let reading = pipeline::run(&inputs, &filter, &progress, Row::new, &mut |event| report.add(event))?;
             report.finish()?;
-            verdict.all_read()
+            reading.all_read()
         }
         Command::Summary { paths, filter, output } => {
-            let (timelines, verdict) = load(&paths, &filter, numbers_only)?;
+            let (timelines, reading) = load(&paths, &filter, numbers_only)?;
             let overview = Overview::new(&timelines, &filter.phases());
             output.write(out, &overview, || overview.document(output.top))?;
-            verdict.all_read()
+            reading.all_read()
         }
         Command::Diff { old, new, exit_code, filter, output } => {
-            let [old, new] = [load_run(old, &filter)?, load_run(new, &filter)?];
+            let ((old, old_reading), (new, new_reading)) = (load_run(old, &filter)?, load_run(new, &filter)?);
             let pairs = pair_units(&old, &new).into_par_iter().map(|pair| UnitPair::new(&old, &new, pair));
             let runs = Runs::of(&old, &new, pairs.collect());
-            *status = if exit_code && !runs.is_empty() { OBJECTION } else { 0 };
+            if exit_code {
+                *status = judge(runs.is_empty(), [old_reading, new_reading])?;
+            }
             let comparison = Comparison::new(&old, &new, &runs);
             output.write(out, &comparison, || comparison.document(output.top))
         }
         Command::Check { paths, budgets, filter, output } => {
-            let (timelines, verdict) = load(&paths, &filter, numbers_only)?;
-            let (baseline, baseline_verdict) = match &budgets.baseline {
+            let (timelines, reading) = load(&paths, &filter, numbers_only)?;
+            let (baseline, baseline_reading) = match &budgets.baseline {
                 Some(path) => load(std::slice::from_ref(path), &filter, numbers_only)?,
                 None => Default::default(),
             };
             let outcome = budgets.check(&timelines, &baseline, &filter)?;
-            if outcome.passed {
-                // What could not be read may be what is over budget.
-                verdict.all_whole().and(baseline_verdict.all_whole())?;
-            } else {
-                *status = OBJECTION;
-            }
+            *status = judge(outcome.passed, [reading, baseline_reading])?;
             output.write(out, &outcome, || outcome.document(output.top))
         }
         Command::Completions { shell } => {
@@ -105,6 +103,11 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             Ok(out.write_all(&script)?)
         }
     }
+}
+
+/// The exit status of a test. What could not be read may be just what would have failed it.
+fn judge(passed: bool, readings: [Reading; 2]) -> Result<u8, Failure> {
+    if passed { readings.iter().try_for_each(Reading::all_whole).map(|()| 0) } else { Ok(OBJECTION) }
 }
 
 fn numbers_only(fresh: &Fresh) -> Snapshot {
@@ -116,21 +119,21 @@ fn load(
     paths: &[PathBuf],
     filter: &Filter,
     analyse: fn(&Fresh) -> Snapshot,
-) -> Result<(Vec<Timeline>, pipeline::Verdict), Failure> {
+) -> Result<(Vec<Timeline>, Reading), Failure> {
     let (mut dump, mut cursor) = (Dump::default(), Cursor::default());
     let inputs = Inputs::find(paths)?;
-    let verdict = pipeline::run(&inputs, filter, &inputs.progress_bar(), analyse, &mut |event: Event<Snapshot>| {
+    let reading = pipeline::run(&inputs, filter, &inputs.progress_bar(), analyse, &mut |event: Event<Snapshot>| {
         dump.apply(&mut cursor, event);
         Ok(())
     })?;
     dump.timelines.retain(|timeline| timeline.changes().next().is_some());
-    Ok((dump.timelines, verdict))
+    Ok((dump.timelines, reading))
 }
 
 /// One side of a diff, with its graphs, and only the phases that pass the filter.
-fn load_run(path: PathBuf, filter: &Filter) -> Result<Vec<Timeline>, Failure> {
-    let (timelines, _) = load(&[path], filter, Fresh::snapshot)?;
-    Ok(timelines.into_iter().filter_map(|timeline| filter.narrow(timeline)).collect())
+fn load_run(path: PathBuf, filter: &Filter) -> Result<(Vec<Timeline>, Reading), Failure> {
+    let (timelines, reading) = load(&[path], filter, Fresh::snapshot)?;
+    Ok((timelines.into_iter().filter_map(|timeline| filter.narrow(timeline)).collect(), reading))
 }
 
 impl Output {

@@ -34,12 +34,12 @@ type Job<T> = (Vec<Event<Fresh>>, SyncSender<Vec<Event<T>>>);
 
 /// How the reading went, when it gave at least one graph. Each trouble has been told on stderr.
 #[derive(Default)]
-pub struct Verdict {
+pub struct Reading {
     unreadable: usize,
     warnings: usize,
 }
 
-impl Verdict {
+impl Reading {
     pub fn all_read(&self) -> Result<(), Failure> {
         match self.unreadable {
             0 => Ok(()),
@@ -60,7 +60,7 @@ pub fn run<T: Send>(
     progress: &ProgressBar,
     analyse: fn(&Fresh) -> T,
     consume: &mut dyn FnMut(Event<T>) -> io::Result<()>,
-) -> Result<Verdict, Failure> {
+) -> Result<Reading, Failure> {
     let threads = rayon::current_num_threads();
     let (jobs, queue) = sync_channel::<Job<T>>(2 * threads);
     let (announce, files) = sync_channel(2 * threads);
@@ -142,8 +142,8 @@ fn gather<T>(
     filter: &Filter,
     progress: &ProgressBar,
     consume: &mut dyn FnMut(Event<T>) -> io::Result<()>,
-) -> Result<Verdict, Failure> {
-    let (mut verdict, mut unread, mut has_graph) = (Verdict::default(), 0, false);
+) -> Result<Reading, Failure> {
+    let (mut reading, mut unread, mut has_graph) = (Reading::default(), 0, false);
     let tell = |message: &str| progress.suspend(|| complain(message));
     for (input, tickets) in inputs.0.iter().zip(files) {
         for ticket in tickets {
@@ -152,7 +152,7 @@ fn gather<T>(
                 Ticket::Unreadable(cause) if inputs.0.len() == 1 => return Err(Failure::Input(cause)),
                 Ticket::Unreadable(cause) => {
                     unread += 1;
-                    verdict.unreadable += usize::from(input.is_named);
+                    reading.unreadable += usize::from(input.is_named);
                     tell(&if input.is_named { cause.clone() } else { format!("skipped {cause}") });
                     consume(Event::Warning(cause))?;
                     continue;
@@ -161,7 +161,7 @@ fn gather<T>(
             for event in events {
                 match &event {
                     Event::Warning(message) => {
-                        verdict.warnings += 1;
+                        reading.warnings += 1;
                         tell(&format!("warning: {message}"));
                     }
                     Event::Phase { heading, .. } => has_graph = has_graph || filter.has_phase(heading),
@@ -172,7 +172,7 @@ fn gather<T>(
         }
     }
     match has_graph {
-        true => Ok(verdict),
+        true => Ok(reading),
         false if unread == inputs.0.len() => Err(Failure::Input("none of the files could be read".into())),
         false => Err(Failure::Input(format!("nothing matches {filter}"))),
     }

@@ -1,5 +1,6 @@
 //! Sets a document as plain text.
 
+use irscope::analysis::words::shorten;
 use irscope::report::document::{Align, Part, Table, printable};
 
 /// Longer cells lose their middle, so that one long name does not push a table off the screen.
@@ -20,17 +21,12 @@ pub fn plain(document: &[Part]) -> String {
     text
 }
 
-fn shorten(cell: &str) -> String {
-    let letters: Vec<char> = printable(cell).chars().collect();
-    if letters.len() <= WIDEST_CELL {
-        return letters.into_iter().collect();
-    }
-    letters[..WIDEST_CELL / 2].iter().chain(&['…']).chain(&letters[letters.len() - (WIDEST_CELL / 2 - 1)..]).collect()
-}
-
 fn set_table(table: &Table) -> String {
     let titles = table.columns.iter().map(|&(title, _)| title.to_owned()).collect();
-    let rows = table.rows.iter().map(|row| row.iter().map(|cell| shorten(cell)).collect());
+    let rows = table
+        .rows
+        .iter()
+        .map(|row| row.iter().map(|cell| shorten(&printable(cell), WIDEST_CELL).into_owned()).collect());
     let rows: Vec<Vec<String>> = [titles].into_iter().chain(rows).collect();
     let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
     let widths: Vec<usize> = (0..table.columns.len()).map(width).collect();

@@ -12,7 +12,7 @@ pub fn escape(text: &str) -> String {
         let is_markup = match letter {
             '\\' | '`' | '*' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '#' | '$' | '@' => true,
             '_' => !(before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric)),
-            '-' | '+' | '=' => place == 0,
+            '-' | '+' | '=' => place == 0 && !after.starts_with(char::is_alphanumeric),
             // A numbered list, and the bare addresses that become links.
             '.' | ')' => place == digits && !after.starts_with(char::is_numeric) || before.ends_with("www"),
             ':' => after.starts_with("//"),

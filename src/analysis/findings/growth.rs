@@ -114,6 +114,8 @@ impl Stretch<'_> {
         let routine = if ROUTINE_WORDS.iter().any(|word| pass.contains(word)) { 0.35 } else { 1.0 };
         let unusual = (self.doublings() - usual).max(self.doublings() / 8.0) * routine * (1.0 - 0.5 * novelty);
         let score = unusual * (after - before).ln() * (0.7 + 0.3 * self.lasting(|summary| summary.unique));
+        // However routine, a graph that doubles is worth the last line.
+        let score = if self.doublings() >= 1.0 { score.max(1.0 + score / 100.0) } else { score };
         let text = format!(
             "{} grew {} from {} to {} nodes (×{}), adding {}.{}",
             self.subject(),

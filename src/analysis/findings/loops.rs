@@ -39,7 +39,7 @@ pub(super) fn hot(history: &History) -> Option<Candidate> {
         hot.header,
         history.title,
         if is_estimate { "an estimated " } else { "" },
-        figure(hot.runs),
+        figure(hot.runs.round()),
         percent(hot.weight / at.summary.weighted),
     );
     let story = if is_estimate { Story::Any } else { Story::Unit(history.timeline) };

@@ -7,6 +7,8 @@ mod growth;
 mod loops;
 mod sharing;
 
+use std::borrow::Cow;
+
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
@@ -14,11 +16,14 @@ use tsify::Tsify;
 use super::blame::culprits;
 use super::summary::Summary;
 use super::timeline::Timeline;
-use super::words::count_of;
+use super::words::{count_of, shorten};
 
 /// How many findings are given in all, and of one kind.
 const MOST: usize = 8;
 const MOST_OF_A_KIND: usize = 3;
+
+/// A demangled name can run to pages, and would bury its sentence.
+const LONGEST_TITLE: usize = 100;
 
 /// The kinds of finding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
@@ -74,7 +79,7 @@ struct Point<'a> {
 /// The graphs of one unit.
 struct History<'a> {
     timeline: usize,
-    title: &'a str,
+    title: Cow<'a, str>,
     points: Vec<Point<'a>>,
 }
 
@@ -83,7 +88,7 @@ impl<'a> History<'a> {
         let passes = culprits(timeline);
         let points =
             timeline.changes().map(|(step, graph)| Point { step, pass: passes[step], summary: &graph.summary });
-        History { timeline: index, title: timeline.title(), points: points.collect() }
+        History { timeline: index, title: shorten(timeline.title(), LONGEST_TITLE), points: points.collect() }
     }
 
     fn candidate(&self, kind: FindingKind, at: Point, subject: Option<&str>, score: f64, text: String) -> Candidate {

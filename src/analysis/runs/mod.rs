@@ -123,12 +123,20 @@ fn align_phases(timelines: [&Timeline; 2]) -> Vec<[Option<usize>; 2]> {
 
 fn first_difference(timelines: [&Timeline; 2], phases: &[[Option<usize>; 2]]) -> Option<Difference> {
     let mut reached = [None; 2];
-    phases.iter().enumerate().find_map(|(phase, row)| {
+    let mut candidates = phases.iter().enumerate().map(|(phase, row)| {
         reached = [0, 1].map(|side| row[side].or(reached[side]));
         let changed = (0..2).any(|side| row[side].is_some_and(|step| timelines[side].steps[step].changed));
-        let steps = [reached[0]?, reached[1]?];
-        let [old, new] = [0, 1].map(|side| timelines[side].steps[steps[side]].snapshot.as_deref());
-        (changed && differ([old?, new?])).then_some(Difference { phase, steps })
+        changed.then_some(Difference { phase, steps: [reached[0]?, reached[1]?] })
+    });
+    let is_real = |found: &Difference| {
+        let [old, new] = [0, 1].map(|side| timelines[side].steps[found.steps[side]].snapshot.as_deref());
+        old.zip(new).is_some_and(|pair| differ(pair.into()))
+    };
+    // A pass that was renamed or split shows as a stretch of rows without partners, and is judged by where it ends.
+    phases.chunk_by(|one, next| one.contains(&None) && next.contains(&None)).find_map(|stretch| {
+        let within: Vec<Difference> = candidates.by_ref().take(stretch.len()).flatten().collect();
+        let (last, earlier) = within.split_last().filter(|(last, _)| is_real(last))?;
+        Some(*earlier.iter().find(|found| is_real(found)).unwrap_or(last))
     })
 }
 
