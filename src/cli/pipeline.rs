@@ -115,7 +115,16 @@ impl<T> Reader<'_, T> {
         let source = input.open().map_err(|error| Error::Invalid(format!("{name}: {error}")));
         match source.and_then(|source| digest(progress.wrap_read(source), &name, Detail::Numbers, &mut listener)) {
             Ok(()) => self.flush().ok(),
-            Err(error) => self.tickets.send(Ticket::Unreadable(error.to_string())).ok(),
+            Err(error) => {
+                let mut cause = error.to_string();
+                // Advice on what to open instead would be repeated for each stray file in a folder.
+                if !input.is_named
+                    && let Some(end) = cause.get(name.len()..).and_then(|rest| rest.find(". "))
+                {
+                    cause.truncate(name.len() + end);
+                }
+                self.tickets.send(Ticket::Unreadable(cause)).ok()
+            }
         };
     }
 
