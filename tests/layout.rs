@@ -239,6 +239,38 @@ fn hints_settle_an_order_that_costs_nothing() {
 }
 
 #[test]
+fn hints_hold_a_tangle_of_values_still_when_it_changes() {
+    let mut rng = Rng::with_seed(1);
+    let inputs = (40..400).flat_map(|id| [id; 2]).map(|id| edge(rng.u32(id - 40..id), id, Role::Data));
+    let mut diagram = plain(400, inputs);
+    let before = lay_out(&diagram).boxes;
+    diagram.edges.drain(..30);
+    let swaps = |diagram: &Diagram| {
+        let pairs: Vec<_> = before.iter().zip(lay_out(diagram).boxes).collect();
+        let swapped = |a: &(&Rect, Rect), b: &(&Rect, Rect)| a.0.y == b.0.y && a.0.x < b.0.x && a.1.x > b.1.x;
+        pairs.iter().map(|a| pairs.iter().filter(|b| swapped(a, b)).count()).sum::<usize>()
+    };
+    let unhinted = swaps(&diagram);
+    diagram.boxes.iter_mut().zip(&before).for_each(|(item, &rect)| item.hint = Some(middle(rect)));
+    assert!(swaps(&diagram) < unhinted);
+}
+
+#[test]
+fn sizes_and_weights_that_are_not_numbers_cause_no_panic() {
+    for seed in 0..200 {
+        let mut rng = Rng::with_seed(seed);
+        let mut odd = || [f32::NAN, f32::INFINITY, -5.0, 0.0, 1e30, 40.0][rng.usize(..6)];
+        let mut diagram = random(seed, &[]);
+        diagram
+            .boxes
+            .iter_mut()
+            .for_each(|item| *item = Item { width: odd(), height: odd(), hint: Some(odd()), ..*item });
+        diagram.edges.iter_mut().for_each(|edge| edge.weight = odd());
+        assert_eq!(lay_out(&diagram).boxes.len(), diagram.boxes.len());
+    }
+}
+
+#[test]
 fn trees_have_no_crossings() {
     for seed in 0..50 {
         let mut rng = Rng::with_seed(seed);

@@ -22,8 +22,7 @@ function merged(segments) {
     let last;
     for (const s of along.sort((a, b) => a[line] - b[line] || a[start] - b[start])) {
       if (last?.[line] === s[line] && s[start] < last[end]) last[end] = Math.max(last[end], s[end]);
-      else kept.push((last = { ...s, edges: new Set() }));
-      last.edges.add(s.edge);
+      else kept.push((last = { ...s }));
     }
   }
   return kept;
@@ -45,8 +44,9 @@ function count(segments, areRelated) {
 
 /** The crossings that one sees: a trunk that many edges share is one line. A line that branches off it is no crossing. */
 export function visibleCrossings(routes) {
-  const shareAnEdge = (s, t) => s.edges && t.edges && [...s.edges].some((edge) => t.edges.has(edge));
-  return count(merged(segmentsOf(routes)), shareAnEdge);
+  const ends = routes.map((route) => [route[0], route.at(-1)]);
+  const shareAPort = (s, t) => ends[s.edge].some(({ x, y }, i) => x === ends[t.edge][i].x && y === ends[t.edge][i].y);
+  return count(merged(segmentsOf(routes)), shareAPort);
 }
 
 /** The crossings between pairs of edges: a trunk counts once for each edge in it. */

@@ -17,7 +17,7 @@ pub struct Item {
     pub height: f32,
     /// The innermost group that holds it.
     pub group: Option<u32>,
-    /// Its x in the previous picture. That left-to-right order is kept where it costs little.
+    /// The x of its middle in the previous picture. That left-to-right order is kept where it costs little.
     pub hint: Option<f32>,
 }
 

@@ -6,7 +6,7 @@ mod seed;
 mod sift;
 mod smooth;
 
-use super::columns::Columns;
+use super::columns::{Columns, Kind};
 use super::groups::Groups;
 use super::lists::{Lists, Table};
 use super::rank::{Ranks, Span};
@@ -111,6 +111,9 @@ fn stubs(ranks: &Ranks, wiring: &Wiring, columns: &Columns) -> Lists<Stub> {
         let own = number(end.pin)?;
         Some(own.cmp(&number(wiring.centre[wiring.pins[end.pin].face()])?) as i8)
     };
+    // Were a lane of values dear to cross, its users would leave their own users to stand beside it.
+    let is_trunk = |end: &End| columns.all[end.column].kind == Kind::Lane(Role::Data);
+    let toll = |link: &Link| if link.ends.iter().any(is_trunk) { CROSSING / 2 } else { CROSSING } as usize;
     let stub = |link: &Link, near: End, far: End, sharers: usize| Stub {
         gap: link.gap,
         far: far.column,
@@ -121,7 +124,7 @@ fn stubs(ranks: &Ranks, wiring: &Wiring, columns: &Columns) -> Lists<Stub> {
         is_tap: near.pin == NONE && columns.all[near.column].span.passes(link.gap),
         is_control: link.role == Role::Flow,
         lean: side(near).unwrap_or(0) - side(far).unwrap_or(0),
-        toll: (CROSSING as usize).div_ceil(sharers) as u8,
+        toll: toll(link).div_ceil(sharers) as u8,
     };
     let (links, by_gap) = (&wiring.links, wiring.by_gap(ranks));
     let mut stubs = Vec::with_capacity(links.len() * 2);

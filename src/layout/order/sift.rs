@@ -73,7 +73,7 @@ impl Sifter<'_> {
         let mut best = (0, self.key[id]);
         for ((rivals, horizon), direction) in self.rivals.iter().zip(horizons).zip([-1, 1]) {
             let (mut cost, mut work) = (0, allowance / 2);
-            for (index, &(distance, rival)) in rivals.iter().enumerate().take_while(|(_, rival)| rival.0 < horizon) {
+            for (index, &(distance, rival)) in rivals.iter().enumerate() {
                 let Some(excess) = self.excess(id, rival, &mut work) else { break };
                 cost -= direction * excess;
                 let next = rivals.get(index + 1).map_or(distance + 2.0, |next| next.0).min(horizon);
@@ -92,7 +92,7 @@ impl Sifter<'_> {
         best.0 < 0
     }
 
-    /// Fills `rivals`, and returns the distance on each side within which they are complete.
+    /// Fills `rivals`, and returns the distance on each side up to which it has looked.
     fn find_rivals(&mut self, id: u32, mut allowance: usize) -> Option<[f64; 2]> {
         let (span, key) = (self.bars[id].span, self.key[id]);
         let window = (allowance / 4 / span.len() as usize).max(4);
