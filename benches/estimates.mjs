@@ -58,7 +58,7 @@ function measure(file, folder) {
   const [whole, stripped] = [join(folder, "whole.ll"), join(folder, "stripped.ll")];
   writeFileSync(whole, text);
   // A profile also marks whole functions as hot or cold, which would give the answer away.
-  const unmarked = text.replace(/^attributes .*/gm, (line) => line.replace(/ (hot|cold)\b/g, ""));
+  const unmarked = text.replace(/^attributes .*/gm, (line) => line.replace(/ (hot|cold)\b/g, ' "unmarked"'));
   writeFileSync(stripped, unmarked.replace(/,? !prof !\d+/g, ""));
   const truth = llvmFrequencies(whole);
   const names = profiled(text).filter((name) => truth.has(name));

@@ -19,7 +19,7 @@ index_vec::define_index_type! {
 pub(super) type Children = SmallVec<[ExprId; 4]>;
 
 /// An integer, in arithmetic that wraps at its type's width.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Expr {
     /// Read as signed.
     Constant(i128),
@@ -63,7 +63,23 @@ impl Expr {
             _ => &[],
         }
     }
+
+    /// One word to hash, which is much quicker than hashing each field.
+    fn digest(&self) -> u64 {
+        let own = match *self {
+            Expr::Constant(value) => value as u64 ^ (value >> 64) as u64 >> 1,
+            Expr::RecurrentAddExpr { of_loop, .. } => of_loop.raw().into(),
+            Expr::ValueUnknown { node, entering } => {
+                u64::from(node.raw()) << 32 | u64::from(entering.map_or(u32::MAX, BlockId::raw))
+            }
+            _ => u64::MAX - u64::from(matches!(self, Expr::Add(_))),
+        };
+        self.children().iter().fold(own, |all, child| all.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ u64::from(child.raw()))
+    }
 }
+
+/// Room for the expressions of an ordinary unit, taken when the first is made.
+const FIRST_CAPACITY: usize = 96;
 
 pub(super) const CAN_NOT_COMPUTE: ExprId = ExprId::from_raw_unchecked(0);
 
@@ -74,6 +90,8 @@ pub(super) struct Entry {
     pub size: u32,
     /// The last block that can change its value, as a [`Flow::dominator_preorder`]; 0 if none can.
     pub scope: u32,
+    /// It is a recurrence, or has one in it.
+    pub recurs: bool,
 }
 
 pub(super) struct Arena<'a> {
@@ -86,7 +104,7 @@ impl std::ops::Index<ExprId> for Arena<'_> {
     type Output = Entry;
 
     fn index(&self, id: ExprId) -> &Entry {
-        const NOTHING: &Entry = &Entry { expr: Expr::CanNotCompute, width: 0, size: 1, scope: 0 };
+        const NOTHING: &Entry = &Entry { expr: Expr::CanNotCompute, width: 0, size: 1, scope: 0, recurs: false };
         id.index().checked_sub(1).map_or(NOTHING, |index| &self.entries[index])
     }
 }
@@ -102,17 +120,22 @@ impl<'a> Arena<'a> {
             children
                 .sort_unstable_by_key(|&child| u64::from(self.value(child).is_none()) << 32 | u64::from(child.raw()));
         }
-        let hash = FixedState::default().hash_one((&expr, width));
+        let hash = FixedState::default().hash_one(expr.digest() ^ u64::from(width) << 48);
         let is_same = |&(id, other): &(ExprId, u64)| other == hash && self[id].width == width && self[id].expr == expr;
         if let Some(&(id, _)) = self.table.find(hash, is_same) {
             return id;
         }
-        let mut size = 1u32;
+        let (mut size, mut recurs) = (1u32, matches!(expr, Expr::RecurrentAddExpr { .. }));
         for &child in expr.children() {
             size = size.saturating_add(self[child].size);
             scope = scope.max(self[child].scope);
+            recurs |= self[child].recurs;
         }
-        let id = self.entries.push(Entry { expr, width, size, scope }) + 1;
+        if self.entries.is_empty() {
+            (self.entries, self.table) =
+                (IndexVec::with_capacity(FIRST_CAPACITY), HashTable::with_capacity(FIRST_CAPACITY));
+        }
+        let id = self.entries.push(Entry { expr, width, size, scope, recurs }) + 1;
         self.table.insert_unique(hash, (id, hash), |&(_, hash)| hash);
         id
     }

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::{Flow, LoopId};
-use crate::ir::{BlockId, Graph, NodeId, Scalar};
+use crate::ir::{BlockId, Graph, Node, NodeId, Op, Scalar};
 use expr::Arena;
 use slots::Slots;
 use solver::{Answers, Stage, Value};
@@ -65,17 +65,34 @@ impl<'a> Evolution<'a> {
         if flow.loops().is_empty() {
             return Vec::new();
         }
-        let candidates = graph.nodes().iter_enumerated().filter(|(_, node)| {
-            matches!(node.scalar, Scalar::Integer(2..))
+        // Most integers in a loop are made only of ones that do not evolve, and need no expression to tell so.
+        let is_candidate = |node: &Node| {
+            matches!(node.scalar, Scalar::Integer(_))
                 && operations::may_evolve(node.op)
                 && node.block.is_none_or(|block| flow.innermost(block).is_some())
-        });
-        let recurrence = |(value, _)| {
-            let id = self.simplified(value);
-            let ([start, step], of_loop) = self.arena.as_recurrence(id)?;
-            Some(Recurrence { value, of_loop, start, step })
         };
-        candidates.filter_map(recurrence).collect()
+        let mut may_recur: IndexVec<NodeId, bool> = graph.nodes().iter().map(is_candidate).collect();
+        let mut found = Vec::new();
+        for value in graph.nodes().indices() {
+            may_recur[value] = may_recur[value] && self.can_recur(value, &may_recur);
+            if !may_recur[value] {
+                continue;
+            }
+            let id = self.simplified(value);
+            may_recur[value] = self.arena[id].recurs || self.extended(value.into()).is_some();
+            if let Some(([start, step], of_loop)) = self.arena.as_recurrence(id).filter(|_| self.arena[id].width > 1) {
+                found.push(Recurrence { value, of_loop, start, step });
+            }
+        }
+        found
+    }
+
+    fn can_recur(&mut self, node: NodeId, may_recur: &IndexVec<NodeId, bool>) -> bool {
+        match self.graph.nodes()[node] {
+            Node { op: Op::Load, .. } => self.loaded(node).is_some(),
+            Node { op: Op::Phi, block: Some(block), .. } if self.flow.headed_by(block).is_some() => true,
+            _ => self.graph.operands(node).any(|operand| may_recur[operand]),
+        }
     }
 
     /// A node's expression with one node for each operation, before simplification.

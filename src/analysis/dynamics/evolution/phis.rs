@@ -44,13 +44,14 @@ impl Evolution<'_> {
         let header = self.flow.loops()[of_loop].header;
         let local = self.solve(Stage::Step, phi);
         let step_stage = if stage == Stage::Raw { Stage::Simplified } else { stage };
-        let step = self.rebuild(local, width, &mut |evolution, id, value| {
+        let mut replace = |evolution: &mut Self, id, value| {
             if evolution.arena.is_invariant(id, of_loop) || evolution.is_unchanged_in(value, header) {
                 evolution.operand(step_stage, value, Some(header), width)
             } else {
                 Err(Stop::Inexpressible)
             }
-        })?;
+        };
+        let step = if self.arena.value(local).is_some() { local } else { self.rebuild(local, width, &mut replace)? };
         let children = [self.incoming(stage, phi, header, false, width)?, step];
         if !children.iter().all(|&child| self.arena.is_invariant(child, of_loop)) {
             return Err(Stop::Inexpressible);
@@ -84,12 +85,24 @@ impl Evolution<'_> {
 
     /// The one expression that a phi gets from all its latches, or from all its other predecessors.
     fn incoming(&mut self, stage: Stage, phi: Value, block: BlockId, of_latches: bool, width: u16) -> Attempt {
-        let mut values = self.sources(phi, block)?;
-        values.retain(|&mut (_, from)| self.flow.dominates(block, from) == of_latches);
+        let (graph, flow) = (self.graph, self.flow);
+        let is_wanted = |&from: &BlockId| flow.is_reachable(from) && flow.dominates(block, from) == of_latches;
+        let mut values = SmallVec::<[Value; 4]>::new();
+        if phi.entering.is_none() {
+            for input in graph.inputs(phi.node).iter().filter(|input| input.kind == EdgeKind::Value) {
+                if is_wanted(&input.from.ok_or(Stop::Inexpressible)?) {
+                    values.push(input.node.into());
+                }
+            }
+        } else if flow.predecessors(block).len() <= MAX_SLOT_PREDECESSORS {
+            for from in flow.predecessors(block).iter().copied().filter(is_wanted) {
+                values.push(self.content(phi.node, from, None).ok_or(Stop::Inexpressible)?);
+            }
+        }
         let mut agreed = if values.is_empty() { Err(Stop::Inexpressible) } else { Ok(CAN_NOT_COMPUTE) };
         // Raw expressions may differ and yet be equal.
         let stage = if stage == Stage::Raw && values.len() > 1 { Stage::Simplified } else { stage };
-        for (value, _) in values {
+        for value in values {
             agreed = match (agreed, self.operand(stage, value, Some(block), width)) {
                 (Err(Stop::Waiting), _) | (_, Err(Stop::Waiting)) => Err(Stop::Waiting),
                 (Ok(known), Ok(id)) if known == id || known == CAN_NOT_COMPUTE => Ok(id),
@@ -97,19 +110,5 @@ impl Evolution<'_> {
             };
         }
         agreed
-    }
-
-    fn sources(&mut self, phi: Value, block: BlockId) -> Attempt<SmallVec<[(Value, BlockId); 4]>> {
-        let flow = self.flow;
-        let sources: Option<_> = if phi.entering.is_none() {
-            let inputs = self.graph.inputs(phi.node).iter().filter(|input| input.kind == EdgeKind::Value);
-            let live = inputs.filter(|input| input.from.is_none_or(|from| flow.is_reachable(from)));
-            live.map(|input| Some((input.node.into(), input.from?))).collect()
-        } else if flow.predecessors(block).len() <= MAX_SLOT_PREDECESSORS {
-            flow.predecessors(block).iter().map(|&from| Some((self.content(phi.node, from, None)?, from))).collect()
-        } else {
-            None
-        };
-        sources.ok_or(Stop::Inexpressible)
     }
 }

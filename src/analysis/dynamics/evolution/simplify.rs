@@ -22,6 +22,9 @@ impl Arena<'_> {
         if let [(only, 1)] = parts {
             return *only;
         }
+        if let Some(folded) = self.fold(parts) {
+            return self.constant(folded, width);
+        }
         let (mut terms, mut constant) = (Terms::new(), 0);
         for &(part, times) in parts {
             self.gather(part, times, &mut terms, &mut constant);
@@ -46,7 +49,11 @@ impl Arena<'_> {
         let children = [self.sum(&offsets, width), self.sum(&coefficients, width)];
         let merged = self.recurrence(children, of_loop);
         varying.push((merged, 1));
-        if merged == children[0] { self.sum(&varying, width) } else { self.plain_sum(varying, 0, width) }
+        if merged == children[0] || varying.len() == 1 {
+            self.sum(&varying, width)
+        } else {
+            self.plain_sum(varying, 0, width)
+        }
     }
 
     pub fn product(&mut self, parts: &[ExprId], width: u16) -> ExprId {
@@ -66,6 +73,12 @@ impl Arena<'_> {
         }
         let monomial = self.monomial(factors, width);
         self.sum(&[(monomial, times)], width)
+    }
+
+    fn fold(&self, parts: &[(ExprId, i128)]) -> Option<i128> {
+        parts
+            .iter()
+            .try_fold(0i128, |sum, &(part, times)| Some(sum.wrapping_add(self.value(part)?.wrapping_mul(times))))
     }
 
     /// The place, the children and the loop of the recurrence whose loop is innermost.

@@ -2,11 +2,15 @@
 
 use super::Evolution;
 use super::expr::{CAN_NOT_COMPUTE, Expr, ExprId};
+use super::operations::may_evolve;
 use super::slots::{Content, Slots};
 use crate::ir::{BlockId, EdgeKind, Flags, NodeId, Op, Scalar};
 
 /// An operand larger than this stands for itself, as an unknown. That bounds the work and the depth of any one value.
 const MAX_OPERAND_SIZE: u32 = 64;
+
+/// A step is a few terms, so there is no use in carrying long sums along while looking for one.
+const MAX_LOCAL_SIZE: u32 = 24;
 
 /// The scope of a value that may change anywhere.
 const ANYWHERE: u32 = u32::MAX / 2;
@@ -83,6 +87,12 @@ impl Evolution<'_> {
 
     fn request(&mut self, stage: Stage, value: Value) -> Attempt<u32> {
         match *self.answer(stage, value) {
+            // A leaf waits for nothing, and answering at once spares its user a second attempt.
+            0 if self.is_leaf(stage, value) => {
+                let answer = self.attempt(stage, value)?;
+                *self.answer(stage, value) = answer + 2;
+                Ok(answer)
+            }
             0 => {
                 self.stack.push((stage, value));
                 Err(Stop::Waiting)
@@ -90,6 +100,18 @@ impl Evolution<'_> {
             WAITING if stage == Stage::Scope => Ok(ANYWHERE),
             WAITING => Ok(CAN_NOT_COMPUTE.raw()),
             answer => Ok(answer - 2),
+        }
+    }
+
+    fn is_leaf(&self, stage: Stage, value: Value) -> bool {
+        let node = &self.graph.nodes()[value.node];
+        let is_phi = value.entering.is_some() || node.op == Op::Phi;
+        match stage {
+            Stage::Scope => {
+                is_phi || (node.block.is_some() && node.flags.contains(Flags::OPAQUE) && node.op != Op::Load)
+            }
+            Stage::Local if is_phi => self.phi_block(value).is_some_and(|block| self.flow.headed_by(block).is_some()),
+            _ => !is_phi && !may_evolve(node.op),
         }
     }
 
@@ -126,7 +148,8 @@ impl Evolution<'_> {
         if stage == Stage::Local && self.arena.has_left_its_loop(id, here) {
             id = self.unchanged_start(id)?.unwrap_or(id);
         }
-        let is_lost = self.arena[id].size > MAX_OPERAND_SIZE || self.arena.has_left_its_loop(id, here);
+        let max_size = if stage == Stage::Local { MAX_LOCAL_SIZE } else { MAX_OPERAND_SIZE };
+        let is_lost = self.arena[id].size > max_size || self.arena.has_left_its_loop(id, here);
         if is_lost && self.as_unknown(id).is_none() {
             id = self.unknown(value, width);
         }

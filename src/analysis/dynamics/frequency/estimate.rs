@@ -2,11 +2,13 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use crate::analysis::dynamics::Flow;
+use crate::analysis::dynamics::{Flow, LoopId};
 use crate::ir::{BlockId, Flags, Graph, NodeId, Op, Predicate, Scalar};
 
 /// The odds of staying in a loop against leaving it.
 const STAY: f64 = 31.0;
+/// The odds against an arm that makes a call.
+const CALL: f64 = 2.0;
 /// The odds of the likelier outcome of a telling comparison.
 const LIKELY: f64 = 5.0 / 3.0;
 
@@ -32,13 +34,16 @@ pub(super) struct Estimator<'a> {
     graph: &'a Graph,
     flow: &'a Flow,
     heat: IndexVec<BlockId, Heat>,
+    calls: IndexVec<BlockId, bool>,
 }
 
 impl<'a> Estimator<'a> {
     pub fn new(graph: &'a Graph, flow: &'a Flow) -> Self {
         let mut heat: IndexVec<BlockId, _> =
             graph.blocks().iter().map(|block| if block.cold { Heat::Cold } else { Heat::Normal }).collect();
+        let mut calls = index_vec![false; heat.len()];
         for (node, block) in graph.nodes().iter().filter_map(|node| Some((node, node.block?))) {
+            calls[block] |= node.op == Op::Call && !node.flags.intersects(Flags::STATE | Flags::BOOKKEEPING);
             if node.op == Op::Trap {
                 heat[block] = Heat::Trap;
             } else if node.flags.contains(Flags::COLD) {
@@ -48,21 +53,28 @@ impl<'a> Estimator<'a> {
         if heat.iter().any(|&heat| heat != Heat::Normal) {
             heat = spread_backwards(graph, flow, &heat);
         }
-        Estimator { graph, flow, heat }
+        Estimator { graph, flow, heat, calls }
     }
 
     /// Fills in a weight for each successor of a block that branches on `condition`.
     pub fn weigh(&self, block: BlockId, condition: Option<NodeId>, weights: &mut [f64]) {
-        let around = self.flow.innermost(block);
-        for (weight, next) in weights.iter_mut().zip(self.graph.successors(block)) {
-            let leaves = around.is_some_and(|id| !self.flow.contains(id, next.to));
-            *weight = self.heat[next.to].weight() / if leaves { STAY } else { 1.0 };
+        let (flow, successors) = (self.flow, self.graph.successors(block));
+        let around = flow.innermost(block);
+        let outer = around.and_then(|id| flow.loops()[id].parent);
+        let leaves = |id: Option<LoopId>, to| id.is_some_and(|id| !flow.contains(id, to));
+        let against = |holds: bool, odds: f64| if holds { 1.0 / odds } else { 1.0 };
+        for (weight, next) in weights.iter_mut().zip(successors) {
+            let (inner, outer) = (leaves(around, next.to), leaves(outer, next.to));
+            *weight = self.heat[next.to].weight() * against(inner, STAY) * against(outer, STAY);
         }
-        if let [taken, other] = weights
-            && taken == other
-            && let Some(is_likely) = condition.and_then(|condition| is_likely(self.graph, condition))
-        {
-            *(if is_likely { taken } else { other }) *= LIKELY;
+        // The weaker signs speak only where the stronger ones are silent.
+        let [taken, other] = weights else { return };
+        if taken == other {
+            let is_likely = condition.and_then(|condition| is_likely(self.graph, condition));
+            for (weight, next, outcome) in [(taken, successors[0].to, true), (other, successors[1].to, false)] {
+                let calls = self.calls[next] && flow.predecessors(next).len() == 1;
+                *weight *= against(calls, CALL) * against(is_likely == Some(!outcome), LIKELY);
+            }
         }
     }
 }
