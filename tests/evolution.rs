@@ -8,10 +8,12 @@ mod programs;
 
 use dynamics_support::Sketch;
 use fastrand::Rng;
-use irscope::analysis::dynamics::{Basis, Dynamics, Evolution, Flow, LoopFrequency, LoopId};
+use irscope::analysis::dynamics::{Basis, Dynamics, Evolution, Flow, LoopFrequency, LoopId, Recurrence};
 use irscope::ir::{Graph, NodeId, Op, Predicate};
+use irscope::read::{Collected, read};
 use machine::{Machine, Tally, holds};
 use programs::{Form, PREDICATES, Program};
+use serde_json::{Value, json};
 
 #[test]
 fn every_expression_and_trip_count_is_true_when_the_program_runs() {
@@ -101,7 +103,7 @@ fn like_terms_are_gathered_and_recurrences_merged() {
     ];
     let expected = [
         "0",
-        "%5 + 2 * %4",
+        "2 * %4 + %5",
         "1",
         "{-%4 - %5 + 12,+,4}<L1>",
         "{13,+,4}<L1>",
@@ -203,4 +205,47 @@ fn a_value_defined_in_a_circle_cannot_be_computed_from_itself() {
     let (mut sketch, i, next) = counting(32, 0, 1);
     let circular = sketch.node(None, Op::Add, 32, &[i, next + 1]);
     assert_eq!(formulas(sketch, [circular]), ["?"]);
+}
+
+#[test]
+fn a_narrow_counter_is_followed_through_wide_arithmetic() {
+    let (mut sketch, i, _) = counting(8, 0, 1);
+    let operands = [sketch.node(1, Op::ZeroExtend, 32, &[i]), sketch.constant(32, 261)];
+    let wide = sketch.node(1, Op::Add, 32, &operands);
+    let narrow = sketch.node(1, Op::Truncate, 8, &[wide]);
+    let graph = sketch.finish();
+    let flow = Flow::new(&graph);
+    let mut evolution = Evolution::new(&graph, &flow);
+    let last = evolution.recurrences().pop().unwrap();
+    assert_eq!((last.value, evolution.formula(last.start)), (narrow, "5".to_owned()));
+}
+
+/// The answers are those of SPIRV-Tools, with lists of where evaluation showed it to be wrong or to miss a recurrence.
+#[test]
+fn shaders_have_their_true_recurrences_and_no_false_ones() {
+    for name in ["traps", "strides", "tiles"] {
+        let path = format!("tests/fixtures/evolution/{name}.ssa.spv");
+        let answers: Value = serde_json::from_slice(&std::fs::read(format!("{path}.expected.json")).unwrap()).unwrap();
+        let mut dump = Collected::default();
+        read(std::fs::File::open(&path).unwrap(), &path, &mut dump).unwrap();
+        let graph = dump.graphs().next().unwrap();
+        let flow = Flow::new(graph);
+        let mut evolution = Evolution::new(graph, &flow);
+        let found = evolution.recurrences();
+        let row = |found: &Recurrence| {
+            let (value, header) = (graph.node_name(found.value), graph.block_name(flow.loops()[found.of_loop].header));
+            let [start, step] = [found.start, found.step].map(|id| evolution.formula(id));
+            json!({"value": value, "loop": header, "start": start, "step": step})
+        };
+        let rows: Vec<_> = found.iter().map(row).collect();
+        let find = |answer: &Value| rows.iter().find(|row| row["value"] == answer["value"]);
+        let list = |key: &str| answers["graphs"][0][key].as_array().unwrap();
+        for answer in list("recurrences").iter().chain(list("also_linear")) {
+            let holds = |row: &Value| answer.as_object().unwrap().iter().all(|(key, value)| row[key] == *value);
+            assert!(find(answer).is_some_and(holds), "{name}: {answer} against {:?}", find(answer));
+        }
+        for answer in list("original_is_wrong") {
+            assert_eq!(find(answer).is_some(), answer["linear"] == true, "{name}: {answer}");
+        }
+    }
 }

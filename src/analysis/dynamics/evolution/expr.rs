@@ -92,6 +92,8 @@ pub(super) struct Entry {
     pub scope: u32,
     /// It is a recurrence, or has one in it.
     pub recurs: bool,
+    /// The least node among its unknowns. Sorting by it keeps formulas the same whatever was asked for first.
+    first_unknown: u32,
 }
 
 pub(super) struct Arena<'a> {
@@ -104,7 +106,8 @@ impl std::ops::Index<ExprId> for Arena<'_> {
     type Output = Entry;
 
     fn index(&self, id: ExprId) -> &Entry {
-        const NOTHING: &Entry = &Entry { expr: Expr::CanNotCompute, width: 0, size: 1, scope: 0, recurs: false };
+        const NOTHING: &Entry =
+            &Entry { expr: Expr::CanNotCompute, width: 0, size: 1, scope: 0, recurs: false, first_unknown: u32::MAX };
         id.index().checked_sub(1).map_or(NOTHING, |index| &self.entries[index])
     }
 }
@@ -117,8 +120,7 @@ impl<'a> Arena<'a> {
     /// Stores an expression as it is, but for the order of its children. A leaf brings its own `scope`.
     pub fn intern(&mut self, mut expr: Expr, width: u16, mut scope: u32) -> ExprId {
         if let Expr::Add(children) | Expr::Multiply(children) = &mut expr {
-            children
-                .sort_unstable_by_key(|&child| u64::from(self.value(child).is_none()) << 32 | u64::from(child.raw()));
+            children.sort_unstable_by_key(|&child| (self.value(child).is_none(), self[child].first_unknown, child));
         }
         let hash = FixedState::default().hash_one(expr.digest() ^ u64::from(width) << 48);
         let is_same = |&(id, other): &(ExprId, u64)| other == hash && self[id].width == width && self[id].expr == expr;
@@ -126,7 +128,9 @@ impl<'a> Arena<'a> {
             return id;
         }
         let (mut size, mut recurs) = (1u32, matches!(expr, Expr::RecurrentAddExpr { .. }));
+        let mut first_unknown = if let Expr::ValueUnknown { node, .. } = expr { node.raw() } else { u32::MAX };
         for &child in expr.children() {
+            first_unknown = first_unknown.min(self[child].first_unknown);
             size = size.saturating_add(self[child].size);
             scope = scope.max(self[child].scope);
             recurs |= self[child].recurs;
@@ -135,7 +139,7 @@ impl<'a> Arena<'a> {
             (self.entries, self.table) =
                 (IndexVec::with_capacity(FIRST_CAPACITY), HashTable::with_capacity(FIRST_CAPACITY));
         }
-        let id = self.entries.push(Entry { expr, width, size, scope, recurs }) + 1;
+        let id = self.entries.push(Entry { expr, width, size, scope, recurs, first_unknown }) + 1;
         self.table.insert_unique(hash, (id, hash), |&(_, hash)| hash);
         id
     }

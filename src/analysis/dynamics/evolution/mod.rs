@@ -79,7 +79,7 @@ impl<'a> Evolution<'a> {
                 continue;
             }
             let id = self.simplified(value);
-            may_recur[value] = self.arena[id].recurs || self.extended(value.into()).is_some();
+            may_recur[value] = self.arena[id].recurs;
             if let Some(([start, step], of_loop)) = self.arena.as_recurrence(id).filter(|_| self.arena[id].width > 1) {
                 found.push(Recurrence { value, of_loop, start, step });
             }
@@ -90,6 +90,8 @@ impl<'a> Evolution<'a> {
     fn can_recur(&mut self, node: NodeId, may_recur: &IndexVec<NodeId, bool>) -> bool {
         match self.graph.nodes()[node] {
             Node { op: Op::Load, .. } => self.loaded(node).is_some(),
+            // It may undo an extension that hid a recurrence.
+            Node { op: Op::Truncate, .. } => true,
             Node { op: Op::Phi, block: Some(block), .. } if self.flow.headed_by(block).is_some() => true,
             _ => self.graph.operands(node).any(|operand| may_recur[operand]),
         }

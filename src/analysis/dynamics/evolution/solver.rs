@@ -86,7 +86,8 @@ impl Evolution<'_> {
     }
 
     fn request(&mut self, stage: Stage, value: Value) -> Attempt<u32> {
-        match *self.answer(stage, value) {
+        let known = *self.answer(stage, value);
+        match known {
             // A leaf waits for nothing, and answering at once spares its user a second attempt.
             0 if self.is_leaf(stage, value) => {
                 let answer = self.attempt(stage, value)?;
