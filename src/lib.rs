@@ -4,6 +4,7 @@ pub mod analysis;
 pub mod dump;
 pub mod ir;
 pub mod layout;
+pub mod link;
 pub mod read;
 pub mod report;
 pub mod view;

@@ -1,0 +1,89 @@
+//! Bytes as text for an address: `ir1.LENGTH.DATA` and a checksum.
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use flate2::{Compress, Compression, Decompress, FlushCompress, FlushDecompress, Status};
+
+use super::Error;
+
+const MARK: &str = "ir";
+const VERSION: &str = "1";
+const CHECKSUM_DIGITS: usize = 8;
+
+/// Words that compilers print. It is part of version 1, so not one byte of it may change.
+pub const DICTIONARY: &str = include_str!("dictionary.txt");
+
+/// The most that a link may hold once it is inflated.
+pub const MOST_BYTES: usize = 4 << 20;
+
+/// A section of at least this size repays a Huffman table of its own.
+const OWN_TABLE: usize = 400;
+
+/// Seals the sections, which [`unseal`] gives back joined.
+pub fn seal(sections: &[Vec<u8>]) -> String {
+    let data = URL_SAFE_NO_PAD.encode(deflate(sections));
+    format!("{MARK}{VERSION}.{}.{data}{}", data.len(), checksum(&data))
+}
+
+fn checksum(data: &str) -> String {
+    format!("{:0CHECKSUM_DIGITS$x}", crc32fast::hash(data.as_bytes()))
+}
+
+fn deflate(sections: &[Vec<u8>]) -> Vec<u8> {
+    const ROOMY: &str = "the output has room for all of the input";
+    let mut deflater = Compress::new(Compression::best(), false);
+    deflater.set_dictionary(DICTIONARY.as_bytes()).expect("nothing has been compressed yet");
+    let mut out = Vec::with_capacity(sections.iter().map(|section| 2 * section.len() + 64).sum());
+    let mut waiting = 0;
+    for section in sections.iter().filter(|section| !section.is_empty()) {
+        waiting += section.len();
+        let flush = if waiting >= OWN_TABLE { FlushCompress::Partial } else { FlushCompress::None };
+        waiting = if waiting >= OWN_TABLE { 0 } else { waiting };
+        deflater.compress_vec(section, &mut out, flush).expect(ROOMY);
+    }
+    deflater.compress_vec(&[], &mut out, FlushCompress::Finish).expect(ROOMY);
+    out
+}
+
+/// The digits at the start of `text`, and what follows their full stop.
+fn field(text: &str) -> Option<(&str, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    Some((digits, if rest.is_empty() { rest } else { rest.strip_prefix('.')? }))
+}
+
+fn version(text: &str) -> Option<(&str, &str)> {
+    field(text.strip_prefix(MARK)?).filter(|(version, _)| !version.is_empty())
+}
+
+/// Whether text starts as an envelope of any version does.
+pub fn begins(text: &str) -> bool {
+    version(text).is_some()
+}
+
+/// Whatever follows the envelope, such as the rest of a sentence, is ignored.
+pub fn unseal(text: &str) -> Result<Vec<u8>, Error> {
+    let rest = match version(text) {
+        Some((VERSION, rest)) => rest,
+        Some((later, _)) if !later.starts_with('0') => return Err(Error::Newer),
+        None if MARK.starts_with(text) => return Err(Error::Cut),
+        _ => return Err(Error::Damaged),
+    };
+    let (length, rest) = field(rest).ok_or(Error::Damaged)?;
+    let whole = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    let length: usize = length.parse().map_err(|_| if rest.is_empty() { Error::Cut } else { Error::Damaged })?;
+    if whole < length.saturating_add(CHECKSUM_DIGITS) {
+        return Err(if rest.len() < length.saturating_add(CHECKSUM_DIGITS) { Error::Cut } else { Error::Damaged });
+    }
+    let (data, rest) = rest.split_at(length);
+    let is_intact = rest.starts_with(&checksum(data));
+    URL_SAFE_NO_PAD.decode(data).ok().filter(|_| is_intact).and_then(|bytes| inflate(&bytes)).ok_or(Error::Damaged)
+}
+
+fn inflate(bytes: &[u8]) -> Option<Vec<u8>> {
+    let mut inflater = Decompress::new(false);
+    inflater.set_dictionary(DICTIONARY.as_bytes()).ok()?;
+    let mut out = vec![0; MOST_BYTES];
+    let status = inflater.decompress(bytes, &mut out, FlushDecompress::Finish).ok()?;
+    out.truncate(inflater.total_out() as usize);
+    (status == Status::StreamEnd).then_some(out)
+}

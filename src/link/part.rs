@@ -1,0 +1,104 @@
+//! What a link to a part of a graph knows of the whole.
+
+use crate::analysis::Study;
+use crate::analysis::dynamics::{Basis, LoopFrequency};
+use crate::analysis::structure::{Change, ClassChange, Diff};
+use crate::ir::{BlockId, NodeId};
+
+/// How much a link left behind, and the whole graph's numbers for what it carries.
+///
+/// Where a graph is carried whole and only phases or long texts were cut, it has no numbers here.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Part {
+    /// The counted nodes of the shown graph.
+    pub carried: u32,
+    pub whole: u32,
+    pub carried_phases: u32,
+    pub whole_phases: u32,
+    /// Where the graph that these numbers are of stands in the link's dump.
+    pub unit: usize,
+    pub step: usize,
+    pub(super) nodes: Vec<NodeNumbers>,
+    pub(super) blocks: Vec<BlockNumbers>,
+    pub(super) changes: Vec<Change>,
+    pub(super) class_changes: Vec<ClassChange>,
+}
+
+/// A node's numbers in the whole graph.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NodeNumbers {
+    pub uses: u32,
+    /// The size of its class of equal nodes.
+    pub equal: u32,
+    pub visits: f64,
+    pub frequency: f64,
+    pub basis: Basis,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct BlockNumbers {
+    pub frequency: f64,
+    pub basis: Basis,
+    pub heads: Option<LoopFrequency>,
+}
+
+impl Part {
+    pub fn node(&self, node: NodeId) -> Option<NodeNumbers> {
+        self.nodes.get(node.index()).copied()
+    }
+
+    /// A block's frequency. The block named `...`, which stands for all that were left behind, has none.
+    pub fn block(&self, block: BlockId) -> Option<(f64, Basis)> {
+        self.blocks.get(block.index()).map(|block| (block.frequency, block.basis))
+    }
+
+    pub fn of_loop(&self, header: BlockId) -> Option<LoopFrequency> {
+        self.blocks.get(header.index())?.heads
+    }
+
+    /// What the diff of the two whole graphs says of a node.
+    pub fn change(&self, node: NodeId) -> Option<Change> {
+        self.changes.get(node.index()).copied()
+    }
+
+    /// [`Diff::by_class`] of the two whole graphs.
+    pub fn class_changes(&self) -> &[ClassChange] {
+        &self.class_changes
+    }
+
+    /// The numbers of all of a graph.
+    pub(super) fn measure(study: &Study, diff: Option<&Diff>) -> Self {
+        let (graph, flow, frequencies) = (&study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
+        let node = |id| NodeNumbers {
+            uses: study.uses.of(id).len() as u32,
+            equal: study.equivalence.size(id),
+            visits: study.visits.of(id),
+            frequency: study.dynamics.node_frequency(id),
+            basis: study.dynamics.placement[id].map_or(Basis::Certain, |block| frequencies.block_source(block)),
+        };
+        let block =
+            |id| BlockNumbers { frequency: frequencies.block(id), basis: frequencies.block_source(id), heads: None };
+        let mut blocks: Vec<_> = graph.blocks().indices().map(block).collect();
+        for (id, each) in flow.loops().iter_enumerated() {
+            blocks[each.header.index()].heads = Some(frequencies.of_loop(id));
+        }
+        Part {
+            nodes: graph.nodes().indices().map(node).collect(),
+            blocks,
+            changes: diff.map_or(Vec::new(), |diff| graph.nodes().indices().map(|id| diff.change(id)).collect()),
+            class_changes: diff.map_or(Vec::new(), |diff| diff.by_class().to_vec()),
+            ..Part::default()
+        }
+    }
+
+    /// The numbers of some nodes and blocks, which are given in order.
+    pub(super) fn select(&self, nodes: &[NodeId], blocks: &[BlockId]) -> Self {
+        Part {
+            nodes: nodes.iter().map_while(|&node| self.node(node)).collect(),
+            blocks: blocks.iter().map_while(|block| self.blocks.get(block.index()).copied()).collect(),
+            changes: nodes.iter().map_while(|&node| self.change(node)).collect(),
+            class_changes: self.class_changes.clone(),
+            ..*self
+        }
+    }
+}
