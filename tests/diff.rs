@@ -204,3 +204,30 @@ fn a_long_uniform_chain_and_a_node_with_many_uses_are_matched() {
         assert_eq!(totals(&Diff::new(&before.listing(), &after.listing())), [1, 0, 0]);
     }
 }
+
+fn read(text: &str) -> Graph {
+    let mut sink = irscope::read::Collected::default();
+    irscope::read::read(std::io::Cursor::new(text), "test", &mut sink).unwrap();
+    Graph::clone(sink.graphs().next().unwrap())
+}
+
+#[test]
+fn parameters_go_by_their_place_and_not_by_their_names() {
+    let function = |parameters: [&str; 2], [left, right]: [&str; 2]| {
+        let [first, second] = parameters;
+        read(&format!(
+            "define i32 @f(i32 {first}, i32 {second}) {{\ne:\n  %d = sub i32 {left}, {right}\n  ret i32 %d\n}}\n"
+        ))
+    };
+    let before = function(["%a", "%b"], ["%a", "%b"]);
+    assert!(Diff::new(&before, &function(["%b", "%a"], ["%b", "%a"])).is_empty());
+    assert_eq!(totals(&Diff::new(&before, &function(["%a", "%b"], ["%b", "%a"]))), [0, 0, 1]);
+}
+
+#[test]
+fn one_node_that_takes_over_the_work_of_another_is_no_renumbering() {
+    let before = chain(&[(0, "x", &[]), (1, "neg", &[0]), (2, "copy", &[1]), (3, "ret", &[2])]);
+    let after = chain(&[(0, "x", &[]), (2, "neg", &[0]), (3, "ret", &[2])]);
+    let diff = Diff::new(&before.keyed(), &after.keyed());
+    assert_eq!((diff.matched(), totals(&diff)), (false, [0, 1, 1]));
+}

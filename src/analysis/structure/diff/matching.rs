@@ -11,7 +11,7 @@ use super::prints::{DEPTHS, Prints, mix, prints};
 use super::side::{
     AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, is_literal, is_unordered, pair_by_key, unpaired,
 };
-use crate::ir::{Node, NodeId};
+use crate::ir::{Node, NodeId, Op};
 
 /// How many inputs of a wide node, or lines of a listing, are looked at for one suggestion.
 const GLANCE: usize = 8;
@@ -33,6 +33,7 @@ pub(super) fn match_all(sides: &mut Sides) -> Pairing<NodeId> {
         return pairing;
     }
     let mut matcher = Matcher::new(sides, pairing, |_| true);
+    matcher.pair_parameters();
     let anchors = matcher.unique(DEPTHS - 1);
     let named = pair_by_key(matcher.sides.graphs, |key| key.as_number().is_none());
     // Names carry counters too, which an edit of the source shifts. The anchors show whether it has.
@@ -103,6 +104,21 @@ impl<'a, 'g> Matcher<'a, 'g> {
         self.spread_again(Likeness::Label);
         self.spread_again(Likeness::Class);
         self.pairing
+    }
+
+    /// Parameters that look alike are told apart by their order alone: `a - b` is not `b - a` with other names.
+    fn pair_parameters(&mut self) {
+        let [before, after] = SIDES.map(|side| {
+            let parameters =
+                self.sides.graphs[side].nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Parameter);
+            let mut parameters: Vec<_> = parameters.map(|(id, _)| (self.prints[side][0][id], id)).collect();
+            parameters.sort_unstable();
+            parameters
+        });
+        if before.len() == after.len() {
+            let alike = before.into_iter().zip(after).filter(|(before, after)| before.0 == after.0);
+            alike.for_each(|(before, after)| self.suggest([before.1, after.1], Likeness::Label));
+        }
     }
 
     fn anchor(&mut self, anchors: Vec<[NodeId; 2]>) {

@@ -100,9 +100,9 @@ impl Diff {
         &self.removed
     }
 
-    /// Whether no counted node and no edge of the control flow differs.
+    /// Whether no counted node, nothing that one refers to, and no edge of the control flow differs.
     pub fn is_empty(&self) -> bool {
-        self.by_class.is_empty() && !self.changes.flow_differs
+        self.by_class.is_empty() && !self.changes.flow_differs && !self.changes.nodes.raw.contains(&Change::Changed)
     }
 
     /// Whether the input at `slot` of a node of the later graph was not there before.
@@ -154,7 +154,9 @@ fn match_if_renumbered(sides: &mut Sides, by_key: &Pairing<NodeId>) -> Option<Pa
     }
     let suspects: Vec<NodeId> =
         by_key.pairs().filter(|&pair| !sides.same_class(pair)).map(|pair| pair[AFTER]).collect();
-    if suspects.is_empty() {
+    // A renumbering moves many nodes; one or two may be chance.
+    let least = (after.nodes().len() / 20).clamp(2, 16);
+    if suspects.len() < least {
         return None;
     }
     let pairing = match_all(sides);
