@@ -172,7 +172,7 @@ fn what_is_written_reads_back_the_same_for_every_format() {
         }
         formats.extend(dump.files.iter().map(|&(_, format)| format));
     }
-    assert!(["json", "v8", "iongraph", "dot"].iter().all(|format| formats.contains(format)));
+    assert_eq!(formats, irscope::read::formats().map(|format| format.name).collect());
 }
 
 #[test]

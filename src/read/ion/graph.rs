@@ -114,8 +114,8 @@ impl Assembly<'_> {
             self.builder.node_mut(phi).op = Op::Parameter;
         }
         for path in 0..paths {
-            let (id, from) = if self.is_zjit {
-                (arrivals[path].arguments.get(nth), Some(arrivals[path].from))
+            let (id, from) = if let Some(arrival) = arrivals.get(path) {
+                (arrival.arguments.get(nth), Some(arrival.from))
             } else {
                 let from = predecessors.get(path).map(|&from| self.builder.number(from));
                 (instruction.inputs.get(path), from.and_then(|from| self.builder.find_block(from)))
