@@ -170,6 +170,28 @@ fn frequencies_solve_the_flow_equations() {
 }
 
 #[test]
+fn exits_from_a_deep_nest_reach_the_level_that_they_go_to() {
+    const DEPTH: usize = 14;
+    let mut rng = Rng::with_seed(6);
+    for _ in 0..200 {
+        // Headers, then latches from the inside out, then the end; then two side blocks for each header.
+        let sides = 2 * DEPTH + 1;
+        let headers =
+            (0..DEPTH).map(|level| vec![(level + 1, 9.0), (sides + 2 * level, 1.0), (sides + 2 * level + 1, 0.5)]);
+        let latches = (0..DEPTH).map(|latch| vec![(DEPTH - 1 - latch, 1.0), (DEPTH + latch + 1, 2.0)]);
+        let mut edges: Vec<_> = headers.chain(latches).chain([vec![]]).collect();
+        edges.extend((0..2 * DEPTH).map(|side| vec![(2 * DEPTH - rng.usize(..=(side / 2).min(3)), 1.0)]));
+        if rng.bool() {
+            edges[0].push((rng.usize(2..DEPTH), 1.0));
+        }
+        let (graph, dynamics) = analyse(&edges);
+        let inflow: Vec<_> = graph.blocks().iter().map(|block| block.entries).collect();
+        let exact = solve(&graph, &dynamics, &inflow, |_| true);
+        (0..exact.len()).for_each(|block| assert_close(runs(&dynamics, block), exact[block]));
+    }
+}
+
+#[test]
 fn an_edit_marks_all_that_it_changes_and_numbers_stay_finite() {
     let mut rng = Rng::with_seed(4);
     for _ in 0..3000 {

@@ -2,6 +2,7 @@
 
 mod basis;
 mod branches;
+mod bundles;
 mod equations;
 mod estimate;
 mod walk;

@@ -6,6 +6,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::basis::{Doubt, Marks};
 use super::branches::Branches;
+use super::bundles::{Bundles, Outflow};
 use super::equations::Equations;
 use super::{Basis, LoopFrequency, SATURATION, saturate};
 use crate::analysis::dynamics::{Flow, LoopId};
@@ -16,16 +17,6 @@ use crate::ir::{BlockId, Graph};
 pub(super) struct Share {
     pub runs: f64,
     pub doubt: Doubt,
-}
-
-/// Where a block, a whole loop or a whole region sends what enters it.
-#[derive(Clone, Default)]
-struct Outflow {
-    edges: Vec<(BlockId, f64)>,
-    /// What the split among the edges rests on.
-    basis: Basis,
-    /// The part that stays for ever.
-    kept: f64,
 }
 
 pub(super) struct Walk<'a> {
@@ -39,6 +30,7 @@ pub(super) struct Walk<'a> {
     /// What leaves the loop in hand, by target, and each target's place in that list.
     exits: Vec<(BlockId, Share)>,
     exit_slots: IndexVec<BlockId, u32>,
+    bundles: Bundles,
     marks: Marks,
 }
 
@@ -53,6 +45,7 @@ impl<'a> Walk<'a> {
             outflows: index_vec![Outflow::default(); flow.loops().len()],
             exits: Vec::new(),
             exit_slots: index_vec![0; graph.blocks().len()],
+            bundles: Bundles::new(graph.blocks().len()),
             marks: Marks::default(),
         };
         let mut scratch = Outflow::default();
@@ -95,7 +88,10 @@ impl<'a> Walk<'a> {
     /// A header stands for its whole loop.
     fn leave_member(&mut self, block: BlockId, outflow: &mut Outflow) {
         match self.flow.headed_by(block) {
-            Some(id) => *outflow = take(&mut self.outflows[id]),
+            Some(id) => {
+                *outflow = take(&mut self.outflows[id]);
+                self.bundles.untie(self.flow, id, outflow);
+            }
             None => self.leave_block(block, outflow),
         }
     }
@@ -107,7 +103,7 @@ impl<'a> Walk<'a> {
             let doubt = if is_last { rest } else { self.marks.split_off(&mut rest, basis) };
             let target = match around {
                 Some(id) if to == self.flow.loops()[id].header => continue,
-                Some(id) if !self.flow.contains(id, to) => self.exit_to(to),
+                Some(id) if self.bundles.is_bundle(to) || !self.flow.contains(id, to) => self.exit_to(to),
                 _ => &mut self.shares[to],
             };
             target.runs = saturate(target.runs + share.runs * chance);
@@ -116,6 +112,7 @@ impl<'a> Walk<'a> {
     }
 
     fn exit_to(&mut self, to: BlockId) -> &mut Share {
+        self.exit_slots.resize(self.exit_slots.len().max(to.index() + 1), 0);
         let slot = &mut self.exit_slots[to];
         if self.exits.get(*slot as usize).is_none_or(|&(target, _)| target != to) {
             *slot = self.exits.len() as u32;
@@ -135,6 +132,7 @@ impl<'a> Walk<'a> {
         self.loops[id] = LoopFrequency::new(1.0 / chance, all.doubt.basis(), self.branches.trip_counts[id]);
         let edges = self.exits.drain(..).map(|(to, exit)| (to, exit.runs / chance)).collect();
         self.outflows[id] = Outflow { edges, basis, kept: (1.0 - all.runs / chance).max(0.0) };
+        self.bundles.tie(self.flow, id, &mut self.outflows[id]);
     }
 
     /// Sets the shares of a region's members, and returns all that enters it.
