@@ -11,7 +11,7 @@ use crate::ir::{Flags, NodeId};
 const MANY_VISITS: f64 = 256.0;
 
 /// A recorded frequency within this factor of the recomputed one is taken as current.
-const STALE_FACTOR: f64 = 1.5;
+pub const STALE_FACTOR: f64 = 1.5;
 
 /// The worst case of each kind in a graph. Most are absent from most graphs, so they are boxed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -81,7 +81,7 @@ impl Counters {
     /// Counts each unit at its own stages.
     pub fn of<'a>(timelines: impl IntoIterator<Item = &'a Timeline>) -> Self {
         let mut counters = Counters::default();
-        for timeline in timelines {
+        for timeline in timelines.into_iter().filter(|timeline| !timeline.unit.is_auxiliary) {
             if let Some(stages) = timeline.stages() {
                 counters.add(timeline, stages);
             }
@@ -103,7 +103,11 @@ impl Counters {
         Stage::ALL.into_iter().flat_map(|stage| {
             let counts = self.0.iter().map(move |(class, counts)| (class, counts[stage as usize]));
             let counts = counts.filter(|&(_, count)| count > 0);
-            counts.map(move |(class, count)| (format!("NodeCounter_{}_{class}", stage.name()), count))
+            counts.map(move |(class, count)| (Self::name(stage, class), count))
         })
+    }
+
+    pub fn name(stage: Stage, class: &str) -> String {
+        format!("NodeCounter_{}_{class}", stage.name())
     }
 }

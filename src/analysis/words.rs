@@ -35,7 +35,17 @@ pub fn percent(share: f64) -> String {
 
 /// Such as `1 unit` or `2 units`.
 pub fn count_of(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", figure(count as f64), if count == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        figure(count as f64),
+        if count == 1 {
+            ""
+        } else if noun.ends_with('s') {
+            "es"
+        } else {
+            "s"
+        }
+    )
 }
 
 /// The text, without its middle if it has more than `most` characters.

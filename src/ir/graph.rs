@@ -179,6 +179,25 @@ impl Graph {
         }
     }
 
+    /// The reverse of [`Self::node_name`], by a scan.
+    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+        let spells = self.strings.spelling(name);
+        self.nodes.position(|node| !node.key.is_empty() && spells(node.key)).or_else(|| {
+            let node = NodeId::from_raw(name.strip_prefix('#')?.parse().ok()?);
+            self.nodes.get(node)?.key.is_empty().then_some(node)
+        })
+    }
+
+    pub fn find_block(&self, name: &str) -> Option<BlockId> {
+        let spells = self.strings.spelling(name);
+        self.blocks.position(|block| spells(block.name))
+    }
+
+    pub fn find_group(&self, name: &str) -> Option<Sym> {
+        let spells = self.strings.spelling(name);
+        self.nodes.iter().map(|node| node.group).find(|&group| spells(group))
+    }
+
     pub fn block_name(&self, block: BlockId) -> Cow<'_, str> {
         self.text(self.blocks[block].name)
     }

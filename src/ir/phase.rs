@@ -15,6 +15,8 @@ pub struct Unit {
     pub title: Option<String>,
     /// Tells apart the timelines of one file that share a name, as when a method is compiled twice.
     pub series: u32,
+    /// It only accompanies a compilation, as a syntax tree or an inlined method does, so it is in no sum.
+    pub is_auxiliary: bool,
 }
 
 /// The points at which nodes are counted by class.

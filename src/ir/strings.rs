@@ -64,6 +64,12 @@ impl Strings {
         }
     }
 
+    /// Tells the symbols that spell `text`.
+    pub(super) fn spelling(&self, text: &str) -> impl Fn(Sym) -> bool {
+        let number = Sym::from_digits(text.as_bytes());
+        move |sym| number.map_or_else(|| sym.as_number().is_none() && self.bytes(sym) == text.as_bytes(), |n| n == sym)
+    }
+
     pub(super) fn heap_bytes(&self) -> usize {
         self.text.len() + size_of_val(&self.bounds[..])
     }

@@ -61,7 +61,12 @@ fn write_heading(out: &mut Writer, heading: &Heading, [printed, changed]: [bool;
 }
 
 pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>, file: usize) -> Option<Timeline> {
-    let unit = Unit { name: input.string(Column::Main)?, title: read_maybe(input)?, series: input.uint(Column::Main)? };
+    let unit = Unit {
+        name: input.string(Column::Main)?,
+        title: read_maybe(input)?,
+        series: input.uint(Column::Main)?,
+        ..Unit::default()
+    };
     let marked_stages = [input.optional(Column::Main)?, input.optional(Column::Main)?, input.optional(Column::Main)?];
     let mut steps = input.list(Column::Main, read_step)?;
     let mut snapshots = Snapshots { tallies: Tallies::read_classes(input)?, sizes: [0; 3] };

@@ -85,7 +85,10 @@ impl Timelines {
         let index = *self.by_group.entry(group.clone()).or_insert_with(|| {
             let (name, title) = names(group, outermost);
             let count = self.series.entry(name.clone()).or_default();
-            self.open.push(Timeline { unit: Unit { name, title, series: *count }, headings: Vec::new() });
+            self.open.push(Timeline {
+                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost },
+                headings: Vec::new(),
+            });
             *count += 1;
             self.open.len() - 1
         });

@@ -143,7 +143,7 @@ impl Reader<'_> {
             Some((unit, _)) if unit.name == name => (unit.clone(), Arc::new(graph)),
             _ => {
                 self.close_unit();
-                (Unit { name, title: None, series: self.circuits - 1 }, Arc::new(graph))
+                (Unit { name, series: self.circuits - 1, ..Unit::default() }, Arc::new(graph))
             }
         };
         let (name, pass, path) = match self.transforms.split_last() {

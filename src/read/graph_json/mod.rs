@@ -112,7 +112,7 @@ impl Reader<'_> {
         let stages = entry.stages.iter().filter_map(|word| words::STAGES.meaning(word).transpose());
         let unit = owned(&entry.unit).unwrap_or_else(|| "unnamed".to_owned());
         Ok(Step {
-            unit: Unit { name: unit, title: owned(&entry.title), series: entry.series },
+            unit: Unit { name: unit, title: owned(&entry.title), series: entry.series, ..Unit::default() },
             phase: Phase { name, pass, path: entry.path.iter().map(Text::to_string).collect(), graph },
             stages: stages.collect::<Readable<_>>()?,
             sources: sources.collect(),

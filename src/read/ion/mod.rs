@@ -193,7 +193,7 @@ impl Reader<'_> {
             let unit = function.unit.get_or_insert_with(|| {
                 let name = function.name.clone().unwrap_or_else(|| "unnamed".to_owned());
                 let count = self.compilations.entry(name.clone()).or_default();
-                Unit { name, title: None, series: std::mem::replace(count, *count + 1) }
+                Unit { name, series: std::mem::replace(count, *count + 1), ..Unit::default() }
             });
             self.sink.phase(unit, phase)?;
         }

@@ -261,7 +261,7 @@ impl<'a> Timelines<'a> {
             return index;
         }
         let series = self.ended.get(name).copied().unwrap_or(0);
-        let unit = Unit { name: name.to_owned(), title: demangle(name), series };
+        let unit = Unit { name: name.to_owned(), title: demangle(name), series, ..Unit::default() };
         self.index_by_name.insert(name.to_owned(), self.open.len());
         self.open.push(Timeline { unit, blame: Blame::default(), last: None, size: None, seen: 0 });
         self.open.len() - 1

@@ -173,7 +173,7 @@ impl<'a> Run<'a> {
     fn new_unit(&self, module: &Module, id: &str) -> Unit {
         let name = module.key(id).to_owned();
         let title = module.function_title(id).filter(|title| *title != name);
-        Unit { series: self.ended.get(&name).copied().unwrap_or(0), name, title }
+        Unit { series: self.ended.get(&name).copied().unwrap_or(0), name, title, ..Unit::default() }
     }
 
     fn end(&mut self, unit: &Unit) {
