@@ -16,10 +16,7 @@ pub const DICTIONARY: &str = include_str!("dictionary.txt");
 /// The most that a link may hold once it is inflated.
 pub const MOST_BYTES: usize = 4 << 20;
 
-/// A section of at least this size repays a Huffman table of its own.
-const OWN_TABLE: usize = 400;
-
-/// Seals the sections, which [`unseal`] gives back joined.
+/// Seals the sections, each with Huffman tables of its own. [`unseal`] gives them back joined.
 pub fn seal(sections: &[Vec<u8>]) -> String {
     let data = URL_SAFE_NO_PAD.encode(deflate(sections));
     format!("{MARK}{VERSION}.{}.{data}{}", data.len(), checksum(&data))
@@ -30,18 +27,13 @@ fn checksum(data: &str) -> String {
 }
 
 fn deflate(sections: &[Vec<u8>]) -> Vec<u8> {
-    const ROOMY: &str = "the output has room for all of the input";
     let mut deflater = Compress::new(Compression::best(), false);
     deflater.set_dictionary(DICTIONARY.as_bytes()).expect("nothing has been compressed yet");
     let mut out = Vec::with_capacity(sections.iter().map(|section| 2 * section.len() + 64).sum());
-    let mut waiting = 0;
-    for section in sections.iter().filter(|section| !section.is_empty()) {
-        waiting += section.len();
-        let flush = if waiting >= OWN_TABLE { FlushCompress::Partial } else { FlushCompress::None };
-        waiting = if waiting >= OWN_TABLE { 0 } else { waiting };
-        deflater.compress_vec(section, &mut out, flush).expect(ROOMY);
+    for (index, section) in sections.iter().enumerate() {
+        let flush = if index + 1 < sections.len() { FlushCompress::Partial } else { FlushCompress::Finish };
+        deflater.compress_vec(section, &mut out, flush).expect("the output has room for all of the input");
     }
-    deflater.compress_vec(&[], &mut out, FlushCompress::Finish).expect(ROOMY);
     out
 }
 

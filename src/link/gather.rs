@@ -4,6 +4,8 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::copy::{Keep, copy};
 use super::cut::Cut;
 use super::excerpt::{Excerpt, Span};
@@ -14,7 +16,7 @@ use crate::analysis::dynamics::Edit;
 use crate::analysis::signs::Signs;
 use crate::analysis::structure::Diff;
 use crate::analysis::summary::{ClassCount, Summary};
-use crate::analysis::timeline::{Snapshot, Timeline};
+use crate::analysis::timeline::{Heading, Snapshot, Timeline};
 use crate::dump::{Dump, File};
 use crate::ir::{BlockId, Graph, NodeId, Shape, Source, Stored};
 use crate::view::state::{ProbabilityEdit, Scope, Subject, View};
@@ -55,6 +57,8 @@ pub struct Gatherer<'a> {
     request: &'a Request<'a>,
     /// The shown graph, then the diff's other one.
     needed: Vec<Needed<'a>>,
+    /// The names of the units that the link is not about.
+    strangers: HashSet<&'a str>,
     survey: OnceCell<Survey>,
 }
 
@@ -74,7 +78,9 @@ impl<'a> Gatherer<'a> {
             let snapshot = snapshot_at(request.dump, at)?;
             Some(Needed { snapshot, graph: snapshot.graph.load()? })
         });
-        Some(Gatherer { request, needed: needed.collect(), survey: OnceCell::new() })
+        let name = |unit: usize| &*request.dump.timelines[unit].unit.name;
+        let strangers = (0..request.dump.timelines.len()).map(name).filter(|&other| other != name(shown.0)).collect();
+        Some(Gatherer { request, needed: needed.collect(), strangers, survey: OnceCell::new() })
     }
 
     /// The plan with all that the view needs, and no more.
@@ -123,7 +129,8 @@ impl<'a> Gatherer<'a> {
         let span = &excerpt.spans[state.unit];
         let findings =
             if plan.is_bare { Vec::new() } else { findings::carry(self.request, span, state.unit, &mut names) };
-        let part = self.part(plan, cuts.first(), graphs.first(), span);
+        let mut part = self.part(plan, cuts.first(), graphs.first(), span);
+        part.iter_mut().for_each(|part| part.rename(&mut names));
         Some(Evidence { dump, state, findings, part })
     }
 
@@ -166,7 +173,7 @@ impl<'a> Gatherer<'a> {
         let is_part = plan.clips || self.request.part.is_some();
         let mut latest = None;
         for step in &mut timeline.steps {
-            step.heading = Arc::new(names.heading(&step.heading));
+            step.heading = Arc::new(names.heading(&self.without_strangers(&step.heading)));
             if let Some(snapshot) = step.snapshot.as_deref().filter(|_| step.changed) {
                 let place = self.needed.iter().position(|needed| std::ptr::eq(needed.snapshot, snapshot));
                 let has_classes = plan.classes || place.is_some() && is_part && !plan.is_bare;
@@ -181,6 +188,17 @@ impl<'a> Gatherer<'a> {
             step.snapshot.clone_from(&latest);
         }
         timeline
+    }
+
+    /// A pass over several units lists them all after its name, as in `InlinerPass on (f, g)`.
+    fn without_strangers(&self, heading: &Heading) -> Heading {
+        let end = heading.name.find(&heading.pass).map_or(0, |start| start + heading.pass.len());
+        let mut name = heading.name[..end].to_owned();
+        for piece in heading.name[end..].split_inclusive([' ', '(']) {
+            let word = piece.trim_end_matches(", ").trim_end_matches(") ").trim_end_matches(')');
+            name.extend([if end > 0 && self.strangers.contains(word) { "…" } else { word }, &piece[word.len()..]]);
+        }
+        Heading { name, ..heading.clone() }
     }
 
     /// The numbers that an earlier link gave for the shown graph.
@@ -248,6 +266,7 @@ impl<'a> Gatherer<'a> {
             carried_phases: span.steps.len() as u32,
             whole_phases: (self.timeline().steps.len() as u32).saturating_add(left_before),
             class_changes: if plan.is_bare { Vec::new() } else { numbers.class_changes },
+            constants: if self.request.state.view == View::Constants { numbers.constants } else { Vec::new() },
             ..numbers
         })
     }
@@ -273,26 +292,4 @@ fn quoted_sources(sources: &[Source], graph: &Graph, names: &mut Names) -> Vec<S
         Some(Source { file, first_line, text: names.of(Kind::Prose, lines.join("\n").trim_end()).into_owned() })
     };
     sources.iter().filter_map(quote).collect()
-}
-
-/// Works out again what a link does not spell: the classes and signs of its whole graphs.
-pub fn complete(evidence: &mut Evidence) {
-    if evidence.part.is_some() {
-        return;
-    }
-    for timeline in &mut evidence.dump.timelines {
-        let mut latest = None;
-        for step in &mut timeline.steps {
-            if step.changed {
-                latest = step.snapshot.as_deref().map(|snapshot| Arc::new(completed(snapshot)));
-            }
-            step.snapshot.clone_from(&latest);
-        }
-    }
-}
-
-fn completed(snapshot: &Snapshot) -> Snapshot {
-    let Some(graph) = snapshot.graph.load() else { return snapshot.clone() };
-    let Summary { classes, signs, .. } = Summary::new(&Study::new(graph, &[]), None);
-    Snapshot { summary: Summary { classes, signs, ..snapshot.summary }, graph: snapshot.graph.clone() }
 }

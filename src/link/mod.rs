@@ -4,6 +4,7 @@
 
 mod address;
 mod bundle;
+mod complete;
 mod copy;
 mod cut;
 mod disclose;
@@ -135,7 +136,7 @@ pub fn open(text: &str) -> Result<Opened, Error> {
     match address::parse(text)? {
         Fragment::Sealed(sealed) => {
             let mut evidence = wire::read(&envelope::unseal(&sealed)?).ok_or(Error::Damaged)?;
-            gather::complete(&mut evidence);
+            complete::complete(&mut evidence);
             Ok(Opened::Evidence(Box::new(evidence)))
         }
         Fragment::Hosted { url, view } => {

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::envelope::DICTIONARY;
-use super::paths::{SEPARATORS, file_name, without_directories};
+use super::paths::{GAP, SEPARATORS, file_name, without_directories};
 use crate::analysis::timeline::Heading;
 use crate::ir::{Graph, Unit};
 
@@ -28,9 +28,9 @@ pub enum Kind {
 }
 
 /// Words that say what an operation does, and nothing of whose it is.
-const TERMS: &str = "true false null undef poison zeroinitializer default unwind NaN inf void bool boolean byte char \
-    short int long half float double ptr x eq ne slt sle sgt sge ult ule ugt uge oeq one olt ole ogt oge ueq une nsw \
-    nuw exact inbounds volatile UInt SInt Clock Reset Word32 Word64 Float32 Float64 Tagged Int32 Int64 Fixnum";
+const TERMS: &str = "true false null undef poison zeroinitializer default unwind NaN inf void bool boolean char short \
+    int long float double ptr eq ne slt sle sgt sge ult ule ugt uge oeq olt ole ogt oge ueq une nsw nuw nneg \
+    inbounds volatile UInt SInt Clock Reset Word32 Word64 Float32 Float64 Tagged Int32 Int64 Fixnum";
 
 /// A link to a part cuts texts at this many bytes.
 const LONGEST_TEXT: usize = 4096;
@@ -136,7 +136,7 @@ impl Names {
 
     pub fn learn_path(&mut self, path: &str) {
         self.of(Kind::File, path);
-        let is_missed = || without_directories(path, &self.paths) != ["…/", file_name(path)].concat();
+        let is_missed = || without_directories(path, &self.paths) != [GAP, file_name(path)].concat();
         if path.contains(SEPARATORS) && self.paths.len() < MOST_PATHS && is_missed() {
             self.paths.push(path.to_owned());
         }
@@ -151,7 +151,7 @@ impl Names {
             }
             Kind::File => self.files.give(text, &|| file_name(text).to_owned()).into(),
             Kind::Class if self.is_anonymous => {
-                self.classes.get(text).is_none().then(|| self.classes.insert(text.to_owned()));
+                self.classes.insert(text.to_ascii_lowercase());
                 text.into()
             }
             _ if self.is_anonymous => self.disguise(kind, text).into(),
@@ -175,17 +175,19 @@ impl Names {
 
     fn stand_in(&mut self, word: &str) -> String {
         let next = self.stand_ins.len() + 1;
-        format!(
-            "n{}",
-            self.stand_ins.get(word).copied().unwrap_or_else(|| *self.stand_ins.entry(word.to_owned()).or_insert(next))
-        )
+        format!("n{}", self.stand_ins.entry(word.to_owned()).or_insert(next))
     }
 
     fn disguise(&mut self, kind: Kind, text: &str) -> String {
-        map_words(text, &mut |word, [before, _]| {
+        map_words(text, &mut |word, [before, after]| {
             let is_symbol = before.ends_with(['@', '%', '.', '"', '#']);
             let is_kept = match kind {
                 Kind::Jargon => self.jargon.contains(word) && !before.ends_with(['@', '%']),
+                // As in `<4 x float>`.
+                Kind::Term if word == "x" => {
+                    before.strip_suffix(' ').is_some_and(|count| count.ends_with(char::is_numeric))
+                        && after.starts_with(' ')
+                }
                 Kind::Term => (self.terms.contains(word) || is_machine_type(word)) && !is_symbol,
                 _ => false,
             };
@@ -193,9 +195,10 @@ impl Names {
         })
     }
 
-    /// A pass keeps a name of one word that the program does not use, whether or not the dictionary has it.
+    /// A pass that the dictionary lacks keeps a name like `LoopPass` or `loop-pass`, unless the program uses it too.
     pub fn pass(&mut self, pass: &str) -> String {
-        let is_one_word = pass.chars().all(|letter| is_letter(letter) || letter == '-');
+        let is_one_word = pass.chars().all(|letter| letter.is_ascii_alphanumeric() || letter == '-')
+            && (pass.starts_with(char::is_uppercase) || pass.contains('-'));
         let is_free = |word| self.jargon.contains(word) || !self.stand_ins.contains_key(word);
         let looks_given =
             words(pass).any(|word| word.strip_prefix('n').is_some_and(|rest| rest.parse::<u32>().is_ok()));
@@ -227,9 +230,9 @@ impl Names {
         }
         map_words(query, &mut |word, [before, after]| {
             let is_field = after.starts_with(':') && !after.starts_with("::") && self.jargon.contains(word);
-            let is_name = self.stand_ins.contains_key(word) && !before.ends_with("class:");
-            let in_class = |class: &String| class.to_ascii_lowercase().contains(&word.to_ascii_lowercase());
-            let is_known = self.terms.contains(word) || is_machine_type(word) || self.classes.iter().any(in_class);
+            let is_name = self.stand_ins.contains_key(word) && !before.trim_end_matches(['=', '"']).ends_with("class:");
+            let in_class = |class: &String| class.contains(&word.to_ascii_lowercase());
+            let is_known = self.jargon.contains(word) || is_machine_type(word) || self.classes.iter().any(in_class);
             (!is_field && (is_name || !is_known)).then(|| self.stand_in(word))
         })
     }

@@ -1,8 +1,9 @@
 //! What a link to a part of a graph knows of the whole.
 
+use super::names::{Kind, Names};
 use crate::analysis::Study;
 use crate::analysis::dynamics::{Basis, LoopFrequency};
-use crate::analysis::structure::{Change, ClassChange, Diff};
+use crate::analysis::structure::{Change, ClassChange, Constant, Diff};
 use crate::ir::{BlockId, NodeId};
 
 /// How much a link left behind, and the whole graph's numbers for what it carries.
@@ -22,6 +23,7 @@ pub struct Part {
     pub(super) blocks: Vec<BlockNumbers>,
     pub(super) changes: Vec<Change>,
     pub(super) class_changes: Vec<ClassChange>,
+    pub(super) constants: Vec<Constant>,
 }
 
 /// A node's numbers in the whole graph.
@@ -66,6 +68,11 @@ impl Part {
         &self.class_changes
     }
 
+    /// The whole graph's most used constants, without their nodes. Only a link to the Constants view has them.
+    pub fn constants(&self) -> &[Constant] {
+        &self.constants
+    }
+
     /// The numbers of all of a graph.
     pub(super) fn measure(study: &Study, diff: Option<&Diff>) -> Self {
         let (graph, flow, frequencies) = (&study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
@@ -87,17 +94,31 @@ impl Part {
             blocks,
             changes: diff.map_or(Vec::new(), |diff| graph.nodes().indices().map(|id| diff.change(id)).collect()),
             class_changes: diff.map_or(Vec::new(), |diff| diff.by_class().to_vec()),
+            constants: study.constants(),
             ..Part::default()
         }
     }
 
-    /// The numbers of some nodes and blocks, which are given in order.
+    /// Gives the classes and constants the link's names.
+    pub(super) fn rename(&mut self, names: &mut Names) {
+        self.class_changes.iter_mut().for_each(|row| names.rename(Kind::Class, &mut row.class));
+        for row in &mut self.constants {
+            row.nodes.clear();
+            [&mut row.ty, &mut row.value]
+                .into_iter()
+                .chain(&mut row.bits)
+                .for_each(|text| names.rename(Kind::Term, text));
+        }
+    }
+
+    /// The numbers of some nodes and blocks, which are given in order, and a few constants.
     pub(super) fn select(&self, nodes: &[NodeId], blocks: &[BlockId]) -> Self {
         Part {
             nodes: nodes.iter().map_while(|&node| self.node(node)).collect(),
             blocks: blocks.iter().map_while(|block| self.blocks.get(block.index()).copied()).collect(),
             changes: nodes.iter().map_while(|&node| self.change(node)).collect(),
             class_changes: self.class_changes.clone(),
+            constants: self.constants.iter().take(nodes.len() / 4).cloned().collect(),
             ..*self
         }
     }

@@ -3,7 +3,7 @@
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// Stands where directories were.
-const GAP: &str = "…/";
+pub const GAP: &str = "…/";
 
 pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).find(|name| !name.is_empty()).unwrap_or_default()
@@ -16,6 +16,10 @@ pub fn without_directories(text: &str, known: &[String]) -> String {
     let ends_word = |letter: char| letter.is_whitespace() || "\"'`()[]{}<>,;=|".contains(letter);
     let mut out = String::with_capacity(text.len());
     for word in text.split_inclusive(ends_word) {
+        // As in `sieve@/home/ann/loops.rb:2`.
+        let owner = word.find(['@', '/', '\\']).filter(|&first| word[first..].starts_with('@'));
+        let (owner, word) = word.split_at(owner.map_or(0, |last| last + 1));
+        out.push_str(owner);
         match word.rfind(SEPARATORS).filter(|&last| is_path(&word[..=last], &word[last + 1..])) {
             Some(last) => out.extend([GAP, &word[last + 1..]]),
             None => out.push_str(word),

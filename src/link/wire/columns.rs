@@ -49,6 +49,9 @@ pub enum Column {
 
 const COLUMNS: usize = Column::Part as usize + 1;
 
+/// A column of at least this size repays a Huffman table of its own.
+const OWN_TABLE: usize = 1000;
+
 /// Ends each text. A text's own line feeds are stored as a byte that UTF-8 never uses.
 const END: u8 = b'\n';
 const LINE_FEED: u8 = 0xff;
@@ -102,11 +105,20 @@ impl Writer {
         }
     }
 
-    /// The lengths of the columns, then each column.
+    /// The lengths of the columns, then each column, in sections that differ in their statistics.
     pub fn finish(self) -> Vec<Vec<u8>> {
         let mut lengths = Vec::new();
         self.columns.iter().for_each(|column| push_uint(&mut lengths, column.len() as u64));
-        [lengths].into_iter().chain(self.columns).collect()
+        let [text, columns @ ..] = self.columns;
+        let (mut sections, mut section) = (vec![[lengths, text].concat()], Vec::new());
+        for column in columns {
+            if section.len().min(column.len()) >= OWN_TABLE {
+                sections.push(std::mem::take(&mut section));
+            }
+            section.extend(column);
+        }
+        sections.push(section);
+        sections
     }
 
     pub fn uint(&mut self, column: Column, value: impl Into<u64>) {

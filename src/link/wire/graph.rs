@@ -4,6 +4,7 @@ use super::codes::{IDENTITIES, SHAPES};
 use super::columns::{Column, Reader, Writer};
 use super::inputs::Guesses;
 use super::templates::{Known, Written};
+use super::titles;
 use crate::ir::{Block, BlockId, Graph, GraphBuilder, Input, Node, NodeId, Notes, Position, PositionId, Sym};
 
 pub fn write<'a>(out: &mut Writer, templates: &mut Written<'a>, graph: &'a Graph) {
@@ -65,9 +66,7 @@ fn write_positions(out: &mut Writer, graph: &Graph) {
 fn write_node<'a>(out: &mut Writer, templates: &mut Written<'a>, graph: &'a Graph, id: NodeId) -> usize {
     let (node, notes) = (&graph.nodes()[id], graph.notes(id));
     let form = templates.write(out, graph, id);
-    if !node.key.is_empty() {
-        out.name(Column::Key, &graph.text(node.key));
-    }
+
     out.text(Column::Name, &graph.text(node.name));
     out.text(Column::Group, &graph.text(node.group));
     out.near(Column::Home, node.block.map(BlockId::raw));
@@ -140,8 +139,13 @@ impl Rebuilding {
     fn read_node<'a>(&mut self, input: &mut Reader<'a>, templates: &mut Known<'a>) -> Option<usize> {
         let (template, form) = templates.read(input)?;
         let [ty, value, detail, title] = template.label.each_ref().map(|text| self.builder.intern(text));
+        let key = match (form.has_key, form.spells_key) {
+            (true, _) => input.name(Column::Key)?,
+            (false, true) => template.label[..2].join(" "),
+            (false, false) => String::new(),
+        };
         let node = Node {
-            key: if form.has_key { self.builder.intern(&input.name(Column::Key)?) } else { Sym::EMPTY },
+            key: self.builder.intern(&key),
             class: self.builder.intern(&form.class),
             ty,
             value,
@@ -169,6 +173,7 @@ impl Rebuilding {
         for (index, &form) in forms.iter().enumerate() {
             let user = NodeId::new(index);
             let home = self.builder.node(user).block.map_or(0, BlockId::raw);
+            let mut nodes = Vec::new();
             for (place, slot) in templates.forms[form].slots.iter().enumerate() {
                 let node = guesses.decode(user, (form, place), input.uint(Column::Input)?)?;
                 let from =
@@ -178,8 +183,22 @@ impl Rebuilding {
                 }
                 let role = self.builder.intern(&slot.role);
                 self.builder.append_input(user, Input { node, kind: slot.kind, role, from });
+                nodes.push(node);
+            }
+            if templates.forms[form].has_pattern {
+                self.expand_title(input, user, &nodes)?;
             }
         }
+        Some(())
+    }
+
+    fn expand_title(&mut self, input: &mut Reader, user: NodeId, inputs: &[NodeId]) -> Option<()> {
+        let pattern = self.builder.notes_mut(user).title;
+        let builder = &self.builder;
+        let mentions = titles::mentions(builder.node(user), inputs.iter().map(|&node| builder.node(node)));
+        let text = |sym| Some(builder.text(sym)).filter(|text| input.spend(text.len()).is_some()).map(String::from);
+        let title = titles::expand(&builder.text(pattern), &mentions, text)?;
+        self.builder.notes_mut(user).title = self.builder.store(&title);
         Some(())
     }
 }

@@ -8,14 +8,16 @@ mod inputs;
 mod part;
 mod templates;
 mod timeline;
+mod titles;
 
 use super::{Evidence, Part, state};
 use crate::analysis::findings::Finding;
+use crate::analysis::timeline::{Snapshot, Timeline};
 use crate::dump::{Dump, File};
 use codes::FINDING_KINDS;
 use columns::{Column, Columns, Reader, Writer};
 
-/// The evidence as sections, each with statistics of its own. Only live graphs are written.
+/// The evidence as sections for the compressor. Only live graphs are written.
 pub fn write(evidence: &Evidence) -> Vec<Vec<u8>> {
     let (mut out, mut templates) = (Writer::new(), Default::default());
     out.count(Column::Main, evidence.dump.timelines.len());
@@ -50,7 +52,12 @@ pub fn read(bytes: &[u8]) -> Option<Evidence> {
         [true] => Some(Part { unit: state.unit, step: state.step, ..part::read(input)? }),
         [false] => None,
     };
-    Some(Evidence { dump, state, findings, part })
+    let adds_up = |at: &Snapshot| {
+        let carried = at.graph.load().map(|graph| graph.counted_nodes().count() as u32);
+        carried.is_none_or(|carried| carried == at.summary.unique || part.is_some() && carried < at.summary.unique)
+    };
+    let is_sound = dump.timelines.iter().flat_map(Timeline::changes).all(|(_, at)| adds_up(at));
+    is_sound.then_some(Evidence { dump, state, findings, part })
 }
 
 fn write_finding(out: &mut Writer, finding: &Finding) {

@@ -2,8 +2,9 @@
 
 use super::codes::{BASES, CHANGES};
 use super::columns::{Column, Reader, Writer};
+use super::{read_maybe, write_maybe};
 use crate::analysis::dynamics::{LoopFrequency, SATURATION};
-use crate::analysis::structure::ClassChange;
+use crate::analysis::structure::{ClassChange, Constant};
 use crate::link::part::{BlockNumbers, NodeNumbers, Part};
 
 pub fn write(out: &mut Writer, part: &Part) {
@@ -35,6 +36,18 @@ pub fn write(out: &mut Writer, part: &Part) {
         out.text(Column::Class, &row.class);
         [row.added, row.removed, row.changed].into_iter().for_each(|count| out.uint(Column::Part, count));
     }
+    out.count(Column::Main, part.constants.len());
+    part.constants.iter().for_each(|row| write_constant(out, row));
+}
+
+fn write_constant(out: &mut Writer, row: &Constant) {
+    out.text(Column::Type, &row.ty);
+    out.text(Column::Value, &row.value);
+    write_maybe(out, row.bits.as_deref());
+    write_maybe(out, row.hex.as_deref());
+    out.uint(Column::Part, row.uses);
+    out.number(Some(row.weighted));
+    out.bits(Column::Part, &[row.pooled]);
 }
 
 pub fn read(input: &mut Reader) -> Option<Part> {
@@ -47,6 +60,7 @@ pub fn read(input: &mut Reader) -> Option<Part> {
         blocks: input.list(Column::Main, read_block)?,
         changes: input.list(Column::Main, |input| input.code(Column::Part, &CHANGES))?,
         class_changes: input.list(Column::Main, read_class_change)?,
+        constants: input.list(Column::Main, read_constant)?,
         ..Part::default()
     };
     (part.carried <= part.whole && part.carried_phases <= part.whole_phases).then_some(part)
@@ -81,4 +95,17 @@ fn read_class_change(input: &mut Reader) -> Option<ClassChange> {
     let class = input.string(Column::Class)?;
     let [added, removed, changed] = [(); 3].map(|()| input.uint(Column::Part).filter(|&count| count < u32::MAX / 3));
     Some(ClassChange { class, added: added?, removed: removed?, changed: changed? })
+}
+
+fn read_constant(input: &mut Reader) -> Option<Constant> {
+    Some(Constant {
+        ty: input.string(Column::Type)?,
+        value: input.string(Column::Value)?,
+        bits: read_maybe(input)?,
+        hex: read_maybe(input)?,
+        uses: input.uint(Column::Part)?,
+        weighted: input.amount()?.min(SATURATION),
+        pooled: input.bits(Column::Part)? == [true],
+        nodes: Vec::new(),
+    })
 }

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::codes::{EDGE_KINDS, FLAGS, OPS};
 use super::columns::{Column, Reader, Writer};
+use super::titles;
 use crate::ir::{EdgeKind, Flags, Graph, Input, NodeId, Op, Scalar};
 
 /// An input without its node.
@@ -23,6 +24,9 @@ pub struct Form<'a> {
     pub op: Op,
     pub flags: Flags,
     pub has_key: bool,
+    /// The key is the type, a space and the value, as a literal's often is.
+    pub spells_key: bool,
+    pub has_pattern: bool,
     pub slots: Vec<Slot<'a>>,
 }
 
@@ -44,22 +48,27 @@ pub struct Written<'a> {
 }
 
 impl<'a> Written<'a> {
-    /// Writes a node's template, and returns the number of its form.
+    /// Writes a node's template and key, and returns the number of its form.
     pub fn write(&mut self, out: &mut Writer, graph: &'a Graph, id: NodeId) -> usize {
         let node = &graph.nodes()[id];
         let slot =
             |input: &Input| Slot { kind: input.kind, role: graph.text(input.role), has_from: input.from.is_some() };
+        let [key, ty, value, detail] = [node.key, node.ty, node.value, node.detail].map(|sym| graph.text(sym));
+        let (title, has_pattern) = titles::pattern(graph, id);
+        let spells_key = key == [&*ty, " ", &value].concat();
         let form = Form {
             class: graph.text(node.class),
             op: node.op,
             flags: node.flags,
-            has_key: !node.key.is_empty(),
+            has_key: !key.is_empty() && !spells_key,
+            spells_key,
+            has_pattern,
             slots: graph.inputs(id).iter().map(slot).collect(),
         };
         let template = Template {
             form: self.forms.get(&form).copied().unwrap_or(self.forms.len()),
             scalar: node.scalar,
-            label: [node.ty, node.value, node.detail, graph.notes(id).title].map(|sym| graph.text(sym)),
+            label: [ty, value, detail, title],
         };
         if out.is_new(Column::Template, &mut self.templates, &template) {
             if out.is_new(Column::Form, &mut self.forms, &form) {
@@ -67,6 +76,9 @@ impl<'a> Written<'a> {
             }
             write_scalar(out, template.scalar);
             LABEL.into_iter().zip(&template.label).for_each(|(column, text)| out.text(column, text));
+        }
+        if form.has_key {
+            out.name(Column::Key, &key);
         }
         template.form
     }
@@ -76,7 +88,7 @@ fn write_form(out: &mut Writer, form: &Form) {
     out.text(Column::Class, &form.class);
     out.code(Column::Form, &OPS, form.op);
     out.bits(Column::Form, &FLAGS.map(|flag| form.flags.contains(flag)));
-    out.bits(Column::Form, &[form.has_key]);
+    out.bits(Column::Form, &[form.has_key, form.spells_key, form.has_pattern]);
     out.count(Column::Form, form.slots.len());
     for slot in &form.slots {
         out.code(Column::Role, &EDGE_KINDS, slot.kind);
@@ -133,12 +145,12 @@ fn read_form<'a>(input: &mut Reader<'a>) -> Option<Form<'a>> {
     let (class, op) = (input.text(Column::Class)?.into(), input.code(Column::Form, &OPS)?);
     let marks = input.bits::<{ FLAGS.len() }>(Column::Form)?;
     let flags = FLAGS.into_iter().zip(marks).filter_map(|(flag, is_set)| is_set.then_some(flag)).collect();
-    let [has_key] = input.bits(Column::Form)?;
+    let [has_key, spells_key, has_pattern] = input.bits(Column::Form)?;
     let slots = input.list(Column::Form, |input| {
         let (kind, [has_from]) = (input.code(Column::Role, &EDGE_KINDS)?, input.bits(Column::Role)?);
         Some(Slot { kind, has_from, role: input.text(Column::Role)?.into() })
     })?;
-    Some(Form { class, op, flags, has_key, slots })
+    Some(Form { class, op, flags, has_key, spells_key, has_pattern, slots })
 }
 
 fn read_scalar(input: &mut Reader) -> Option<Scalar> {
