@@ -43,7 +43,7 @@ pub struct Placed {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     stages: Vec<(Named, [Named; 3])>,
     /// All the rest.
-    state: ViewState,
+    state: Box<ViewState>,
 }
 
 impl Placed {
@@ -65,7 +65,7 @@ impl Placed {
             against,
             second_run: state.second_run.take().and_then(|first| Named::new(&units, first)),
             stages: stages.collect(),
-            state: ViewState { unit: 0, step: 0, ..state },
+            state: Box::new(ViewState { unit: 0, step: 0, ..state }),
         }
     }
 
@@ -85,7 +85,7 @@ impl Placed {
             against: self.against.as_ref().map_or(self.state.against, |phase| phase.find(&shown).map(Against::Step)),
             second_run: self.second_run.as_ref().and_then(|first| first.find(&units)),
             stages: stages.collect(),
-            ..self.state.clone()
+            ..ViewState::clone(&self.state)
         };
         sanitised(state, dump)
     }
