@@ -150,7 +150,7 @@ fn inlined_methods_have_their_own_timelines_and_their_growth_is_the_inliners() {
 fn trees_and_second_compilations_are_units_of_their_own() {
     let (code, tree) = ([start(-1)], [Node::new(0, "AddNode").to("left", &[1]), Node::new(1, "IfNode")]);
     let mut encoder = Encoder::new(7);
-    encoder.begin_group("1:f()", "g").graph("%s", "one", "g", &code).graph("%s", "calls", "call-tree[f]", &tree);
+    encoder.begin_group("1%:f()", "g").graph("%s", "one", "g", &code).graph("%s", "calls", "call-tree[f]", &tree);
     encoder.begin_group("AST", "").graph("%s", "ast", "", &tree).end_group().graph("%s", "two", "g", &code).end_group();
     let once = encoder.bytes;
     let collected = open(&[&once[..], &once].concat());

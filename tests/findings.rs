@@ -52,6 +52,15 @@ fn texts(found: &[Finding]) -> Vec<&str> {
 }
 
 #[test]
+fn an_auxiliary_unit_has_findings_only_when_it_is_alone() {
+    let side = [20, 400].map(|size| json!({"unit": "tree", "auxiliary": true, "nodes": chain(0, size)}));
+    assert_eq!(findings(&timelines(side.to_vec()))[0].kind, FindingKind::Growth);
+    let main = [graph("f", "A", chain(0, 20)), graph("f", "B", chain(0, 100))];
+    let found = findings(&timelines([side, main].concat()));
+    assert_eq!(Vec::from_iter(found.iter().map(|finding| finding.timeline)), [1]);
+}
+
+#[test]
 fn a_planted_pass_is_found_first_though_another_grows_every_unit_more() {
     for mut rng in (0..40).map(Rng::with_seed) {
         let (units, passes) = (rng.usize(3..7), rng.usize(6..20));
@@ -244,7 +253,7 @@ fn units_are_paired_across_compilation_ids_hashes_and_renumbering() {
         let unit = |&(name, title): &(&str, Option<&str>)| Unit {
             name: name.into(),
             title: title.map(String::from),
-            series: 0,
+            ..Unit::default()
         };
         names.iter().map(|name| Timeline { unit: unit(name), ..Timeline::default() }).collect::<Vec<_>>()
     };

@@ -116,7 +116,9 @@ pub fn findings(timelines: &[Timeline]) -> Vec<Finding> {
 
 /// The most important of the findings that are `wanted`.
 pub fn findings_where(timelines: &[Timeline], wanted: &dyn Fn(&Finding) -> bool) -> Vec<Finding> {
-    let histories: Vec<History> = timelines.iter().enumerate().map(|(index, unit)| History::new(index, unit)).collect();
+    let has_main = timelines.iter().any(|timeline| !timeline.unit.is_auxiliary && timeline.changes().next().is_some());
+    let judged = timelines.iter().enumerate().filter(|(_, timeline)| !(has_main && timeline.unit.is_auxiliary));
+    let histories: Vec<History> = judged.map(|(index, timeline)| History::new(index, timeline)).collect();
     let mut candidates = growth::candidates(&histories);
     for history in &histories {
         let finders = [sharing::duplicates, sharing::tree_blowup, loops::hot, loops::saturated, loops::stale];

@@ -108,7 +108,9 @@ fn names(group: &Group, outermost: &Group) -> (String, Option<String>) {
     }
 }
 
-/// `92:Loops.sieve(int)` has another number in each run.
+/// `92:Loops.sieve(int)` has another number in each run; `92%:` marks on-stack replacement.
 fn without_compilation_id(name: &str) -> &str {
-    name.split_once(':').filter(|(id, _)| id.parse::<u64>().is_ok()).map_or(name, |(_, method)| method)
+    name.split_once(':')
+        .filter(|(id, _)| id.trim_end_matches('%').parse::<u64>().is_ok())
+        .map_or(name, |(_, method)| method)
 }
