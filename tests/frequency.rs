@@ -191,6 +191,34 @@ fn exits_from_a_deep_nest_reach_the_level_that_they_go_to() {
     }
 }
 
+/// Headers, then latches from the inside out, then the end. The innermost header also leads to every latch.
+fn nest_with_exits_to_all_levels(depth: usize, rng: &mut Rng) -> Vec<Vec<(usize, f64)>> {
+    let headers = (0..depth).map(|level| vec![(level + 1, 1.0)]);
+    let latches = (0..depth).map(|latch| vec![(depth - 1 - latch, 1.0), (depth + latch + 1, 2.0)]);
+    let mut edges: Vec<_> = headers.chain(latches).chain([vec![]]).collect();
+    edges[depth - 1].extend((depth + 1..=2 * depth).map(|latch| (latch, 0.1 + rng.f64())));
+    edges
+}
+
+#[test]
+fn exits_to_every_level_of_a_nest_reach_their_own() {
+    let mut rng = Rng::with_seed(7);
+    for round in 0..12 {
+        let depth = rng.usize(34..110);
+        let mut edges = nest_with_exits_to_all_levels(depth, &mut rng);
+        if round % 3 == 0 {
+            edges[0].push((rng.usize(2..5), 1.0));
+        }
+        let (graph, dynamics) = analyse(&edges);
+        let inflow: Vec<_> = graph.blocks().iter().map(|block| block.entries).collect();
+        let exact = solve(&graph, &dynamics, &inflow, |_| true);
+        (0..exact.len()).for_each(|block| assert_close(runs(&dynamics, block), exact[block]));
+    }
+    // Quadratic work would not end on this.
+    let (_, dynamics) = analyse(&nest_with_exits_to_all_levels(50_000, &mut rng));
+    assert_close(runs(&dynamics, 100_000), 1.0);
+}
+
 #[test]
 fn an_edit_marks_all_that_it_changes_and_numbers_stay_finite() {
     let mut rng = Rng::with_seed(4);

@@ -7,6 +7,12 @@ use crate::ir::BlockId;
 /// Fewer exits than this are cheaper to carry one by one.
 const MIN_EDGES: usize = 8;
 
+/// Exits to more levels than this share bundles.
+const MOST_LANDINGS: usize = 32;
+
+/// The loop in which an edge ends, its target and its chance.
+type Exit = (Option<LoopId>, BlockId, f64);
+
 /// Where a block, a whole loop or a whole region sends what enters it.
 #[derive(Clone, Default)]
 pub(super) struct Outflow {
@@ -18,7 +24,7 @@ pub(super) struct Outflow {
 }
 
 struct Bundle {
-    /// The loop in which all its edges end.
+    /// The innermost loop in which any of its edges ends.
     landing: Option<LoopId>,
     parts: Outflow,
 }
@@ -54,17 +60,35 @@ impl Bundles {
         };
         let mut edges: Vec<_> = outflow.edges.drain(..).map(|(to, chance)| (landing(to), to, chance)).collect();
         edges.sort_unstable_by_key(|edge| edge.0);
-        for group in edges.chunk_by(|one, other| one.0 == other.0) {
-            let (landing, mut target, _) = group[0];
-            let total: f64 = group.iter().map(|edge| edge.2).sum();
-            if group.len() > 1 {
-                let edges = group.iter().map(|&(_, to, chance)| (to, if total > 0.0 { chance / total } else { 0.0 }));
-                target = BlockId::new(self.block_count + self.bundles.len());
-                let parts = Outflow { edges: edges.collect(), basis: outflow.basis, kept: 0.0 };
-                self.bundles.push(Bundle { landing, parts });
-            }
-            outflow.edges.push((target, total));
+        let groups = edges.chunk_by(|one, other| one.0 == other.0);
+        let mut exits: Vec<Exit> = groups.map(|group| self.bundle(group, outflow.basis)).collect();
+        if exits.len() > MOST_LANDINGS {
+            exits = self.bundle_by_distance(&exits, outflow.basis);
         }
+        outflow.edges.extend(exits.into_iter().map(|(_, to, chance)| (to, chance)));
+    }
+
+    /// Bundles that double in size from the nearest landing outwards, so that each level opens only small ones.
+    fn bundle_by_distance(&mut self, mut exits: &[Exit], basis: Basis) -> Vec<Exit> {
+        let mut bundles = Vec::new();
+        while !exits.is_empty() {
+            let nearest;
+            (exits, nearest) = exits.split_at(exits.len().saturating_sub(1 << bundles.len()));
+            bundles.push(self.bundle(nearest, basis));
+        }
+        bundles
+    }
+
+    /// One exit for some, of which the last lands nearest.
+    fn bundle(&mut self, exits: &[Exit], basis: Basis) -> Exit {
+        let (landing, mut target, _) = exits[exits.len() - 1];
+        let total: f64 = exits.iter().map(|exit| exit.2).sum();
+        if exits.len() > 1 {
+            let edges = exits.iter().map(|&(_, to, chance)| (to, if total > 0.0 { chance / total } else { 0.0 }));
+            target = BlockId::new(self.block_count + self.bundles.len());
+            self.bundles.push(Bundle { landing, parts: Outflow { edges: edges.collect(), basis, kept: 0.0 } });
+        }
+        (landing, target, total)
     }
 
     /// Unties the bundles that end in the loop around this one; all of them, if that is a region.
