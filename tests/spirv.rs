@@ -4,6 +4,7 @@ mod listing_support;
 
 use std::sync::Arc;
 
+use irscope::analysis::structure::Diff;
 use irscope::ir::{Flags, Op};
 use listing_support::*;
 
@@ -20,6 +21,45 @@ fn a_binary_of_either_byte_order_reads_as_its_text_does() {
     assert!(little.graphs().eq(big.graphs()));
     assert_eq!(signatures(&little), signatures(&text));
     assert_eq!(little.sources, text.sources);
+}
+
+#[test]
+fn a_renumbered_module_does_not_differ_from_itself() {
+    for name in ["modes.lines.raw.spvasm", "strides.ssa.spvasm", "wide.spvasm"] {
+        let text = String::from_utf8(fixture(name)).unwrap();
+        let (old, new) = (open(text.clone()), open(text.replace('%', "%70")));
+        assert_eq!(old.graphs().count(), new.graphs().count());
+        for (old, new) in old.graphs().zip(new.graphs()) {
+            assert_eq!(Diff::matching(old, new).by_class(), [], "{name}");
+        }
+    }
+}
+
+#[test]
+fn twin_declarations_stay_apart() {
+    let dump = open(
+        "OpCapability Shader
+        %1 = OpTypeInt 32 1
+        %2 = OpTypeStruct %1
+        %3 = OpTypeStruct %1
+        %4 = OpSpecConstant %1 8
+        %5 = OpSpecConstant %1 8
+        %6 = OpTypeArray %2 %4
+        %7 = OpTypeArray %2 %5
+        %8 = OpTypeFunction %1
+        %9 = OpFunction %1 None %8
+        %10 = OpLabel
+        %12 = OpUndef %2
+        %13 = OpUndef %3
+        %16 = OpUndef %6
+        %17 = OpUndef %7
+        OpUnreachable
+        OpFunctionEnd
+        ",
+    );
+    let main = graph(&dump, "9");
+    let types = ["12", "13", "16", "17"].map(|key| main.text(node(main, key).ty));
+    assert_eq!(types, ["{i32}", "{i32}#2", "[{i32}; SpecConstant(8)]", "[{i32}; SpecConstant(8)#2]"]);
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::ir::{
 };
 use crate::read::Detail;
 
-/// A composite constant with more parts goes by its id.
+/// A composite constant with more parts goes by its short name.
 const MOST_PARTS_SHOWN: usize = 16;
 
 /// On failure, gives the place in the file and the cause.
@@ -83,8 +83,8 @@ impl Function<'_> {
         let (module, id) = (self.module, instruction.result);
         let mut node = Node { key: self.key(id), class: self.builder.intern(instruction.opcode), ..Node::default() };
         if !id.is_empty() {
-            node.ty = self.builder.intern(module.type_name(instruction.operand(0)));
-            node.scalar = module.types.get(instruction.operand(0)).map_or(Scalar::Other, |ty| ty.scalar);
+            node.ty = self.builder.intern(module.spellings.of(instruction.operand(0)));
+            node.scalar = module.scalar(instruction.operand(0));
             node.name = module
                 .name(id)
                 .map(|name| self.builder.intern(&name))
@@ -100,10 +100,15 @@ impl Function<'_> {
         let mut node = Node { op, flags, block: self.block, ..self.node(instruction) };
         let Operands { mut values, words } = self.sort_operands(instruction)?;
         node.value = match op {
-            Op::Call => self.builder.intern(&self.module.function_title(words[0]).unwrap_or_else(|| words[0].into())),
+            Op::Call => self.builder.intern(self.module.spellings.of(words[0])),
             Op::Phi => Sym::EMPTY,
             _ if flags.contains(Flags::CONTROL) => Sym::EMPTY,
-            _ => self.builder.intern(&words.join(" ")),
+            // A merge instruction starts with the ids of its blocks.
+            _ if instruction.opcode.ends_with("Merge") => {
+                let labels = words.iter().take_while(|word| word.starts_with('%')).count();
+                self.builder.intern(&words[labels..].join(" "))
+            }
+            _ => self.builder.intern(&self.module.spellings.list(&words, " ")),
         };
         let mut kind = EdgeKind::Value;
         if instruction.opcode.starts_with("OpExtInst") {
@@ -164,8 +169,7 @@ impl Function<'_> {
 
     fn scalar(&mut self, id: &str) -> Scalar {
         self.key_node(id).map(|node| self.builder.node(node).scalar).unwrap_or_else(|| {
-            let ty = self.module.globals.get(id).and_then(|global| self.module.types.get(global.operand(0)));
-            ty.map_or(Scalar::Other, |ty| ty.scalar)
+            self.module.globals.get(id).map_or(Scalar::Other, |global| self.module.scalar(global.operand(0)))
         })
     }
 
@@ -243,13 +247,11 @@ impl Function<'_> {
     }
 
     fn describe(&self, global: &Instruction) -> String {
-        let parts = global.operands_from(1);
+        let (spellings, parts) = (&self.module.spellings, global.operands_from(1));
         if parts.len() > MOST_PARTS_SHOWN {
-            return global.result.to_owned();
+            return spellings.of(global.result).to_owned();
         }
-        let constant = |part: &str| self.module.globals.get(part).filter(|part| part.opcode == "OpConstant");
-        let parts: Vec<_> = parts.iter().map(|part| constant(part).map_or(*part, |it| it.operand(1))).collect();
-        parts.join(if global.opcode.ends_with("Composite") { ", " } else { " " })
+        spellings.list(parts, if global.opcode.ends_with("Composite") { ", " } else { " " })
     }
 
     fn annotate(&mut self, id: NodeId, instruction: &Instruction, position: Option<PositionId>) {

@@ -8,6 +8,7 @@ mod log;
 mod module;
 mod number;
 mod opcode;
+mod spelling;
 mod syntax;
 
 use super::Format;

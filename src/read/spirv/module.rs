@@ -2,17 +2,9 @@
 
 use foldhash::HashMap;
 
+use super::spelling::Spellings;
 use super::syntax::{Instruction, unquote};
 use crate::ir::{Scalar, Source};
-
-/// A type whose name would be longer goes by its id.
-const LONGEST_TYPE_NAME: usize = 80;
-
-pub struct Type {
-    /// Differs between types that differ.
-    pub name: String,
-    pub scalar: Scalar,
-}
 
 /// Ids keep their `%`.
 #[derive(Default)]
@@ -20,7 +12,8 @@ pub struct Module<'a> {
     /// Each defined function, from its `OpFunction` to just before its `OpFunctionEnd`.
     pub functions: Vec<&'a [Instruction<'a>]>,
     pub globals: HashMap<&'a str, &'a Instruction<'a>>,
-    pub types: HashMap<&'a str, Type>,
+    pub types: HashMap<&'a str, Scalar>,
+    pub spellings: Spellings<'a>,
     /// Each id's decorations, sorted.
     pub decorations: HashMap<&'a str, Vec<String>>,
     pub sources: Vec<Source>,
@@ -40,6 +33,8 @@ impl<'a> Module<'a> {
                 ("OpFunction", _) => {
                     module.is_whole &= start.replace(index).is_none();
                     module.globals.insert(instruction.result, instruction);
+                    let name = module.function_title(instruction.result).unwrap_or_else(|| "function".into());
+                    module.spellings.add(instruction.result, name, false);
                 }
                 ("OpFunctionEnd", Some(first)) => {
                     let body = &instructions[first..index];
@@ -52,7 +47,7 @@ impl<'a> Module<'a> {
         }
         let mut calls = instructions.iter().filter(|it| matches!(it.opcode, "OpEntryPoint" | "OpFunctionCall"));
         module.is_whole &= start.is_none() && calls.all(|call| module.globals.contains_key(call.operand(1)));
-        module.decorations.values_mut().for_each(|decorations| decorations.sort());
+        module.add_decorations(instructions);
         module.sources.iter_mut().for_each(drop_preamble);
         module
     }
@@ -64,8 +59,6 @@ impl<'a> Module<'a> {
                 self.names.insert(first, instruction.operand(1));
                 self.numbers.extend(instruction.comment.split_once(" id %").map(|(_, number)| (first, number)));
             }
-            "OpDecorate" | "OpDecorateId" => self.decorate(first, instruction.operands_from(1).join(" ")),
-            "OpGroupDecorate" => instruction.operands_from(1).iter().for_each(|id| self.decorate(id, first.into())),
             "OpSource" => self.add_source(instruction.operand(2), instruction.operand(3)),
             "OpSourceContinued" => self.continue_source(first),
             "OpExtInst" => match instruction.operand(2) {
@@ -73,12 +66,29 @@ impl<'a> Module<'a> {
                 "DebugSourceContinued" => self.continue_source(self.string(instruction.operand(3))),
                 _ => {}
             },
-            opcode if opcode.starts_with("OpType") => drop(self.types.insert(instruction.result, self.ty(instruction))),
-            _ => {}
+            opcode if opcode.starts_with("OpType") => {
+                self.types.insert(instruction.result, scalar(instruction));
+                self.spellings.add_type(instruction);
+            }
+            opcode if opcode.is_empty() || instruction.result.is_empty() => {}
+            _ => self.spellings.add_value(instruction, self.scalar(first)),
         }
         if !instruction.result.is_empty() {
             self.globals.insert(instruction.result, instruction);
         }
+    }
+
+    /// Comes last, because a decoration stands before the constants that it names.
+    fn add_decorations(&mut self, instructions: &[Instruction<'a>]) {
+        for instruction in instructions {
+            let (first, rest) = (instruction.operand(0), instruction.operands_from(1));
+            match instruction.opcode {
+                "OpDecorate" | "OpDecorateId" => self.decorate(first, self.spellings.list(rest, " ")),
+                "OpGroupDecorate" => rest.iter().for_each(|id| self.decorate(id, self.spellings.of(first).into())),
+                _ => {}
+            }
+        }
+        self.decorations.values_mut().for_each(|decorations| decorations.sort());
     }
 
     fn decorate(&mut self, id: &'a str, decoration: String) {
@@ -97,26 +107,8 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn ty(&self, instruction: &Instruction) -> Type {
-        let [first, second] = [0, 1].map(|index| instruction.operand(index));
-        let width = first.parse().ok().filter(|&width| width > 0);
-        let sized = |scalar: fn(u16) -> Scalar| width.map_or(Scalar::Other, scalar);
-        let (name, scalar) = match instruction.opcode {
-            "OpTypeVoid" => (String::new(), Scalar::Other),
-            "OpTypeBool" => ("i1".into(), Scalar::Integer(1)),
-            "OpTypeInt" => (format!("{}{first}", if second == "0" { 'u' } else { 'i' }), sized(Scalar::Integer)),
-            "OpTypeFloat" if second.is_empty() => (format!("f{first}"), sized(Scalar::Float)),
-            "OpTypeVector" => (format!("vec{second}<{}>", self.type_name(first)), Scalar::Other),
-            "OpTypeMatrix" => (format!("mat{second}<{}>", self.type_name(first)), Scalar::Other),
-            "OpTypePointer" => (format!("ptr<{first}, {}>", self.type_name(second)), Scalar::Pointer),
-            "OpTypeUntypedPointerKHR" => (format!("ptr<{first}>"), Scalar::Pointer),
-            _ => (instruction.result.into(), Scalar::Other),
-        };
-        Type { name: if name.len() > LONGEST_TYPE_NAME { instruction.result.into() } else { name }, scalar }
-    }
-
-    pub fn type_name<'b>(&'b self, id: &'b str) -> &'b str {
-        self.types.get(id).map_or(id, |ty| &ty.name)
+    pub fn scalar(&self, ty: &str) -> Scalar {
+        self.types.get(ty).copied().unwrap_or_default()
     }
 
     /// The quoted text of an `OpString` or `OpExtInstImport`; empty if there is none.
@@ -137,6 +129,16 @@ impl<'a> Module<'a> {
     pub fn function_title(&self, id: &str) -> Option<String> {
         let name = self.name(id)?;
         Some(if name.ends_with([';', '(']) { name.split('(').next()?.to_owned() } else { name })
+    }
+}
+
+fn scalar(ty: &Instruction) -> Scalar {
+    match (ty.opcode, ty.operand(0).parse()) {
+        ("OpTypeBool", _) => Scalar::Integer(1),
+        ("OpTypeInt", Ok(width @ 1..)) => Scalar::Integer(width),
+        ("OpTypeFloat", Ok(width @ 1..)) if ty.operand(1).is_empty() => Scalar::Float(width),
+        ("OpTypePointer" | "OpTypeUntypedPointerKHR", _) => Scalar::Pointer,
+        _ => Scalar::Other,
     }
 }
 

@@ -10,6 +10,12 @@ pub struct NumberType {
     pub is_signed: bool,
 }
 
+impl NumberType {
+    pub fn float(width: u32) -> Self {
+        NumberType { width, is_float: true, is_signed: false }
+    }
+}
+
 pub fn spell(bits: u64, NumberType { width, is_float, is_signed }: NumberType) -> String {
     let float = match width {
         _ if is_signed => return Literal::wrap(bits.into(), width.min(64) as u16).to_string(),
