@@ -71,7 +71,7 @@ fn deep_nesting_is_read_and_an_explosion_of_edges_is_refused() {
     let many: String = (0..4000).map(|id| format!("{id} ")).collect();
     assert!(complaints(format!("digraph {{ {{{many}}} -> {{{many}}} }}\n")).1.contains("more than 10000000 edges"));
     let label = "x".repeat(300_000);
-    assert!(complaints(format!("digraph {{ node [label={label}] {many} }}\n")).1.contains("more than 1 GiB"));
+    assert!(complaints(format!("digraph {{ node [label={label}] {many} }}\n")).1.contains("more than 512 MiB"));
 }
 
 #[test]

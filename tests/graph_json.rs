@@ -4,7 +4,7 @@ mod reading;
 
 use std::sync::Arc;
 
-use irscope::ir::{Graph, Op, Scalar, Stage, Sym};
+use irscope::ir::{Graph, Op, Scalar, Stage, Stored, Sym};
 use irscope::read::{Collected, Detail};
 use irscope::write::graph_json::Writer;
 use reading::*;
@@ -128,10 +128,8 @@ fn content(graph: &Graph) -> Vec<String> {
         format!("{:?}", (words, node.block, node.op, node.scalar, node.flags, notes.position, inputs, properties))
     });
     let blocks = graph.blocks().iter_enumerated().map(|(id, block)| {
-        // Scaling probabilities to a sum of 1 for a second time can move their last bit.
         let ways = graph.successors(id).iter();
-        let ways: Vec<_> =
-            ways.map(|way| (way.to, format!("{:.13?}", way.probability), way.guessed, text(&[way.label]))).collect();
+        let ways: Vec<_> = ways.map(|way| (way.to, way.probability, way.guessed, text(&[way.label]))).collect();
         let recorded = (block.recorded_frequency, block.recorded_loop_frequency);
         format!("{:?}", (text(&[block.name]), block.entries, block.cold, recorded, ways))
     });
@@ -187,4 +185,13 @@ fn stages_and_sources_are_written() {
     assert_eq!((&again.sources, &again.stages[..]), (&dump.sources, &[(unit.clone(), Stage::Early, 1)][..]));
     let graphs: Vec<_> = again.graphs().collect();
     assert!(graphs.len() == 2 && Arc::ptr_eq(graphs[0], graphs[1]));
+}
+
+#[test]
+fn a_packed_graph_loads_as_it_was() {
+    for name in ["bgv/Loops-sieve.bgv.gz", "llvm/flow-clang22-O2-g.ll.gz", "firrtl/Beacon.fir"] {
+        for graph in read(fixture_bytes(name)).graphs() {
+            assert!(Stored::pack(graph).load().as_ref() == Some(graph), "{name}");
+        }
+    }
 }

@@ -11,6 +11,9 @@ use super::{
     Sym, SymMap,
 };
 
+/// Weights whose sum is this close to 1 are probabilities already, and keep every bit.
+const ROUNDING: f64 = 1e-12;
+
 /// Why some nodes and blocks make no graph.
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BuildError {
@@ -24,6 +27,8 @@ pub enum BuildError {
     MissingBlock { user: String, missing: String },
     #[error("block {block} has a branch with the probability {probability}")]
     Probability { block: String, probability: f64 },
+    #[error("the graph's text comes to more than 512 MiB, which is the limit")]
+    TooMuchText,
 }
 
 /// An input whose node, or whose predecessor, is so far only a name.
@@ -52,6 +57,19 @@ pub struct GraphBuilder {
 impl GraphBuilder {
     pub fn new(shape: Shape, identity: Identity) -> Self {
         GraphBuilder { graph: Graph { shape, identity, ..Graph::default() }, ..Self::default() }
+    }
+
+    /// For a reader that learns these only after it has begun.
+    pub fn set_kind(&mut self, shape: Shape, identity: Identity) {
+        (self.graph.shape, self.graph.identity) = (shape, identity);
+    }
+
+    /// Makes room for about this much. The figures must follow from bytes that were read, never from a claimed count.
+    pub fn reserve(&mut self, nodes: usize, inputs: usize, text_bytes: usize) {
+        self.graph.nodes.reserve(nodes);
+        self.graph.input_starts.reserve(nodes);
+        self.graph.inputs.reserve(inputs);
+        self.interner.reserve(text_bytes);
     }
 
     pub fn intern(&mut self, text: &str) -> Sym {
@@ -100,7 +118,12 @@ impl GraphBuilder {
 
     /// Adds an input from a node that is already there.
     pub fn add_input(&mut self, node: NodeId, kind: EdgeKind, role: Sym) {
-        self.graph.inputs.push(Input { node, kind, role, from: None });
+        self.push_input(Input { node, kind, role, from: None });
+    }
+
+    /// Adds an input in full. Its node and block must be there by the end.
+    pub fn push_input(&mut self, input: Input) {
+        self.graph.inputs.push(input);
     }
 
     /// Adds an input from the node with this key, which may come later.
@@ -136,6 +159,7 @@ impl GraphBuilder {
 
     pub fn notes_mut(&mut self, node: NodeId) -> &mut Notes {
         if self.graph.notes.len() <= node.index() {
+            self.graph.notes.reserve(self.graph.nodes.raw.capacity() - self.graph.notes.len());
             self.graph.notes.resize(node.index() + 1, Notes::default());
         }
         &mut self.graph.notes[node.index()]
@@ -179,6 +203,9 @@ impl GraphBuilder {
     }
 
     pub fn finish(mut self) -> Result<Graph, BuildError> {
+        if self.interner.strings.is_overfull {
+            return Err(BuildError::TooMuchText);
+        }
         if let Some(error) = self.error.take() {
             return Err(error);
         }
@@ -238,23 +265,23 @@ impl GraphBuilder {
         Ok(())
     }
 
+    /// Works from the back, so that each input moves once and no second array is needed.
     fn merge_late_inputs(&mut self) {
-        if self.late_inputs.is_empty() {
-            return;
-        }
-        self.late_inputs.sort_by_key(|&(user, _)| user);
-        let graph = &mut self.graph;
-        let mut merged = Vec::with_capacity(graph.inputs.len() + self.late_inputs.len());
-        let mut late = self.late_inputs.drain(..).peekable();
-        for node in graph.nodes.indices() {
-            let start = merged.len() as u32;
-            merged.extend_from_slice(graph.inputs(node));
-            while let Some((_, input)) = late.next_if(|&(user, _)| user == node) {
-                merged.push(input);
+        let (Graph { inputs, input_starts, .. }, late) = (&mut self.graph, &mut self.late_inputs);
+        late.sort_by_key(|&(user, _)| user);
+        let mut end = inputs.len();
+        inputs.extend(late.iter().map(|&(_, input)| input));
+        for (node, start) in input_starts.iter_mut().enumerate().rev() {
+            if late.is_empty() {
+                break;
             }
-            graph.input_starts[node.index()] = start;
+            while let Some((_, input)) = late.pop_if(|(user, _)| user.index() == node) {
+                inputs[end + late.len()] = input;
+            }
+            let own = *start as usize..std::mem::replace(&mut end, *start as usize);
+            *start += late.len() as u32;
+            inputs.copy_within(own, *start as usize);
         }
-        graph.inputs = merged;
     }
 }
 
@@ -269,7 +296,9 @@ fn normalise(successors: &mut [Successor]) -> Result<(), f64> {
         return Err(sum);
     }
     let rest = if given < successors.len() { (1.0 - sum).max(0.0) } else { 0.0 };
-    let (share, total) = (rest / (successors.len() - given).max(1) as f64, sum + rest);
+    let share = rest / (successors.len() - given).max(1) as f64;
+    let is_scaled = (sum + rest - 1.0).abs() <= ROUNDING && weights().all(|weight| weight <= 1.0);
+    let total = if is_scaled { 1.0 } else { sum + rest };
     for successor in successors {
         successor.probability = (given > 0 && total > 0.0).then(|| successor.probability.unwrap_or(share) / total);
     }

@@ -88,14 +88,17 @@ pub struct Graph {
     pub(super) nodes: IndexVec<NodeId, Node>,
     pub(super) inputs: Vec<Input>,
     /// Where each node's inputs start in `inputs`; likewise the other `_starts`.
+    #[serde(with = "super::stored::steps")]
     pub(super) input_starts: Vec<u32>,
     pub(super) blocks: IndexVec<BlockId, Block>,
     pub(super) successors: Vec<Successor>,
+    #[serde(with = "super::stored::steps")]
     pub(super) successor_starts: Vec<u32>,
     pub(super) strings: Strings,
     /// May be shorter than `nodes`, as may `property_starts`.
     pub(super) notes: Vec<Notes>,
     pub(super) properties: Vec<(Sym, Sym)>,
+    #[serde(with = "super::stored::steps")]
     pub(super) property_starts: Vec<u32>,
     pub(super) positions: IndexVec<PositionId, Position>,
 }

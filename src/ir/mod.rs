@@ -3,6 +3,7 @@
 mod builder;
 mod control;
 mod graph;
+pub(crate) mod json;
 mod literal;
 mod node;
 mod phase;

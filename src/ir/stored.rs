@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
 use super::Graph;
@@ -19,7 +20,8 @@ pub enum Stored {
 
 impl Stored {
     pub fn pack(graph: &Graph) -> Self {
-        let bytes = postcard::to_stdvec(graph).expect("a graph holds nothing that cannot be serialised");
+        let bytes = postcard::serialize_with_flavor(graph, Bytes(Vec::with_capacity(graph.heap_bytes() / 4 * 3)))
+            .expect("a graph holds nothing that cannot be serialised");
         let mut packed = lz4_flex::block::compress_prepend_size(&bytes);
         packed.shrink_to_fit();
         Stored::Packed(packed)
@@ -37,5 +39,50 @@ impl Stored {
                 postcard::from_bytes(&lz4_flex::block::decompress_size_prepended(packed).ok()?).ok()
             }
         }
+    }
+}
+
+/// Postcard's output. A graph is mostly numbers of a byte or two, for which a call of `memcpy` is most of the cost.
+struct Bytes(Vec<u8>);
+
+impl Flavor for Bytes {
+    type Output = Vec<u8>;
+
+    #[inline(always)]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.try_extend(&[byte])
+    }
+
+    #[inline(always)]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        match *bytes {
+            [only] => self.0.push(only),
+            [first, second] => self.0.extend([first, second]),
+            [first, second, third] => self.0.extend([first, second, third]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<Vec<u8>> {
+        Ok(self.0)
+    }
+}
+
+/// Stores rising offsets as the steps between them, which are small and repeat.
+pub(super) mod steps {
+    use serde::{Deserialize, Deserializer, Serializer};
+
+    pub fn serialize<S: Serializer>(offsets: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
+        let mut last = 0;
+        serializer.collect_seq(offsets.iter().map(|&offset| offset.wrapping_sub(std::mem::replace(&mut last, offset))))
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
+        let mut offsets = Vec::<u32>::deserialize(deserializer)?;
+        for index in 1..offsets.len() {
+            offsets[index] = offsets[index].wrapping_add(offsets[index - 1]);
+        }
+        Ok(offsets)
     }
 }

@@ -7,6 +7,9 @@ use foldhash::HashMap;
 use hashbrown::HashTable;
 use serde::{Deserialize, Serialize};
 
+/// The most bytes of text in one graph. A small file can name the same long text for each of many nodes.
+const MOST_TEXT: usize = 512 << 20;
+
 /// A piece of text in one graph's [`Strings`]. Two interned symbols of one graph are equal if their text is.
 ///
 /// Most ids are small numbers, so those are held in the symbol itself: the low bit tells which.
@@ -47,12 +50,16 @@ impl Sym {
 pub struct Strings {
     text: String,
     /// Slot `i` is `text[bounds[i]..bounds[i + 1]]`.
+    #[serde(with = "super::stored::steps")]
     bounds: Vec<u32>,
+    /// Text was refused, so no graph can be made.
+    #[serde(skip)]
+    pub(super) is_overfull: bool,
 }
 
 impl Default for Strings {
     fn default() -> Self {
-        Strings { text: String::new(), bounds: vec![0, 0] }
+        Strings { text: String::new(), bounds: vec![0, 0], is_overfull: false }
     }
 }
 
@@ -83,6 +90,10 @@ impl Strings {
     }
 
     fn push(&mut self, text: &str) -> Sym {
+        self.is_overfull |= text.len() > MOST_TEXT - self.text.len();
+        if self.is_overfull {
+            return Sym::EMPTY;
+        }
         self.text.push_str(text);
         self.bounds.push(self.text.len() as u32);
         Sym((self.bounds.len() as u32 - 2) << 1)
@@ -93,26 +104,50 @@ impl Strings {
 #[derive(Default)]
 pub(super) struct Interner {
     pub strings: Strings,
-    table: HashTable<(Sym, u32)>,
+    /// Each symbol with its [`Self::print`], so that growing the table never reads the text again.
+    table: HashTable<(u64, Sym)>,
     hasher: foldhash::fast::RandomState,
 }
 
 impl Interner {
+    /// Up to this many bytes, a text is all in its print.
+    const SHORT: usize = 7;
+
+    /// Most of a graph's text is lines, of which few hold a new word.
+    const BYTES_PER_WORD: usize = 200;
+
+    pub fn reserve(&mut self, text_bytes: usize) {
+        self.strings.text.reserve(text_bytes);
+        self.table.reserve(text_bytes / Self::BYTES_PER_WORD, |&(print, _)| self.hasher.hash_one(print));
+    }
+
+    /// A short text's bytes and length, or else a hash with the top bit set.
+    fn print(&self, bytes: &[u8]) -> u64 {
+        let length = bytes.len();
+        let packed = match (bytes.first_chunk(), bytes.last_chunk()) {
+            _ if length > Self::SHORT => return self.hasher.hash_one(bytes) | 1 << 63,
+            (Some(&low), Some(&high)) => {
+                u64::from(u32::from_le_bytes(low)) | u64::from(u32::from_le_bytes(high)) << (8 * (length - 4))
+            }
+            _ => bytes.iter().fold(0, |packed, &byte| packed << 8 | u64::from(byte)),
+        };
+        packed | (length as u64) << 56
+    }
+
     pub fn intern(&mut self, text: &str) -> Sym {
         let bytes = text.as_bytes();
-        if bytes.is_empty() {
+        if bytes.is_empty() || self.strings.is_overfull {
             return Sym::EMPTY;
         }
         if let Some(number) = Sym::from_digits(bytes) {
             return number;
         }
-        // The table keeps 32 bits of each hash, so that growing it never reads the text again.
-        let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-        let hash = self.hasher.hash_one(bytes) as u32;
-        let strings = &mut self.strings;
-        let same = |&(sym, other): &(Sym, u32)| other == hash && strings.bytes(sym) == bytes;
-        let entry = self.table.entry(spread(hash), same, |&(_, hash)| spread(hash));
-        entry.or_insert_with(|| (strings.push(text), hash)).get().0
+        let print = self.print(bytes);
+        let Interner { strings, table, hasher } = self;
+        let same =
+            |&(other, sym): &(u64, Sym)| other == print && (bytes.len() <= Self::SHORT || strings.bytes(sym) == bytes);
+        let entry = table.entry(hasher.hash_one(print), same, |&(print, _)| hasher.hash_one(print));
+        entry.or_insert_with(|| (print, strings.push(text))).get().1
     }
 
     pub fn number(&mut self, number: i64) -> Sym {
@@ -178,6 +213,18 @@ mod tests {
             assert_eq!(interner.strings.get(sym), number.to_string());
         }
         assert_ne!(interner.intern("007"), interner.number(7));
+    }
+
+    #[test]
+    fn symbols_are_equal_just_when_their_texts_are() {
+        let (mut interner, mut known, mut random) =
+            (Interner::default(), HashMap::default(), fastrand::Rng::with_seed(1));
+        for _ in 0..20_000 {
+            let text: String = (0..random.usize(..11)).map(|_| ['\0', 'a', 'b'][random.usize(..3)]).collect();
+            let sym = interner.intern(&text);
+            assert_eq!(interner.strings.get(sym), text);
+            assert_eq!(*known.entry(text).or_insert(sym), sym);
+        }
     }
 
     #[test]

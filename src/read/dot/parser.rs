@@ -10,7 +10,7 @@ use crate::read::{Detail, Error};
 /// An edge between two subgraphs stands for one between each pair of their nodes, so a small file can ask for many.
 const MOST_EDGES: usize = 10_000_000;
 /// Likewise, a default label stands for one on each node.
-const MOST_LABEL_BYTES: u64 = 1 << 30;
+const MOST_LABEL_BYTES: u64 = 512 << 20;
 
 /// One end of an edge. A list of nodes is several, of which only the first has `starts`.
 #[derive(Clone, Copy)]
@@ -78,7 +78,7 @@ pub fn parse(lexer: &mut Lexer, start: Start, detail: Detail) -> Result<Drawing,
         parser.statement()?;
     }
     if parser.drawing.label_bytes() > MOST_LABEL_BYTES {
-        return Err(Error::Invalid("the labels of the nodes and edges come to more than 1 GiB".to_owned()));
+        return Err(Error::Invalid("the labels of the nodes and edges come to more than 512 MiB".to_owned()));
     }
     parser.drawing.last_line = parser.lexer.line_number();
     parser.drawing.properties.sort_by_key(|&(vertex, ..)| vertex);

@@ -6,8 +6,8 @@ use super::cursor::{Cursor, Expected};
 use super::expression::Pending;
 use super::number;
 use crate::ir::{
-    EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Position, PositionId, Scalar, Shape, Sym,
-    SymMap,
+    BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Position, PositionId, Scalar,
+    Shape, Sym, SymMap,
 };
 use crate::read::Detail;
 
@@ -68,8 +68,8 @@ impl Circuit {
         }
     }
 
-    pub fn finish(self) -> Graph {
-        self.builder.finish().expect("keys are unique, and inputs are given by node")
+    pub fn finish(self) -> Result<Graph, BuildError> {
+        self.builder.finish()
     }
 
     pub fn begin_module(&mut self, name: &str, indent: usize) -> Result<(), Expected> {

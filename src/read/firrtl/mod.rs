@@ -98,7 +98,7 @@ impl Reader<'_> {
             match confirm_end(input).or(Err(Failure::CutShort)).and_then(|()| circuit.finish_last(has_line_ending)) {
                 Ok(graph) => self.hand_over(name, graph)?,
                 Err(Failure::CutShort) => return Err(cut(&format!("circuit {name} or before its main module"))),
-                Err(syntax) => return Err(Error::Invalid(syntax.to_string())),
+                Err(fault) => return Err(Error::Invalid(fault.to_string())),
             }
         }
         if self.circuits == 0 {

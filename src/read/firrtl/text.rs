@@ -3,7 +3,7 @@
 use super::circuit::Circuit;
 use super::cursor::{Cursor, Expected};
 use super::statement::opens_block;
-use crate::ir::Graph;
+use crate::ir::{BuildError, Graph};
 use crate::read::Detail;
 
 /// A circuit whose text is being read.
@@ -28,6 +28,8 @@ pub enum Failure {
     CutShort,
     #[error("expected {expected} in the statement at line {line}")]
     Syntax { line: u64, expected: Expected },
+    #[error(transparent)]
+    Build(#[from] BuildError),
 }
 
 /// The name in a line such as `circuit Top :`, and what follows the colon.
@@ -100,7 +102,7 @@ impl CircuitText {
         self.flush();
         match self.fault {
             Some((line, expected)) => Err(Failure::Syntax { line, expected }),
-            None => Ok(self.circuit.finish()),
+            None => Ok(self.circuit.finish()?),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod graph;
 pub(super) mod literal;
+mod nodes;
 pub(super) mod stream;
 
 use std::io::BufRead;
@@ -10,9 +11,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::{Detail, Error, Format, Sink};
+use crate::ir::json::text::Text;
+use crate::ir::json::{schema::VERSION, words};
 use crate::ir::{Graph, Phase, Source, Stage, Unit};
-pub(super) use crate::write::graph_json::text::Text;
-use crate::write::graph_json::{schema::VERSION, words};
 use graph::Entry;
 use stream::{Head, Readable, Stream};
 
@@ -75,10 +76,10 @@ impl Reader<'_> {
         self.entries += 1;
         let place = format!("graph {} at byte {}", self.entries, stream.offset());
         let step = stream.parse(|json| {
-            let entry: Entry = json.get()?;
+            let mut entry: Entry = json.get()?;
             let names: Vec<_> = [&entry.unit, &entry.phase].into_iter().flatten().map(|name| &**name).collect();
             let place = if names.is_empty() { place.clone() } else { format!("{place} ({})", names.join(", ")) };
-            Ok((place, self.step(&entry)))
+            Ok((place, self.step(&mut entry)))
         })?;
         match step.unwrap_or_else(|cause| (place, Err(cause))) {
             (place, Ok(step)) => {
@@ -93,7 +94,7 @@ impl Reader<'_> {
         }
     }
 
-    fn step(&self, entry: &Entry) -> Readable<Step> {
+    fn step(&self, entry: &mut Entry) -> Readable<Step> {
         let (graph, warnings) = if entry.no_graph {
             (None, Vec::new())
         } else if entry.same_graph {
@@ -112,7 +113,7 @@ impl Reader<'_> {
         let stages = entry.stages.iter().filter_map(|word| words::STAGES.meaning(word).transpose());
         let unit = owned(&entry.unit).unwrap_or_else(|| "unnamed".to_owned());
         Ok(Step {
-            unit: Unit { name: unit, title: owned(&entry.title), series: entry.series, ..Unit::default() },
+            unit: Unit { name: unit, title: owned(&entry.title), series: entry.series, is_auxiliary: entry.auxiliary },
             phase: Phase { name, pass, path: entry.path.iter().map(Text::to_string).collect(), graph },
             stages: stages.collect::<Readable<_>>()?,
             sources: sources.collect(),

@@ -6,8 +6,8 @@ use memchr::{memchr2, memmem};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
+use crate::ir::json::text::cause;
 use crate::read::Error;
-use crate::write::graph_json::text::cause;
 
 const SMALLEST_READ: usize = 1 << 16;
 const LARGEST_VALUE: usize = 1 << 30;

@@ -11,9 +11,9 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::graph_json::Text;
 use super::graph_json::stream::{Head, Readable, Stream};
 use super::{Error, Format, Sink};
+use crate::ir::json::text::Text;
 use crate::ir::{Graph, Phase, Unit};
 use graph::Keys;
 

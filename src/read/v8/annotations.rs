@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
+use crate::ir::json::text::Text;
 use crate::read::Error;
-use crate::read::graph_json::Text;
 use crate::read::graph_json::stream::{Readable, Stream};
 
 #[derive(Deserialize)]

@@ -13,9 +13,9 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::graph_json::Text;
 use super::graph_json::stream::{Head, Readable, Stream};
 use super::{Detail, Error, Format, Sink};
+use crate::ir::json::text::Text;
 use crate::ir::{Graph, GraphBuilder, NodeId, Phase, Sym, SymMap, Unit};
 use positions::{Function, Place, Scripts};
 use turboshaft::Listing;

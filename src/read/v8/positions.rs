@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::Deserialize;
 
+use crate::ir::json::text::Text;
 use crate::ir::{GraphBuilder, NodeId, Position, PositionId, Source};
-use crate::read::graph_json::Text;
 
 pub const ANONYMOUS: &str = "(anonymous)";
 

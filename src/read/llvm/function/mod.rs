@@ -11,6 +11,11 @@ use super::operand::{self, local};
 use super::tables::Tables;
 use crate::ir::{Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Node, NodeId, Notes, Op, Shape, Sym};
 
+/// What ordinary text holds, as a guide to the room that its graph needs.
+const BYTES_PER_NODE: usize = 48;
+const BYTES_PER_INPUT: usize = 32;
+const MOST_RESERVED: usize = 1 << 20;
+
 /// Why a function has no graph.
 pub struct Fault {
     /// Where in the function's text, in bytes.
@@ -34,6 +39,8 @@ pub fn parse(text: &str, tables: &Tables, titles: Option<&mut Titles>) -> Result
         block: None,
         next_number: 0,
     };
+    let bytes = text.len().min(MOST_RESERVED);
+    parser.builder.reserve(bytes / BYTES_PER_NODE, bytes / BYTES_PER_INPUT, bytes);
     parser.header().ok_or_else(|| Fault { at: 0, cause: "its `define` line is malformed".into() })?;
     loop {
         parser.cursor.skip_space();

@@ -1,4 +1,4 @@
-//! The fields of Graph JSON, for its reader and its writer alike.
+//! The fields of Graph JSON.
 
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -18,7 +18,7 @@ fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(deserializ
     Option::deserialize(deserializer).map(Option::unwrap_or_default)
 }
 
-/// One item of `graphs`. A node is an `N`, so that they need not all be in their full form at once.
+/// One item of `graphs`. Its nodes are an `N`, so that they need not all be in their full form at once.
 #[derive(Deserialize, Serialize)]
 #[serde(bound(deserialize = "'de: 'a, N: Deserialize<'de>"), expecting = "a graph")]
 pub struct Entry<'a, N> {
@@ -27,6 +27,8 @@ pub struct Entry<'a, N> {
     pub title: Option<Text<'a>>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
     pub series: u32,
+    #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]
+    pub auxiliary: bool,
     pub phase: Option<Text<'a>>,
     pub pass: Option<Text<'a>>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
@@ -45,8 +47,8 @@ pub struct Entry<'a, N> {
     pub identity: Text<'a>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub positions: Vec<Position<'a>>,
-    #[serde(default = "Vec::new", deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
-    pub nodes: Vec<N>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<N>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub blocks: Vec<Block<'a>>,
 }
@@ -70,7 +72,7 @@ pub struct Position<'a> {
     #[serde(skip_serializing_if = "is_default")]
     pub column: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub caller: Option<usize>,
+    pub caller: Option<u32>,
 }
 
 /// Declares [`Node`] with a boolean field for each flag.
@@ -108,7 +110,7 @@ macro_rules! node_with_flags {
             #[serde(default, skip_serializing_if = "Text::is_empty")]
             pub line: Text<'a>,
             #[serde(skip_serializing_if = "Option::is_none")]
-            pub position: Option<usize>,
+            pub position: Option<u32>,
             #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Properties::is_empty")]
             pub properties: Properties<'a>,
         }
@@ -167,7 +169,7 @@ impl<'de: 'a, 'a> Deserialize<'de> for Input<'a> {
 pub struct Properties<'a>(pub Vec<(Text<'a>, Text<'a>)>);
 
 impl Properties<'_> {
-    fn is_empty(&self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 }

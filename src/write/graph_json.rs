@@ -1,19 +1,15 @@
 //! Graph JSON, with all that the model holds.
 
-pub(crate) mod schema;
-pub(crate) mod text;
-pub(crate) mod words;
-
 use std::io::{self, Write};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use crate::ir::json::schema::{self, VERSION};
+use crate::ir::json::text::Text;
+use crate::ir::json::words::{self, EDGE_KINDS, IDENTITIES, OPS, SHAPES, STAGES};
 use crate::ir::{EdgeKind, Flags, Graph, Input, NodeId, Op, Phase, Source, Stage, Sym, Unit};
-use schema::VERSION;
-use text::Text;
-use words::{EDGE_KINDS, IDENTITIES, OPS, SHAPES, STAGES};
 
 /// Writes a file one phase at a time. It makes many small writes, so a file should be buffered.
 pub struct Writer<W: Write> {
@@ -55,7 +51,7 @@ impl<W: Write> Writer<W> {
     }
 }
 
-type Entry<'a> = schema::Entry<'a, LazyNode<'a>>;
+type Entry<'a> = schema::Entry<'a, Vec<LazyNode<'a>>>;
 
 fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a [Source]) -> Entry<'a> {
     let source = |source: &'a Source| schema::Source {
@@ -67,6 +63,7 @@ fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a 
         unit: Some(unit.name.as_str().into()),
         title: unit.title.as_deref().map(Text::from),
         series: unit.series,
+        auxiliary: unit.is_auxiliary,
         phase: Some(phase.name.as_str().into()),
         pass: Some(phase.pass.as_str().into()),
         path: phase.path.iter().map(|name| name.as_str().into()).collect(),
@@ -77,7 +74,7 @@ fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a 
         shape: Text::default(),
         identity: Text::default(),
         positions: Vec::new(),
-        nodes: Vec::new(),
+        nodes: None,
         blocks: Vec::new(),
     }
 }
@@ -125,9 +122,9 @@ impl<'a> Content<'a> {
             method: self.text(position.method),
             line: position.line,
             column: position.column,
-            caller: position.caller.map(|caller| caller.index()),
+            caller: position.caller.map(|caller| caller.raw()),
         }));
-        entry.nodes.extend(graph.nodes().indices().map(|node| LazyNode(self, node)));
+        entry.nodes = Some(graph.nodes().indices().map(|node| LazyNode(self, node)).collect());
         entry.blocks = self.blocks();
     }
 
@@ -181,7 +178,7 @@ impl<'a> Content<'a> {
             group: self.text(node.group),
             title: self.text(notes.title),
             line: self.text(notes.line),
-            position: notes.position.map(|position| position.index()),
+            position: notes.position.map(|position| position.raw()),
             properties: schema::Properties(properties.collect()),
             ..schema::Node::with_flags(node.flags)
         }
