@@ -11,6 +11,9 @@ use crate::analysis::timeline::Heading;
 use crate::ir::{Graph, Phase, Source, Stage, Unit};
 use crate::read::{self, Detail, Error, Sink};
 
+/// How much source text is kept of one file. Each unit has its own copy, so a small file can ask for much.
+const MOST_SOURCE_BYTES: usize = 128 << 20;
+
 /// One thing learnt from a file. Units are numbered from 0 in each file; `G` stands for a new graph.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Event<G> {
@@ -83,6 +86,7 @@ pub fn digest(
         file: name.to_owned(),
         numbers: HashMap::default(),
         latest: Vec::new(),
+        source_room: Some(MOST_SOURCE_BYTES),
         early_warnings: Some(Vec::new()),
     };
     let outcome = read::read(input, name, &mut sink);
@@ -103,6 +107,8 @@ struct Digest<'a> {
     file: String,
     numbers: HashMap<Unit, usize>,
     latest: Vec<Option<Arc<Graph>>>,
+    /// `None` once a source has been left out.
+    source_room: Option<usize>,
     /// Held back until the first graph, and `None` from then on. If no graph comes, they are the error.
     early_warnings: Option<Vec<String>>,
 }
@@ -156,6 +162,12 @@ impl Sink for Digest<'_> {
     }
 
     fn source(&mut self, unit: &Unit, source: Source) {
+        let Some(room) = self.source_room else { return };
+        self.source_room = room.checked_sub(source.text.len());
+        if self.source_room.is_none() {
+            return self
+                .warn(format!("source text passes 128 MiB, which is the limit; from {} on, none is kept", unit.name));
+        }
         let unit = self.number(unit);
         self.tell(Event::Source { unit, source });
     }

@@ -1,6 +1,8 @@
 //! Lines of text, for the readers of line-based formats.
 
-use std::io::{self, BufRead};
+use std::io::{self, BufRead, Read};
+
+const LONGEST_LINE: u64 = 256 << 20;
 
 /// Reads lines without their endings or colour codes.
 pub struct Lines<'a> {
@@ -58,8 +60,8 @@ impl<'a> Lines<'a> {
         let whole = memchr::memrchr(b'\n', buffer).map_or(0, |at| at + 1);
         bytes.extend_from_slice(&buffer[..whole]);
         self.input.consume(whole);
-        if whole == 0 {
-            self.input.read_until(b'\n', &mut bytes)?;
+        if whole == 0 && self.input.take(LONGEST_LINE).read_until(b'\n', &mut bytes)? as u64 == LONGEST_LINE {
+            return Err(io::Error::other(format!("line {} passes 256 MiB, which is the limit", self.number + 1)));
         }
         if memchr::memchr(0x1b, &bytes).is_some() {
             bytes = anstream::adapter::strip_bytes(&bytes).into_vec();

@@ -1,7 +1,7 @@
 //! Disassembles a binary as far as the graphs need, keeping opcodes that the grammar lacks.
 
 use std::fmt::Write;
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
@@ -13,6 +13,7 @@ use super::number::{self, NumberType};
 use crate::read::{Error, Sink};
 
 const HEADER_WORDS: usize = 5;
+const LARGEST_MODULE: u64 = 256 << 20;
 
 static GRAMMAR: LazyLock<HashMap<u32, &grammar::Instruction>> =
     LazyLock::new(|| grammar::INSTRUCTION_TABLE.iter().map(|grammar| (grammar.opcode as u32, grammar)).collect());
@@ -23,7 +24,10 @@ pub fn recognise(head: &[u8]) -> Option<usize> {
 
 pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
     let mut bytes = Vec::new();
-    let ending = input.read_to_end(&mut bytes);
+    let ending = input.take(LARGEST_MODULE).read_to_end(&mut bytes);
+    if bytes.len() as u64 == LARGEST_MODULE {
+        return Err(Error::Invalid("the SPIR-V binary passes 256 MiB, which is the limit".into()));
+    }
     let decode = if bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) { u32::from_le_bytes } else { u32::from_be_bytes };
     let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| decode(word)).collect();
     let (mut disassembler, mut listing) = (Disassembler::default(), Listing::new("byte"));
