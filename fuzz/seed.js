@@ -1,0 +1,51 @@
+// Fills corpus/<parser>/ from the test fixtures, unpacked.
+
+import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
+import { gunzipSync, inflateRawSync } from "node:zlib";
+
+const path = (relative) => new URL(relative, import.meta.url);
+const fixture = (name) => readFileSync(path(`../tests/fixtures/${name}`));
+
+const PARSERS = {
+  bgv: /\.bgv/,
+  llvm: /^llvm/,
+  "spirv-binary": /\.spv\b/,
+  "spirv-text": /^spirv.*\.(spvasm|log)/,
+  firrtl: /^firrtl/,
+  v8: /^v8.*\.json/,
+  iongraph: /^ion.*\.json/,
+  dot: /^dot/,
+  "graph-json": /^(graph_json|links).*\.json/,
+};
+
+function seed(parser, name, bytes) {
+  mkdirSync(path(`corpus/${parser}`), { recursive: true });
+  writeFileSync(path(`corpus/${parser}/${name.replace(/\W/g, "-")}`), bytes);
+}
+
+/** Small seeds run faster, so each graph of a JSON dump is one too, with the tables that follow it. */
+function seedGraphs(parser, name, bytes) {
+  const dump = JSON.parse(bytes);
+  const list = ["phases", "passes", "graphs"].find((key) => key in dump);
+  const isTable = (item) => item.type === "turboshaft_custom_data";
+  dump[list].forEach((item, index, items) => {
+    const graph = [item, ...items.slice(index + 1, index + 5).filter(isTable)];
+    if (!isTable(item)) seed(parser, `${name}-${index}`, JSON.stringify({ ...dump, [list]: graph }));
+  });
+}
+
+for (const name of readdirSync(path("../tests/fixtures"), { recursive: true })) {
+  const parser = Object.keys(PARSERS).find((parser) => PARSERS[parser].test(name));
+  if (parser && name.includes(".") && !name.includes("expected")) {
+    const bytes = name.endsWith(".gz") ? gunzipSync(fixture(name)) : fixture(name);
+    seed(parser, name, bytes);
+    // V8 wrote the `count` traces as broken JSON.
+    if (name.includes(".json") && !name.includes("count")) seedGraphs(parser, name, bytes);
+  }
+}
+
+const dictionary = readFileSync(path("../src/link/dictionary.txt"));
+for (const [, length, data] of String(fixture("links/version-1.txt")).matchAll(/#ir1\.(\d+)\.(\S+)/g)) {
+  seed("link", data.slice(-8), inflateRawSync(Buffer.from(data.slice(0, length), "base64url"), { dictionary }));
+}
+seed("link", "hosted", fixture("links/version-1.hosted.txt"));
