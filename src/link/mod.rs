@@ -122,13 +122,14 @@ pub fn make(request: &Request) -> Result<Link, Error> {
     let start = address::start(request.base);
     let (evidence, sealed) = plan::fit(request, start.len())?;
     let url = start + &sealed;
-    Ok(Link {
-        is_part: evidence.part.is_some(),
-        discloses: disclose::phrases(&evidence, request.anonymous),
-        fits: PLACES.iter().map(|&(place, longest)| (place, url.len() <= longest)).collect(),
-        is_local: address::is_local(request.base),
-        url,
-    })
+    Ok(Link { is_part: evidence.part.is_some(), ..Link::new(url, disclose::phrases(&evidence, request.anonymous)) })
+}
+
+impl Link {
+    pub fn new(url: String, discloses: Vec<String>) -> Self {
+        let fits = PLACES.iter().map(|&(place, longest)| (place, url.len() <= longest)).collect();
+        Link { is_part: false, discloses, fits, is_local: address::is_local(&url), url }
+    }
 }
 
 /// Opens an address or its fragment alone, however it was wrapped, quoted or percent-encoded on the way.

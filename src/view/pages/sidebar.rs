@@ -1,0 +1,113 @@
+//! The sidebar: findings and units.
+
+use super::runs;
+use crate::analysis::findings::{Finding, FindingKind};
+use crate::analysis::words::count_of;
+use crate::view::Action;
+use crate::view::context::Context;
+use crate::view::state::{Against, Colour, Lens, Subject, TableId, View};
+use crate::view::table::{Cell, Row, Table};
+use crate::view::widget::{Offer, Widget};
+
+const MOST_DIFFERENCES: usize = 5;
+
+pub fn sidebar(context: Context, findings: &[Finding], is_loading: bool) -> Vec<Widget> {
+    let mut widgets = differences(context);
+    let offers = findings
+        .iter()
+        .enumerate()
+        .map(|(place, finding)| Offer::new(kind_name(finding.kind), Action::Finding(place)).detail(&finding.text));
+    widgets.push(Widget::heading("Findings"));
+    widgets.push(match findings {
+        [] if is_loading => Widget::note("Reading…"),
+        [] => Widget::note("Nothing stands out."),
+        _ => Widget::Findings(offers.collect()),
+    });
+    let current = Some(Action::Unit(context.state.unit));
+    let units = context.kept_table(TableId::Units, current.clone());
+    widgets.push(units.unwrap_or_else(|| context.table(units_table(context), current)));
+    widgets
+}
+
+fn differences(context: Context) -> Vec<Widget> {
+    let Some((runs, second_run)) = context.runs.zip(context.state.second_run) else { return Vec::new() };
+    let mut pairs: Vec<_> = runs.units.iter().filter(|pair| !pair.is_same()).collect();
+    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.outcome.nodes[0].abs_diff(pair.outcome.nodes[1])));
+    let offers = pairs.iter().take(MOST_DIFFERENCES).map(|pair| {
+        let (title, [old, new]) = (context.dump.timelines[second_run + pair.new].title(), pair.outcome.nodes);
+        let pass = runs::first_pass(context, pair, second_run).unwrap_or("its last phase");
+        let text = format!("{title} first differs after {pass}, and ends with {new} nodes where it had {old}.");
+        Offer::new("Difference", runs::first_difference(pair, second_run)).detail(text)
+    });
+    let summary = match runs.is_empty() {
+        true => "The two runs have no differences.".to_owned(),
+        false => format!(
+            "{} of {} changed; {} came, {} went.",
+            pairs.len(),
+            count_of(runs.units.len(), "unit"),
+            runs.added.len(),
+            runs.removed.len()
+        ),
+    };
+    let buttons =
+        vec![Offer::new("All changes", Action::View(View::Phases)), Offer::new("One dump", Action::SecondRun(None))];
+    vec![
+        Widget::heading("Two runs"),
+        Widget::Note(summary),
+        Widget::Findings(offers.collect()),
+        Widget::Buttons(buttons),
+    ]
+}
+
+fn units_table(context: Context) -> Table {
+    let rows = context.dump.timelines.iter().enumerate().map(|(unit, timeline)| {
+        let run = context.state.second_run.map_or("", |first| if unit < first { "old: " } else { "new: " });
+        let peak = timeline.changes().map(|change| change.1.summary.unique).max().unwrap_or(0);
+        let cells = vec![Cell::text(format!("{run}{}", timeline.title())), Cell::number(peak)];
+        Row::new(cells, Action::Unit(unit)).dim(timeline.unit.is_auxiliary)
+    });
+    Table::new(TableId::Units, "Units", &["Unit", "Peak"], rows.collect()).bars(1)
+}
+
+fn kind_name(kind: FindingKind) -> &'static str {
+    match kind {
+        FindingKind::Growth => "Growth",
+        FindingKind::Duplicates => "Duplicates",
+        FindingKind::LostSharing => "Lost sharing",
+        FindingKind::TreeBlowup => "Tree blow-up",
+        FindingKind::HotLoop => "Hot loop",
+        FindingKind::Saturated => "Saturated loop",
+        FindingKind::StaleFrequency => "Stale frequency",
+    }
+}
+
+/// Goes to the view that proves a finding.
+pub fn evidence(finding: &Finding) -> Action {
+    let subject = finding.subject.clone();
+    let node = |colour, lens: fn(String) -> Lens| {
+        let focus = Action::Focus(subject.clone().map(lens).into_iter().collect());
+        vec![
+            Action::View(View::Graph),
+            Action::Colour(colour),
+            Action::Select(subject.clone().map(Subject::Node)),
+            focus,
+        ]
+    };
+    let mut actions = vec![Action::Unit(finding.timeline), Action::Step(finding.step), Action::Against(None)];
+    actions.extend(match finding.kind {
+        FindingKind::Growth => {
+            let against = Action::Against(Some(finding.since.map_or(Against::Previous, Against::Step)));
+            vec![Action::Select(None), against, Action::show(Lens::Changes)]
+        }
+        FindingKind::Duplicates | FindingKind::LostSharing => node(Colour::Sharing, Lens::Equal),
+        FindingKind::TreeBlowup => node(Colour::Visits, Lens::Blowup),
+        FindingKind::HotLoop | FindingKind::Saturated | FindingKind::StaleFrequency => {
+            vec![
+                Action::View(View::Loops),
+                Action::Select(subject.clone().map(Subject::Block)),
+                Action::Focus(Vec::new()),
+            ]
+        }
+    });
+    Action::All(actions)
+}

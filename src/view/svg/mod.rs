@@ -1,0 +1,42 @@
+//! Writes SVG, for the page and for export alike. All text from a dump passes through [`Escaped`].
+
+pub mod charts;
+mod drawing;
+mod strokes;
+
+use std::fmt::{self, Display, Write};
+
+pub use drawing::Drawing;
+pub(super) use drawing::{draw, minimap, standalone};
+
+use super::Action;
+
+/// Writes to a `String`, which cannot fail.
+macro_rules! put {
+    ($out:expr, $($format:tt)*) => { { std::fmt::Write::write_fmt(&mut $out, format_args!($($format)*)).ok(); } };
+}
+use put;
+
+/// Text that stays text, in an element or in a double-quoted attribute.
+struct Escaped<'a>(&'a str);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.chars().try_for_each(|letter| match letter {
+            '&' => out.write_str("&amp;"),
+            '<' => out.write_str("&lt;"),
+            '>' => out.write_str("&gt;"),
+            '"' => out.write_str("&quot;"),
+            '\n' => out.write_str("&#10;"),
+            // XML has no way to write these.
+            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => out.write_char(' '),
+            _ => out.write_char(letter),
+        })
+    }
+}
+
+/// The attributes that make a part of a chart explain itself and answer a click.
+fn interactive(tip: &str, action: &Action) -> String {
+    let action = serde_json::to_string(action).expect("an action is plain data");
+    format!(r#"data-tip="{}" data-action="{}""#, Escaped(tip), Escaped(&action))
+}

@@ -1,0 +1,235 @@
+//! The core as the page's workers and other JavaScript programs call it.
+
+use std::io::{self, Read, Seek, SeekFrom};
+
+use irscope::analysis::timeline::Snapshot;
+use irscope::dump::{Content, Event, digest};
+use irscope::link::{self, Choice, Opened, Placed};
+use irscope::read::{Detail, Error};
+use irscope::report::{Report, Row};
+use irscope::view::state::{Camera, TableId};
+use irscope::view::{self, Action, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport};
+use js_sys::{Date, Function, Uint8Array};
+use tsify::{Ts, Tsify};
+use wasm_bindgen::prelude::*;
+use web_sys::{Blob, FileReaderSync};
+
+/// A file is read in pieces of at most this many bytes. The first are smaller, so that its first graph comes soon.
+const CHUNK: u64 = 4 << 20;
+const BATCH_MILLISECONDS: f64 = 60.0;
+
+fn main() {
+    console_error_panic_hook::set_once();
+}
+
+/// Reads a file without holding it.
+struct BlobReader<'a> {
+    blob: &'a Blob,
+    position: u64,
+    chunk: (u64, Uint8Array),
+    on_progress: &'a dyn Fn(f64),
+}
+
+impl<'a> BlobReader<'a> {
+    fn new(blob: &'a Blob, on_progress: &'a dyn Fn(f64)) -> Self {
+        BlobReader { blob, position: 0, chunk: (0, Uint8Array::new_with_length(0)), on_progress }
+    }
+
+    fn fetch(&self) -> Result<Uint8Array, JsValue> {
+        let end = self.position + self.position.clamp(CHUNK / 16, CHUNK);
+        let slice = self.blob.slice_with_f64_and_f64(self.position as f64, end as f64)?;
+        Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into()))
+    }
+}
+
+impl Read for BlobReader<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        if self.position >= self.blob.size() as u64 {
+            return Ok(0);
+        }
+        if !(self.chunk.0..self.chunk.0 + u64::from(self.chunk.1.length())).contains(&self.position) {
+            let refused = |_| io::Error::other("the browser could not read it; it may have changed on disk");
+            self.chunk = (self.position, self.fetch().map_err(refused)?);
+        }
+        let start = (self.position - self.chunk.0) as u32;
+        let count = buffer.len().min((self.chunk.1.length() - start) as usize);
+        self.chunk.1.subarray(start, start + count as u32).copy_to(&mut buffer[..count]);
+        self.position += count as u64;
+        (self.on_progress)(self.position as f64);
+        Ok(count)
+    }
+}
+
+impl Seek for BlobReader<'_> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => (self.blob.size() as u64).checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
+    }
+}
+
+/// Reads one file in a worker, handing `on_batch` what it has learnt for [`Session::feed`].
+#[wasm_bindgen(js_name = readFile)]
+pub fn read_file(
+    file: &Blob,
+    name: &str,
+    #[wasm_bindgen(unchecked_param_type = "(batch: Uint8Array<ArrayBuffer>) => void")] on_batch: &Function,
+    #[wasm_bindgen(unchecked_param_type = "(bytes: number) => void")] on_progress: &Function,
+) -> Result<(), JsError> {
+    let send = |events: &mut Vec<Event<Snapshot>>| {
+        let batch = postcard::to_stdvec(&std::mem::take(events)).expect("events are plain data");
+        on_batch.call1(&JsValue::NULL, &Uint8Array::from(&batch[..])).ok();
+    };
+    let progress = |bytes: f64| drop(on_progress.call1(&JsValue::NULL, &bytes.into()));
+    let (mut events, mut sent_at) = (Vec::new(), 0.0);
+    digest(BlobReader::new(file, &progress), name, Detail::Full, &mut |event| {
+        let event = event.map(|fresh| fresh.snapshot());
+        let is_worth_showing =
+            matches!(&event, Event::Phase { content: Content::New(new), .. } if new.summary.has_body());
+        events.push(event);
+        if (is_worth_showing || events.len() > 10_000) && Date::now() - sent_at > BATCH_MILLISECONDS {
+            send(&mut events);
+            sent_at = Date::now();
+        }
+        Ok(())
+    })?;
+    send(&mut events);
+    Ok(())
+}
+
+/// The JSON that `irscope report` prints for a dump.
+#[wasm_bindgen]
+pub fn report(dump: &[u8], name: &str) -> Result<String, JsError> {
+    let mut out = Vec::new();
+    let mut report = Report::new(&mut out, &|_| true);
+    let mut add = |event: Event<_>| report.add(event.map(|fresh| Row::new(&fresh))).map_err(Error::Io);
+    digest(io::Cursor::new(dump), name, Detail::Numbers, &mut add)?;
+    report.finish()?;
+    Ok(String::from_utf8(out)?)
+}
+
+/// Whether some text is a permalink rather than a dump.
+#[wasm_bindgen(js_name = isLink)]
+pub fn is_link(text: &str) -> bool {
+    link::is_link(text)
+}
+
+fn to_js<T: Tsify + serde::Serialize>(value: T) -> Result<Ts<T>, JsError> {
+    Ok(Ts::from_rust(&value)?)
+}
+
+/// An open dump with its view state.
+#[wasm_bindgen]
+#[derive(Default)]
+pub struct Session {
+    view: view::Session,
+    /// The view to take once the dump is read.
+    wanted: Option<Placed>,
+}
+
+#[wasm_bindgen]
+impl Session {
+    #[wasm_bindgen(constructor)]
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    pub fn feed(&mut self, batch: &[u8]) -> Result<(), JsError> {
+        self.view.feed(postcard::from_bytes::<Vec<Event<Snapshot>>>(batch)?);
+        Ok(())
+    }
+
+    pub fn warn(&mut self, message: String) {
+        self.view.feed([Event::Warning(message)]);
+    }
+
+    /// Notes the view that a file holds, if it is a bundle.
+    #[wasm_bindgen(js_name = expectViewOf)]
+    pub fn expect_view_of(&mut self, file: &Blob) {
+        self.wanted = link::bundle_view(BlobReader::new(file, &|_| {})).or(self.wanted.take());
+    }
+
+    /// Opens a permalink. If it only points to a dump, this returns the address to read that from.
+    #[wasm_bindgen(js_name = openLink)]
+    pub fn open_link(&mut self, text: &str) -> Result<Option<String>, JsError> {
+        match link::open(text)? {
+            Opened::Evidence(evidence) => self.view = view::Session::from(*evidence),
+            Opened::Hosted { url, state } => {
+                self.wanted = state;
+                return Ok(Some(url));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Says that the files still to come are a newer run.
+    #[wasm_bindgen(js_name = startSecondRun)]
+    pub fn start_second_run(&mut self) {
+        self.view.start_second_run();
+    }
+
+    pub fn finish(&mut self) {
+        self.view.finish(self.wanted.take().as_ref());
+    }
+
+    #[wasm_bindgen(js_name = hasGraph)]
+    pub fn has_graph(&self) -> bool {
+        self.view.has_graph()
+    }
+
+    /// Whether the page would now show another graph than in the last frame.
+    #[wasm_bindgen(js_name = hasMoved)]
+    pub fn has_moved(&self) -> bool {
+        self.view.has_moved()
+    }
+
+    #[wasm_bindgen(js_name = addSource)]
+    pub fn add_source(&mut self, name: &str, text: String) -> bool {
+        self.view.add_source(name, text)
+    }
+
+    pub fn act(&mut self, action: Ts<Action>, viewport: Ts<Viewport>) -> Result<(), JsError> {
+        self.view.act(action.to_rust()?, viewport.to_rust()?);
+        Ok(())
+    }
+
+    pub fn frame(&mut self, viewport: Ts<Viewport>) -> Result<Ts<Frame>, JsError> {
+        to_js(self.view.frame(viewport.to_rust()?))
+    }
+
+    pub fn growth(&self) -> Result<Ts<Growth>, JsError> {
+        to_js(self.view.growth())
+    }
+
+    pub fn look(&mut self, viewport: Ts<Viewport>) -> Result<Option<Ts<Drawing>>, JsError> {
+        self.view.look(viewport.to_rust()?).map(to_js).transpose()
+    }
+
+    pub fn camera(&mut self, viewport: Ts<Viewport>) -> Result<Option<Ts<Camera>>, JsError> {
+        self.view.camera(viewport.to_rust()?).map(to_js).transpose()
+    }
+
+    pub fn tip(&self, x: f32, y: f32) -> Option<String> {
+        self.view.tip(x, y)
+    }
+
+    pub fn rows(&self, table: Ts<TableId>, first: usize, count: usize) -> Result<Vec<Ts<view::Row>>, JsError> {
+        self.view.rows(table.to_rust()?, first, count).into_iter().map(to_js).collect()
+    }
+
+    pub fn export(&self, export: Ts<Export>) -> Result<Option<String>, JsError> {
+        Ok(self.view.export(export.to_rust()?))
+    }
+
+    pub fn link(&self, options: Ts<LinkOptions>) -> Result<Ts<LinkReport>, JsError> {
+        to_js(self.view.link(&options.to_rust()?)?)
+    }
+
+    pub fn bundle(&self, choice: Ts<Choice>) -> Result<Vec<u8>, JsError> {
+        Ok(self.view.bundle(choice.to_rust()?)?)
+    }
+}

@@ -1,0 +1,86 @@
+// The page's handle on a worker that runs the core.
+
+import { addressOf } from "./dom.js";
+
+/** @typedef {import("./worker/main.js").Api} Api */
+
+/** @param {"core" | "worker"} part */
+const load = (part) => fetch(addressOf(part));
+const compiled = load("core").then(async (response) => WebAssembly.compile(await response.arrayBuffer()));
+// A worker from a data URL would have an origin of its own, and could not share the compiled core.
+const script = addressOf("worker").startsWith("data:")
+  ? load("worker").then(async (response) => URL.createObjectURL(await response.blob()))
+  : addressOf("worker");
+
+export class Core {
+  /** Workers that are already running, so that a drop does not wait for one. @type {Core[]} */
+  static #spares = [];
+
+  /** @type {(news: {batch?: Uint8Array<ArrayBuffer>, bytes?: number}) => void} */
+  onNews = () => {};
+  /** @type {(cause: Error) => void} */
+  onDeath = () => {};
+  /** A worker answers in the order that it was asked. @type {{resolve: Function, reject: Function}[]} */
+  #waiting = [];
+  /** @type {Error | undefined} */
+  #ending;
+  #worker = this.#start();
+
+  static take() {
+    return Core.#spares.pop() ?? new Core();
+  }
+
+  static warmUp() {
+    while (Core.#spares.length < 2) Core.#spares.push(new Core());
+  }
+
+  get isAlive() {
+    return !this.#ending;
+  }
+
+  async #start() {
+    const worker = new Worker(await script);
+    worker.onmessage = ({ data }) => this.#receive(data);
+    worker.onerror = (event) => this.#die(event.message ?? "its script could not be loaded");
+    worker.postMessage({ method: "start", args: [await compiled] });
+    this.#waiting.unshift({ resolve() {}, reject() {} });
+    return worker;
+  }
+
+  /** @param {{value?: unknown, error?: string, isFatal?: boolean, batch?: Uint8Array<ArrayBuffer>, bytes?: number}} message */
+  #receive(message) {
+    if (this.#ending) return;
+    if ("value" in message) this.#waiting.shift()?.resolve(message.value);
+    else if (message.isFatal) this.#die(message.error ?? "");
+    else if ("error" in message) this.#waiting.shift()?.reject(new Error(message.error));
+    else this.onNews(message);
+  }
+
+  /** @param {string} cause */
+  #die(cause) {
+    const error = new Error(`The worker stopped, perhaps for lack of memory (${cause}).`);
+    this.stop(error);
+    this.onDeath(error);
+  }
+
+  /**
+   * @template {keyof Api} Method
+   * @param {Method} method
+   * @param {Parameters<Api[Method]>} args
+   * @returns {Promise<ReturnType<Api[Method]>>}
+   */
+  async call(method, ...args) {
+    const worker = await this.#worker;
+    if (this.#ending) throw this.#ending;
+    const transfer = args.flatMap((arg) => (arg instanceof Uint8Array ? [arg.buffer] : []));
+    worker.postMessage({ method, args }, transfer);
+    return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
+  }
+
+  /** @param {Error} ending What the calls that are still open fail with. */
+  stop(ending = new DOMException("Stopped", "AbortError")) {
+    this.#ending ??= ending;
+    this.#worker.then((worker) => worker.terminate(), () => {});
+    for (const { reject } of this.#waiting.splice(0)) reject(this.#ending);
+  }
+}

@@ -1,0 +1,42 @@
+// One HTML file that holds the viewer and a bundle, and needs no network.
+
+import { make } from "../dom.js";
+
+const POLICY =
+  "default-src 'none'; script-src data: 'wasm-unsafe-eval'; worker-src blob:; style-src data:; img-src data: blob:; connect-src data:; base-uri 'none'; form-action 'none'";
+const PARTS = [
+  ["script[src]", "src"],
+  ["link[rel=stylesheet]", "href"],
+  ["meta[name=irscope-core]", "content"],
+  ["meta[name=irscope-worker]", "content"],
+];
+
+/** The page as it was served, before any dump was drawn into it. */
+const blank = /** @type {HTMLElement} */ (document.documentElement.cloneNode(true));
+
+/**
+ * @param {Blob} blob
+ * @returns {Promise<string>}
+ */
+function dataUrl(blob) {
+  return new Promise((resolve, reject) => {
+    const reader = Object.assign(new FileReader(), { onerror: () => reject(reader.error) });
+    reader.onload = () => resolve(String(reader.result));
+    reader.readAsDataURL(blob);
+  });
+}
+
+/** @param {Blob} bundle */
+export async function standalone(bundle) {
+  // In a document of its own, changing an address starts no request.
+  const copy = document.implementation.createHTMLDocument().importNode(blank, true);
+  for (const [selector, attribute] of PARTS) {
+    const element = copy.querySelector(selector);
+    const response = await fetch(element?.getAttribute(attribute) ?? "");
+    element?.setAttribute(attribute, await dataUrl(await response.blob()));
+  }
+  copy.querySelector("meta[http-equiv]")?.setAttribute("content", POLICY);
+  copy.querySelectorAll("meta[name=irscope-dump], [data-sample]").forEach((element) => element.remove());
+  copy.querySelector("head")?.append(make("meta", { name: "irscope-dump", content: await dataUrl(bundle) }));
+  return new Blob(["<!doctype html>\n", copy.outerHTML], { type: "text/html" });
+}

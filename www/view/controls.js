@@ -1,0 +1,108 @@
+// The fixed controls around the views, and the keys that stand for them.
+
+import { dismiss } from "../alert.js";
+import { byId, definitions, dialogById, inputById, onClickOf } from "../dom.js";
+import * as canvas from "./canvas.js";
+import { dispatch } from "./page.js";
+
+/** @typedef {import("#core").Action} Action */
+
+const PAN_PIXELS = 120;
+const ZOOM_STEP = 1.4;
+const SEARCH_MILLISECONDS = 120;
+/** @type {import("#core").View[]} */
+const VIEWS = ["graph", "loops", "sharing", "evolution", "constants", "phases"];
+
+/** @param {string} id */
+const click = (id) => () => byId(id).click();
+
+/** Keys, and for each what it does. @type {[string, Record<string, Action | (() => void)>][]} */
+const BINDINGS = [
+  ["Previous or next phase that changed the graph", { ArrowLeft: { onward: false }, ArrowRight: { onward: true } }],
+  ["Previous or next unit", { "[": { "next-unit": false }, "]": { "next-unit": true } }],
+  ["The six views", Object.fromEntries(VIEWS.map((view, place) => [place + 1, { view }]))],
+  ["Select the previous or next box", { ArrowUp: { "next-box": false }, ArrowDown: { "next-box": true } }],
+  ["Select the first input or use", { i: { follow: false }, u: { follow: true } }],
+  ["Show only the selection's neighbours, or everything", { e: "neighbours", E: { focus: [] } }],
+  ["Fold or unfold around the selection", { z: "fold-selection" }],
+  ["Select nothing", { Escape: { select: null } }],
+  ["Search", { "/": () => inputById("search").select() }],
+  ["Next or previous hit", { n: { "next-hit": true }, N: { "next-hit": false } }],
+  ["Next colouring", { c: "next-colour" }],
+  ["Diff with the previous phase", { x: "toggle-diff" }],
+  ["Undo an edited probability", { U: "undo-edit" }],
+  ["Pan", { w: () => canvas.pan(0, -PAN_PIXELS), a: () => canvas.pan(-PAN_PIXELS, 0), s: () => canvas.pan(0, PAN_PIXELS), d: () => canvas.pan(PAN_PIXELS, 0) }],
+  ["Zoom in, zoom out, fit", { "+": click("zoom-in"), "=": click("zoom-in"), "-": click("zoom-out"), f: "fit" }],
+  ["Back or forward", { ",": () => history.back(), ".": () => history.forward() }],
+  ["Open files", { o: click("files") }],
+  ["Copy a link", { l: click("copy-link") }],
+  ["This list", { "?": click("show-help") }],
+];
+
+/** @type {Record<string, string>} */
+const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
+
+function watchKeys() {
+  const keysOf = (/** @type {object} */ keys) => Object.keys(keys).map((key) => KEY_NAMES[key] ?? key).join("  ");
+  byId("keys").append(...definitions(BINDINGS.map(([meaning, keys]) => [keysOf(keys), meaning])));
+  addEventListener("keydown", (event) => {
+    const { target, key } = event;
+    if (key === "Escape" && closePopups(null)) return;
+    const isTyping = target instanceof Element && target.matches("input:not([type=checkbox], [type=file]), textarea, dialog *");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const binding = BINDINGS.find(([, keys]) => Object.hasOwn(keys, key))?.[1][key];
+    if (!binding) return;
+    event.preventDefault();
+    if (typeof binding === "function") binding();
+    else dispatch(binding);
+  });
+}
+
+/**
+ * Closes the menus and panels that `target` is not in, and tells whether there were any.
+ * @param {EventTarget | null} target
+ */
+function closePopups(target) {
+  const popups = [...document.querySelectorAll("details[open], #sharing[open]")];
+  const others = popups.filter((popup) => !(target instanceof Node && popup.contains(target)));
+  others.forEach((popup) => (popup instanceof HTMLDialogElement ? popup.close() : popup.removeAttribute("open")));
+  return others.length > 0;
+}
+
+function watchSearch() {
+  const search = inputById("search");
+  let timer = 0;
+  search.oninput = () => {
+    clearTimeout(timer);
+    timer = window.setTimeout(() => dispatch({ search: search.value }), SEARCH_MILLISECONDS);
+  };
+  search.onkeydown = ({ key, shiftKey }) => {
+    if (key === "Escape") search.blur();
+    if (key !== "Enter") return;
+    clearTimeout(timer);
+    dispatch({ all: [{ search: search.value }, { "next-hit": !shiftKey }] });
+  };
+}
+
+function watchTheme() {
+  const [dark, { dataset }] = [matchMedia("(prefers-color-scheme: dark)"), document.documentElement];
+  const follow = () => (dataset.theme = dark.matches ? "dark" : "light");
+  follow();
+  dark.onchange = follow;
+  byId("theme").onclick = () => (dataset.theme = dataset.theme === "dark" ? "light" : "dark");
+}
+
+export function watchControls() {
+  watchTheme();
+  watchKeys();
+  watchSearch();
+  addEventListener("pointerdown", ({ target }) => closePopups(target));
+  onClickOf("view", (/** @type {import("#core").View} */ view) => dispatch({ view }));
+  byId("previous").onclick = () => dispatch({ onward: false });
+  byId("next").onclick = () => dispatch({ onward: true });
+  byId("fit").onclick = () => dispatch("fit");
+  byId("zoom-in").onclick = () => canvas.zoom(ZOOM_STEP);
+  byId("zoom-out").onclick = () => canvas.zoom(1 / ZOOM_STEP);
+  byId("show-help").onclick = () => dialogById("help").showModal();
+  byId("dismiss").onclick = dismiss;
+}

@@ -1,0 +1,116 @@
+// Turns the core's widgets into elements.
+
+import { definitions, make, svgFrom } from "../dom.js";
+import { Table } from "./table.js";
+import { hideTip, showTip } from "./tip.js";
+
+/** @typedef {import("#core").Widget} Widget */
+/** @typedef {import("#core").Offer} Offer */
+/** @typedef {{dispatch: (action: import("#core").Action) => unknown, core: () => import("../core.js").Core | undefined}} Host */
+
+/** For each element in a panel, the widget that it shows. @type {WeakMap<Element, {key: string, table?: Table}>} */
+const shown = new WeakMap();
+
+/**
+ * Makes a panel show these widgets. Those that it has already stay, with their focus and scrolling.
+ * @param {HTMLElement} panel
+ * @param {Widget[]} widgets
+ * @param {Host} host
+ */
+export function render(panel, widgets, host) {
+  const unused = new Map([...panel.children].map((element) => [shown.get(element)?.key, element]));
+  const focused = panel.contains(document.activeElement) ? document.activeElement?.getAttribute("name") : null;
+  const wasOpen = Boolean(panel.querySelector("details[open]"));
+  const elements = widgets.map((widget) => {
+    const key = widget.kind === "table" ? widget.body.id : JSON.stringify(widget);
+    let element = unused.get(key);
+    unused.delete(key);
+    if (!element) {
+      const table = widget.kind === "table" ? new Table(widget.body.id, host) : undefined;
+      element = table?.element ?? create(widget, host);
+      if (element instanceof HTMLDetailsElement) element.open = wasOpen;
+      shown.set(element, { key, table });
+    }
+    return element;
+  });
+  for (const child of [...panel.children]) if (!elements.includes(child)) child.remove();
+  elements.forEach((element, place) => panel.children[place] === element || panel.insertBefore(element, panel.children[place]));
+  widgets.forEach((widget, place) => widget.kind === "table" && shown.get(elements[place])?.table?.update(widget.body));
+  if (focused && !panel.contains(document.activeElement)) {
+    /** @type {HTMLElement | null} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();
+  }
+}
+
+/**
+ * @param {Widget} widget
+ * @param {Host} host
+ * @returns {Element}
+ */
+function create({ kind, body }, { dispatch }) {
+  /** @param {Offer} offer */
+  const acts = ({ label, action }) => ({ name: label, onclick: () => dispatch(action) });
+  /** @param {Offer} offer */
+  const button = (offer) => make("button", { className: "button", ariaPressed: offer.on ? "true" : null, ...acts(offer) }, offer.label);
+  switch (kind) {
+    case "heading":
+      return make("h2", {}, body);
+    case "code":
+      return make("pre", { tabIndex: 0 }, body);
+    case "text":
+    case "note":
+      return make("p", { className: kind }, body);
+    case "facts":
+      return make("dl", { className: kind }, ...definitions(body));
+    case "links":
+    case "findings":
+      return make("div", { className: kind }, ...body.map((offer) => make("button", acts(offer), make("b", {}, offer.label), make("span", {}, offer.detail))));
+    case "buttons":
+      return make("div", { className: kind }, ...body.map(button));
+    case "choice":
+      return make("div", { className: kind, role: "group", ariaLabel: body.label }, make("span", {}, body.label), ...body.offers.map(button));
+    case "switches": {
+      const boxes = body.offers.map((offer) => make("label", {}, make("input", { type: "checkbox", checked: offer.on, ...acts(offer) }), ` ${offer.label}`));
+      return make("details", { className: "menu" }, make("summary", {}, body.label), make("div", {}, ...boxes));
+    }
+    case "legend": {
+      const entries = body.entries.map(([className, name]) => make("span", {}, make("i", { className }), name));
+      return make("div", { className: kind }, entries.length ? body.title : "", ...entries);
+    }
+    case "probability":
+      return probabilityField(body, dispatch);
+    case "chart":
+      return chart(body, dispatch);
+    case "table":
+      throw new Error("A table keeps its own element.");
+  }
+}
+
+/**
+ * @param {import("#core").ProbabilityField} field
+ * @param {Host["dispatch"]} dispatch
+ */
+function probabilityField({ label, basis, current }, dispatch) {
+  const [name, valueAsNumber] = [`${current.block} ${current.successor}`, Number(current.probability.toPrecision(6))];
+  const input = make("input", { type: "number", min: "0", max: "1", step: "any", required: true, name, valueAsNumber });
+  input.onchange = () => input.reportValidity() && dispatch({ edit: { ...current, probability: input.valueAsNumber } });
+  return make("label", { className: "probability" }, label, make("span", { className: "note" }, `probability, ${basis}`), input);
+}
+
+/**
+ * @param {string} markup
+ * @param {Host["dispatch"]} dispatch
+ */
+function chart(markup, dispatch) {
+  /** @param {MouseEvent} event */
+  const dataOf = ({ target }) => /** @type {SVGElement | null} */ (/** @type {Element} */ (target).closest("[data-action]"))?.dataset ?? {};
+  const element = make("div", { className: "chart", onpointerleave: hideTip }, svgFrom(markup));
+  element.onpointermove = (event) => {
+    const { tip } = dataOf(event);
+    return tip ? showTip(tip, event) : hideTip();
+  };
+  element.onclick = (event) => {
+    const { action } = dataOf(event);
+    if (action) dispatch(JSON.parse(action));
+  };
+  return element;
+}

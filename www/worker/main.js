@@ -1,0 +1,44 @@
+// A worker: one instance of the core, which reads files or holds a session.
+
+import { Session, initSync, isLink, readFile } from "#core";
+
+const PROGRESS_MILLISECONDS = 50;
+
+/** @type {Session} */
+let session;
+
+const functions = {
+  isLink,
+  /** @param {WebAssembly.Module} module */
+  start(module) {
+    initSync({ module });
+    session = new Session();
+  },
+  /**
+   * @param {Blob} file
+   * @param {string} name
+   */
+  read(file, name) {
+    let toldAt = 0;
+    /** @param {number} bytes */
+    const tell = (bytes) => {
+      if (performance.now() - toldAt < PROGRESS_MILLISECONDS) return;
+      toldAt = performance.now();
+      postMessage({ bytes });
+    };
+    readFile(file, name, (batch) => postMessage({ batch }, { transfer: [batch.buffer] }), tell);
+  },
+};
+
+/** @typedef {typeof functions & Omit<Session, "free" | symbol>} Api */
+
+onmessage = ({ data: { method, args } }) => {
+  try {
+    const owner = method in functions ? functions : session;
+    postMessage({ value: Reflect.get(owner, method).apply(owner, args) });
+  } catch (error) {
+    // A trap, such as running out of memory or stack, leaves the core in no state to go on.
+    const isFatal = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+    postMessage({ error: error instanceof Error ? error.message : String(error), isFatal });
+  }
+};
