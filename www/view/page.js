@@ -67,9 +67,11 @@ export const look = () => want("drawing");
 /** @param {keyof typeof wanted} what */
 function want(what) {
   wanted[what] = true;
+  document.body.ariaBusy = "true";
   return (exchange ??= Promise.resolve().then(async () => {
     while (shown && Object.values(wanted).includes(true)) await exchangeOnce(shown).catch(complainIfAlive);
     exchange = undefined;
+    document.body.ariaBusy = null;
   }));
 }
 

@@ -78,10 +78,13 @@ export class Table {
 
   async #fill() {
     const [head, asked] = [this.#head, ++this.#asked];
+    this.element.ariaBusy = "true";
     const first = Math.max(0, Math.floor(this.#scroller.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const count = Math.ceil(innerHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     const rows = await this.#host.core()?.call("rows", this.#id, first, count).catch(() => undefined);
-    if (!head || !rows || asked !== this.#asked) return;
+    if (asked !== this.#asked) return;
+    this.element.ariaBusy = null;
+    if (!head || !rows) return;
     const focused = this.#rows.contains(document.activeElement) && document.activeElement?.getAttribute("data-row");
     this.#rows.replaceChildren(...rows.map((row, place) => this.#drawRow(head, row, first + place)));
     if (focused) /** @type {HTMLElement | null} */ (this.#rows.querySelector(`[data-row="${focused}"]`))?.focus({ preventScroll: true });
