@@ -23,7 +23,9 @@ try {
   }
   if (file && !statSync(file).isFile()) throw new Error(`${file} is not a file; drop a folder on the page instead`);
   const port = values.port ?? process.env.PORT;
-  const { url } = await (port ? serve({ file, port: Number(port) }) : serve({ file, port: 8080 }).catch(() => serve({ file })));
+  const { url } = await (port
+    ? serve({ file, port: Number(port) })
+    : serve({ file, port: 8080 }).catch(() => serve({ file })));
   const address = file ? `${url}?open=${encodeURIComponent(basename(file))}` : url;
   console.log(`irscope is at ${address}`);
   if (!values["no-open"] && process.stdout.isTTY) await open(address).catch(() => {});

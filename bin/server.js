@@ -15,13 +15,22 @@ export async function serve({ file, port = 0, path = "/" } = {}) {
   const server = createServer((request, response) => {
     const url = request.url ?? "";
     // Another site could point a name of its own at this machine, and so read the dump.
-    if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(request.headers.host ?? "")) return void response.writeHead(403).end();
+    if (!/^(127\.0\.0\.1|localhost)(:\d+)?$/.test(request.headers.host ?? ""))
+      return void response.writeHead(403).end();
     if (!url.startsWith(path)) return void response.writeHead(404).end();
     request.url = url.slice(path.length - 1);
     if (!file || request.url !== "/dump") return void files(request, response);
-    response.writeHead(200, { "Content-Type": "application/octet-stream", "Cache-Control": "no-store", "Cross-Origin-Resource-Policy": "same-origin", "X-Content-Type-Options": "nosniff" });
+    response.writeHead(200, {
+      "Content-Type": "application/octet-stream",
+      "Cache-Control": "no-store",
+      "Cross-Origin-Resource-Policy": "same-origin",
+      "X-Content-Type-Options": "nosniff",
+    });
     pipeline(createReadStream(file), response, () => {});
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
-  return { server, url: `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}${path}` };
+  return {
+    server,
+    url: `http://127.0.0.1:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}${path}`,
+  };
 }

@@ -14,7 +14,17 @@ const dist = resolve(root, process.env.TRUNK_STAGING_DIR ?? "dist");
  */
 function bundle(entryPoints, define) {
   const [target, alias] = [["chrome111", "firefox127", "safari16.4"], { "#core": join(dist, "irscope_core.js") }];
-  return build({ absWorkingDir: root, entryPoints, outdir: dist, bundle: true, minify: true, format: "iife", target, alias, define });
+  return build({
+    absWorkingDir: root,
+    entryPoints,
+    outdir: dist,
+    bundle: true,
+    minify: true,
+    format: "iife",
+    target,
+    alias,
+    define,
+  });
 }
 
 await bundle(
@@ -27,4 +37,7 @@ const samples = readdirSync(join(dist, "samples")).map((name) => `samples/${name
 const files = ["app.js", "worker.js", "style.css", "irscope_core_bg.wasm", ...samples];
 const hash = createHash("sha256").update(readFileSync(join(root, "www/index.html")));
 for (const file of files) hash.update(readFileSync(join(dist, file)));
-await bundle({ offline: "www/worker/offline.js" }, { BUILD: JSON.stringify({ files: ["./", ...files], digest: hash.digest("hex") }) });
+await bundle(
+  { offline: "www/worker/offline.js" },
+  { BUILD: JSON.stringify({ files: ["./", ...files], digest: hash.digest("hex") }) },
+);

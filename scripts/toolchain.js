@@ -1,7 +1,7 @@
 // Finds or installs what the build needs. It prefers what is installed, then conda-forge, then rustup.
 
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -29,13 +29,13 @@ export function run(command, ...args) {
  * @param {string} command
  * @param {string[]} args
  */
-export function ask(command, ...args) {
+function ask(command, ...args) {
   const { status, stdout } = spawnSync(command, args, { cwd: root, encoding: "utf8" });
   return status === 0 ? stdout.trim() : "";
 }
 
 /** @param {string} command */
-const has = (command) => ask(command, "--version") !== "";
+export const has = (command) => ask(command, "--version") !== "";
 const hasWasmTarget = () => existsSync(ask("rustc", "--print", "target-libdir", "--target", WASM));
 
 /** @param {string} prefix */
@@ -43,13 +43,18 @@ function putOnPath(prefix) {
   process.env.PATH = join(prefix, "bin") + delimiter + process.env.PATH;
 }
 
+/** @param {string} path */
+const readJson = (path) => (existsSync(join(root, path)) ? JSON.parse(readFileSync(join(root, path), "utf8")) : {});
+
 function setUpNodeModules() {
-  const installed = statSync(join(root, "node_modules/.package-lock.json"), { throwIfNoEntry: false });
-  if (installed && installed.mtimeMs >= statSync(join(root, "package-lock.json")).mtimeMs) return;
-  // npm names its own script here, which runs without a shell on every system.
-  const npm = process.env.npm_execpath;
-  const args = ["ci", "--ignore-scripts", "--include=dev", "--no-audit", "--no-fund"];
-  if (npm) run(process.execPath, npm, ...args);
+  const installed = readJson("node_modules/.package-lock.json").packages ?? {};
+  const wanted = Object.entries(readJson("package-lock.json").packages).filter(
+    ([path, { optional }]) => path && !optional,
+  );
+  if (wanted.every(([path, { version }]) => installed[path]?.version === version)) return;
+  // This may run inside `prepare`, which npm must not start again, and under the outer npm's flags.
+  const args = ["ci", "--ignore-scripts", "--include=dev", "--no-global", "--no-dry-run", "--no-audit", "--no-fund"];
+  if (process.platform === "win32") run("cmd", "/c", "npm", ...args);
   else run("npm", ...args);
 }
 
