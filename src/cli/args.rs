@@ -6,6 +6,13 @@ use clap::{Args, Parser};
 
 use super::check::Budgets;
 use super::filter::Filter;
+use super::render::Form;
+use super::sight::Sight;
+
+const DEFAULT_BASE: &str = match option_env!("IRSCOPE_BASE") {
+    Some(base) => base,
+    None => "http://127.0.0.1:8080/",
+};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,7 +24,7 @@ Examples:
 The format of a file is found from its content. It may be in gzip, zstd or zip.
 Exit status: 0 if all is well, 1 if a budget is passed, 2 on an error.";
 
-const PATHS: &str = "Dumps, folders of them, or - for standard input";
+const PATHS: &str = "Dumps, folders of them, permalinks, or - for standard input";
 
 /// Look inside a compiler: sharing, hot loops and growth from its IR dumps
 #[derive(Parser)]
@@ -63,6 +70,34 @@ pub enum Command {
         filter: Filter,
         #[command(flatten)]
         output: Output,
+    },
+    /// Print a permalink to a view of a dump. By default it shows the first finding
+    Link {
+        #[command(flatten)]
+        sight: Sight,
+        /// The address of the page that the link opens
+        #[arg(long, value_name = "URL", default_value = DEFAULT_BASE)]
+        base: String,
+        /// Replace names and drop source text
+        #[arg(long)]
+        anonymous: bool,
+        /// Add the findings and a small table, ready for an issue
+        #[arg(long)]
+        markdown: bool,
+        /// A note for the reader
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+    },
+    /// Draw a view of a dump
+    Render {
+        #[command(flatten)]
+        sight: Sight,
+        /// By default, what the output file's name ends in, or else SVG
+        #[arg(long)]
+        format: Option<Form>,
+        /// Write to this file instead of standard output
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
     },
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },

@@ -5,6 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use irscope::link::{self, Choice, Evidence, Opened};
+use irscope::view::{Session, Viewport};
 use walkdir::WalkDir;
 
 use super::Failure;
@@ -15,6 +17,8 @@ pub struct Input {
     pub is_named: bool,
     /// 0 if unknown.
     pub bytes: u64,
+    /// The graphs of a permalink that stood in place of a path.
+    carried: Option<Vec<u8>>,
 }
 
 pub struct Inputs(pub Vec<Input>);
@@ -26,14 +30,14 @@ impl Inputs {
         for path in paths {
             let size = |path: &Path| path.metadata().map_or(0, |metadata| metadata.len());
             if !path.is_dir() {
-                inputs.push(Input { path: path.clone(), is_named: true, bytes: size(path) });
+                inputs.push(Input { path: path.clone(), is_named: true, bytes: size(path), carried: carried(path)? });
                 continue;
             }
             let (walk, before) = (WalkDir::new(path).sort_by_file_name().min_depth(1).into_iter(), inputs.len());
             for entry in walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
                 let path = entry.map_err(|error| Failure::Input(error.to_string()))?.into_path();
                 if path.is_file() {
-                    inputs.push(Input { bytes: size(&path), path, is_named: false });
+                    inputs.push(Input { bytes: size(&path), path, is_named: false, carried: None });
                 }
             }
             if inputs.len() == before {
@@ -51,30 +55,56 @@ impl Inputs {
     }
 }
 
+/// What a permalink carries, if the argument is one.
+pub fn evidence(argument: &Path) -> Result<Option<Evidence>, Failure> {
+    let Some(text) = argument.to_str().filter(|text| !argument.exists() && link::is_link(text)) else {
+        return Ok(None);
+    };
+    match link::open(text)? {
+        Opened::Evidence(evidence) => Ok(Some(*evidence)),
+        Opened::Hosted { url, .. } => Err(Failure::Input(format!("this link only points to a dump; download {url}"))),
+    }
+}
+
+fn carried(argument: &Path) -> Result<Option<Vec<u8>>, Failure> {
+    let Some(evidence) = evidence(argument)? else { return Ok(None) };
+    let mut session = Session::from(evidence);
+    session.frame(Viewport::default());
+    session.bundle(Choice::Phase).map(Some).map_err(|error| Failure::Input(error.to_string()))
+}
+
 impl Input {
     fn is_stdin(&self) -> bool {
         self.path == Path::new("-")
     }
 
     pub fn name(&self) -> String {
-        if self.is_stdin() { "standard input".to_owned() } else { self.path.display().to_string() }
+        match self.carried {
+            Some(_) => "the link".to_owned(),
+            None if self.is_stdin() => "standard input".to_owned(),
+            None => self.path.display().to_string(),
+        }
     }
 
     pub fn open(&self) -> io::Result<Source> {
-        Ok(if self.is_stdin() { Source::Stdin } else { Source::File(File::open(&self.path)?) })
+        Ok(match &self.carried {
+            Some(bytes) => Source::Stream(Box::new(io::Cursor::new(bytes.clone()))),
+            None if self.is_stdin() => Source::Stream(Box::new(io::stdin())),
+            None => Source::File(File::open(&self.path)?),
+        })
     }
 }
 
 pub enum Source {
     File(File),
-    Stdin,
+    Stream(Box<dyn Read>),
 }
 
 impl Read for Source {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
             Source::File(file) => file.read(buffer),
-            Source::Stdin => io::stdin().read(buffer),
+            Source::Stream(stream) => stream.read(buffer),
         }
     }
 }
@@ -83,7 +113,7 @@ impl Seek for Source {
     fn seek(&mut self, position: SeekFrom) -> io::Result<u64> {
         match self {
             Source::File(file) => file.seek(position),
-            Source::Stdin => Err(io::ErrorKind::NotSeekable.into()),
+            Source::Stream(_) => Err(io::ErrorKind::NotSeekable.into()),
         }
     }
 }

@@ -5,6 +5,8 @@ mod check;
 mod filter;
 mod inputs;
 mod pipeline;
+mod render;
+mod sight;
 mod text;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -19,12 +21,14 @@ use irscope::dump::{Cursor, Dump, Event, Fresh};
 use irscope::ir::Stored;
 use irscope::report::document::{Part, printable};
 use irscope::report::{Comparison, Overview, Report, Row, markdown, write_json};
+use irscope::view::{Action, LinkOptions};
 use rayon::prelude::*;
 
 use args::{Command, Output};
 use filter::Filter;
 use inputs::Inputs;
 use pipeline::Reading;
+use render::Form;
 
 /// The exit status when a budget is passed, or `diff --exit-code` finds differences.
 const OBJECTION: u8 = 1;
@@ -38,6 +42,8 @@ enum Failure {
     Input(String),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+    #[error("{0}")]
+    Link(#[from] irscope::link::Error),
 }
 
 pub fn main() -> ExitCode {
@@ -96,6 +102,22 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             let outcome = budgets.check(&timelines, &baseline, &filter)?;
             *status = judge(outcome.passed, [reading, baseline_reading])?;
             output.write(out, &outcome, || outcome.document(output.top))
+        }
+        Command::Link { sight, base, anonymous, markdown, note } => {
+            let session = sight.open(true, note.map(Action::Note))?;
+            let link = session.link(&LinkOptions { base, anonymous, hosted: None })?;
+            if link.is_local {
+                complain("this link points to your own machine; give a hosted page with --base URL");
+            }
+            if link.is_part {
+                complain("the graph is too large for a link, so this one carries a part of it");
+            }
+            Ok(writeln!(out, "{}", if markdown { link.markdown } else { link.url })?)
+        }
+        Command::Render { sight, format, output } => {
+            let form = format.or_else(|| Form::of(output.as_deref()?)).unwrap_or(Form::Svg);
+            let bytes = form.render(&sight.open(false, None)?)?;
+            Ok(output.map_or_else(|| out.write_all(&bytes), |path| std::fs::write(path, &bytes))?)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -38,7 +38,7 @@ pub(super) struct Scale {
 
 impl Scale {
     pub fn heat(most: f64) -> Self {
-        Scale { fills: &HEAT, most: most.max(10.0) }
+        Scale { fills: &HEAT, most: most.max(1000.0) }
     }
 
     pub fn share(most: f64) -> Self {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::picture::{LINE_HEIGHT, Picture, TITLE_HEIGHT, Target};
+use super::picture::{Figure, Form, LINE_HEIGHT, Picture, TITLE_HEIGHT, Target};
 use super::shown::Shown;
 use super::state::{Camera, Subject};
 use crate::layout::{Diagram, Layout, Rect, lay_out};
@@ -47,6 +47,9 @@ pub(super) struct Scene {
     pub shown: Rc<Shown>,
     pub picture: Picture,
     pub layout: Rc<Layout>,
+    pub aprons: Vec<f32>,
+    /// How many pixels at the foot of the window the legend and its like cover.
+    pub foot: f32,
     /// Equal for pictures that differ only in paint, which then share a layout.
     pub fingerprint: u64,
 }
@@ -59,14 +62,15 @@ impl Scene {
         previous: Option<&Scene>,
         hint: impl Fn(Target) -> Option<f32>,
     ) -> Self {
-        let mut diagram = picture.diagram();
+        let aprons = picture.aprons();
+        let mut diagram = picture.diagram(&aprons);
         let fingerprint = fingerprint(&diagram);
         let layout = previous.filter(|scene| scene.fingerprint == fingerprint).map(|scene| scene.layout.clone());
         let layout = layout.unwrap_or_else(|| {
             diagram.boxes.iter_mut().zip(&picture.figures).for_each(|(item, figure)| item.hint = hint(figure.target));
             Rc::new(lay_out(&diagram))
         });
-        Scene { shown, picture, layout, fingerprint }
+        Scene { shown, picture, layout, aprons, foot: 0.0, fingerprint }
     }
 
     pub fn boxes(&self) -> impl Iterator<Item = (Target, Rect)> + Clone {
@@ -131,9 +135,11 @@ impl Scene {
 
     pub fn fit(&self, size: Viewport) -> Viewport {
         let (bounds, (x, y)) = (self.bounds(), centre(self.bounds()));
-        // The legend covers the foot of the window.
-        let zoom = ((size.width - 40.0) / bounds.width).min((size.height - 100.0) / bounds.height).clamp(1e-6, 1.25);
-        Viewport { x, y: y + 20.0 / zoom, zoom, ..size }
+
+        let zoom = ((size.width - 40.0) / bounds.width)
+            .min((size.height - self.foot - 40.0) / bounds.height)
+            .clamp(1e-6, 1.25);
+        Viewport { x, y: y + self.foot / 2.0 / zoom, zoom, ..size }
     }
 
     /// The whole scene if it can be read so. Else the selection or the start, at a scale that can.
@@ -144,14 +150,16 @@ impl Scene {
         }
         let zoom = ((size.width - 40.0) / self.layout.width).clamp(0.75, 1.0);
         let (half_width, half_height) = ((size.width / 2.0 - 20.0) / zoom, (size.height / 2.0 - 20.0) / zoom);
-        let is_control = |&place: &usize| self.picture.figures[place].form != super::picture::Form::Constant;
-        let start = (0..self.layout.boxes.len()).find(is_control).map(|place| self.layout.boxes[place]);
+        let boxes = self.picture.figures.iter().zip(&self.layout.boxes);
+        let rank =
+            |(figure, rect): &(&Figure, &Rect)| (!figure.is_large() && figure.form != Form::Control, rect.y as i64);
+        let start = boxes.min_by_key(rank).map(|(_, &rect)| rect);
         let (x, y) = self.selected_box(None).map(|(_, rect)| rect).or(start).map_or((0.0, 0.0), centre);
         let within =
             |at: f32, half: f32, all: f32| if all < 2.0 * half { all / 2.0 } else { at.clamp(half, all - half) };
         Viewport {
             x: within(x, half_width, self.layout.width),
-            y: within(y, half_height, self.layout.height),
+            y: within(y, half_height, self.layout.height + self.foot / zoom),
             zoom,
             ..size
         }

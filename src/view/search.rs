@@ -32,10 +32,8 @@ pub(super) struct Query(Vec<Term>);
 impl Query {
     pub fn new(mut text: &str) -> Self {
         let mut terms = Vec::new();
-        while !{
+        while !text.trim_start().is_empty() {
             text = text.trim_start();
-            text.is_empty()
-        } {
             terms.push(Term::take(&mut text));
         }
         Query(terms)

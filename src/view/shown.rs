@@ -8,7 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use super::state::ProbabilityEdit;
 use crate::analysis::Study;
 use crate::analysis::dynamics::{Basis, Edit, Flow, LoopFrequency, LoopId, SATURATION};
-use crate::analysis::structure::{Change, ClassChange, Diff, Redundancy, redundant};
+use crate::analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op, Shape};
 use crate::link::{NodeNumbers, Part};
 
@@ -95,6 +95,11 @@ impl Shown {
 
     pub fn class_changes<'a>(&'a self, diff: &'a Diff) -> &'a [ClassChange] {
         self.part.as_ref().map(|part| part.class_changes()).filter(|rows| !rows.is_empty()).unwrap_or(diff.by_class())
+    }
+
+    pub fn constants(&self) -> Vec<Constant> {
+        let carried = self.part.as_ref().filter(|part| part.carried < part.whole);
+        carried.map_or_else(|| self.study.constants(), |part| part.constants().to_vec())
     }
 
     pub fn probability(&self, block: BlockId, successor: usize) -> (f64, Basis) {

@@ -46,9 +46,10 @@ export class Table {
     this.#count.textContent = head.rows === head.total ? `${head.total}` : `${head.rows} of ${head.total}`;
     Object.assign(this.#filter, { hidden: head.total < FILTERED_FROM && !head.filter, ariaLabel: `Filter ${head.title}` });
     if (document.activeElement !== this.#filter) this.#filter.value = head.filter;
-    const track = (/** @type {import("#core").Column} */ { is_number, width }) =>
-      is_number || width < 8 ? `${Math.min(width, 22) + 0.5}ch` : `minmax(3ch, ${Math.min(width, 70)}fr)`;
+    const track = (/** @type {import("#core").Column} */ { is_number, width }, /** @type {number} */ place) =>
+ is_number || (width < 8 && place > 0) ? `${Math.min(width, 22) + 0.5}ch` : `minmax(3ch, ${Math.min(width, 70)}fr)`;
     this.element.style.setProperty("--columns", head.columns.map(track).join(" "));
+    this.element.style.setProperty("--letters", String(head.columns.reduce((sum, { width }) => sum + width + 3, 0)));
     if (JSON.stringify([head.columns, head.sort]) !== JSON.stringify([previous?.columns, previous?.sort])) this.#drawColumns(head);
     this.#rows.style.height = `${head.rows * ROW_HEIGHT}px`;
     // Scrolling needs a layout, which can wait until all panels have been changed.

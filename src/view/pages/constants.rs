@@ -1,6 +1,6 @@
 //! The Constants view: the pool of a graph, a unit or the whole dump.
 
-use super::{Page, scope_choice};
+use super::Page;
 use crate::analysis::dynamics::{Basis, Dynamics};
 use crate::analysis::structure::{Constant, Pool, constants};
 use crate::analysis::timeline::Snapshot;
@@ -33,7 +33,7 @@ fn pool_of<'a>(snapshots: impl Iterator<Item = &'a Snapshot>) -> (Pool, Basis) {
 
 pub fn page(context: Context, current: &Current) -> Page {
     let (scope, study) = (context.state.scope, &current.shown.study);
-    let toolbar = vec![scope_choice("Pool of", scope, &SCOPES)];
+    let toolbar = vec![Widget::choice("Pool of", scope, &SCOPES, Action::Scope)];
     let covers = match scope {
         Scope::Graph => "Click a constant to see its users.",
         Scope::Unit => "Summed over each distinct graph of this unit.",
@@ -46,7 +46,7 @@ pub fn page(context: Context, current: &Current) -> Page {
             let (pool, basis) = match scope {
                 Scope::Graph => {
                     let mut pool = Pool::default();
-                    pool.add(&study.constants());
+                    pool.add(&current.shown.constants());
                     (pool, basis(&study.graph, &study.dynamics))
                 }
                 Scope::Unit => pool_of(context.timeline().changes().map(|change| change.1)),

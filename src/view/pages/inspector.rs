@@ -6,7 +6,7 @@ use crate::analysis::words::figure;
 use crate::ir::{Identity, NodeId, Op, Scalar};
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::{self, base_name, brief, inlining_stack};
+use crate::view::label::{self, base_name, inlining_stack};
 use crate::view::picture::{block_title, loop_title};
 use crate::view::state::{Fold, Lens, Subject, TableId, View};
 use crate::view::table::{Cell, Row, Table};
@@ -69,7 +69,7 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("Distinct", figure(summary.nonequivalent.into())),
         ("New in this phase", new.map(|new| figure(new.into()) + matched).unwrap_or_default()),
         ("Redundant", count(summary.signs.redundant as usize)),
-        ("Weighted size", if summary.has_blocks { brief(summary.weighted) } else { String::new() }),
+        ("Weighted size", if summary.has_blocks { super::timeline::weighted(&summary) } else { String::new() }),
         ("Blocks", count(shown.graph().blocks().len())),
         ("Loops", count(shown.flow().loops().len())),
     ]));

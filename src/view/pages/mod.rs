@@ -13,10 +13,9 @@ pub mod sidebar;
 mod source;
 pub mod timeline;
 
-use super::Action;
 use super::context::{Context, Current};
 use super::picture::Picture;
-use super::state::{Scope, View};
+use super::state::View;
 use super::widget::Widget;
 
 /// A view's contents. It has a picture or a sheet.
@@ -55,8 +54,4 @@ pub(super) fn page(context: Context, current: Option<&Current>) -> Page {
         page.inspector = inspector::inspector(context, current, lists);
     }
     page
-}
-
-fn scope_choice(label: &str, scope: Scope, options: &[(Scope, &str)]) -> Widget {
-    Widget::choice(label, scope, options, Action::Scope)
 }

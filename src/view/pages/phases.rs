@@ -1,11 +1,11 @@
 //! The Phases view: counts for each phase, the class counters, and the diff by class.
 
-use super::{Page, runs, scope_choice};
+use super::{Page, runs};
 use crate::analysis::timeline::Counters;
 use crate::ir::Stage;
 use crate::view::Action;
 use crate::view::context::{Compared, Context, Current};
-use crate::view::label::brief;
+
 use crate::view::search::exactly;
 use crate::view::state::{Against, Lens, Scope, TableId};
 use crate::view::table::{Cell, Row, Table};
@@ -17,7 +17,7 @@ pub fn page(context: Context, current: Option<&Current>) -> Page {
     let moves = Stage::ALL.map(|stage| Offer::new(format!("{} here", stage.name()), Action::MoveStage(stage as usize)));
     let reset = (!state.stages.is_empty()).then(|| Offer::new("Reset stages", Action::ResetStages));
     let toolbar = vec![
-        scope_choice("Counters of", scope, &[(Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")]),
+        Widget::choice("Counters of", scope, &[(Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")], Action::Scope),
         Widget::Buttons(moves.into_iter().chain(reset).collect()),
     ];
     let mut sheet = runs::tables(context);
@@ -44,18 +44,18 @@ fn phases(context: Context) -> Widget {
             .map(|was| i64::from(summary.unique) - i64::from(was));
         let cells = vec![
             Cell::number(place as u32),
-            Cell::text(heading.path.join(" › ")),
-            Cell::text(&heading.name),
+            Cell::text("  ".repeat(heading.path.len().min(8)) + &heading.pass),
+            Cell::text([&heading.path[..], std::slice::from_ref(&heading.name)].concat().join(" › ")),
             Cell::text(super::timeline::stage_names(stages, place..place + 1)),
             Cell::number(summary.unique),
             Cell::change(growth.unwrap_or(0)),
             Cell::number(summary.nonequivalent),
             summary.unique_from_previous.filter(|_| step.changed).map_or_else(Cell::default, Cell::number),
-            Cell::shown_as(summary.weighted, brief(summary.weighted)),
+            Cell::shown_as(summary.weighted, super::timeline::weighted(&summary)),
         ];
         Row::new(cells, Action::Step(place)).dim(!step.changed)
     });
-    let columns = ["#", "Within", "Phase", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
+    let columns = ["#", "Pass", "Heading", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
     context.table(
         Table::new(TableId::Phases, "Phases", &columns, rows.collect()).bars(4),
         Some(Action::Step(context.state.step)),

@@ -26,6 +26,9 @@ pub fn stage_names(stages: Option<[usize; 3]>, steps: Range<usize>) -> String {
 pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<usize>) -> Vec<Widget> {
     let (timeline, stages) = (context.timeline(), context.stages(context.state.unit));
     let steps = &timeline.steps;
+    if steps.len() == 1 {
+        return vec![Widget::note("The dump has this one phase of the unit.")];
+    }
     let size = |step: usize| steps[step].summary().map_or(0, |summary| summary.unique);
     let per_bar = steps.len().div_ceil(MOST_BARS);
     let ranges: Vec<Range<usize>> =
@@ -102,8 +105,13 @@ pub fn counts(summary: &Summary) -> String {
     format!("{} unique · {} distinct", figure(summary.unique.into()), figure(summary.nonequivalent.into()))
 }
 
+/// The weighted size rests on where floating nodes would be placed and on how branches go, so it is an estimate.
+pub fn weighted(summary: &Summary) -> String {
+    format!("{}{}", if summary.has_blocks { "~" } else { "" }, brief(summary.weighted))
+}
+
 fn tip(step: &Step, hits: Option<usize>) -> String {
-    let numbers = step.summary().map(|at| format!("{} · {} weighted", counts(at), brief(at.weighted)));
+    let numbers = step.summary().map(|at| format!("{} · {} weighted", counts(at), weighted(at)));
     let lines = [
         Some(step.heading.path.join(" › ")).filter(|path| !path.is_empty()),
         Some(step.heading.name.clone()),

@@ -1,6 +1,6 @@
 //! The picture of the Evolution view: scalar-evolution DAGs, before and after simplification.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Arrow, Figure, Form, Picture, Region, Target};
 use crate::analysis::dynamics::{Evolution, Expr, ExprId, LoopId};
@@ -11,7 +11,7 @@ use crate::view::paint::{Paint, SERIES};
 use crate::view::shown::Shown;
 use crate::view::widget::Legend;
 
-const MOST_ROOTS: usize = 6;
+const MOST_ROOTS: usize = 4;
 const MOST_FIGURES: usize = 3000;
 
 /// The values to draw: the selected one, or else the leading recurrences of the selected loop or of all loops.
@@ -27,16 +27,10 @@ pub fn roots(current: &Current, evolution: &mut Evolution) -> Vec<NodeId> {
     }
     let heat = |id: LoopId| shown.runs(shown.flow().loops()[id].header).0;
     all.sort_by(|a, b| heat(b.of_loop).total_cmp(&heat(a.of_loop)));
-    all.sort_by_key(|recurrence| nodes[recurrence.value].op != Op::Phi);
-    let mut drawn = Vec::new();
-    let is_new = |&value: &NodeId| {
-        let expr = evolution.simplified(value);
-        !drawn.contains(&expr) && {
-            drawn.push(expr);
-            true
-        }
-    };
-    all.iter().map(|recurrence| recurrence.value).filter(is_new).take(MOST_ROOTS).collect()
+    all.sort_by_key(|recurrence| !matches!(nodes[recurrence.value].op, Op::Phi | Op::Load));
+    let mut drawn = HashSet::default();
+    let values = all.iter().map(|recurrence| recurrence.value);
+    values.filter(|&value| drawn.insert(evolution.simplified(value))).take(MOST_ROOTS).collect()
 }
 
 pub fn loop_fill(id: LoopId) -> &'static str {

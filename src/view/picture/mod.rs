@@ -21,6 +21,8 @@ pub const SMALL_LETTER: f32 = 6.05;
 pub const PADDING: f32 = 8.0;
 pub const TITLE_HEIGHT: f32 = 24.0;
 pub const LINE_HEIGHT: f32 = 15.0;
+/// The room below a figure for the labels of its arrows.
+const APRON: f32 = 11.0;
 
 /// What a figure or a region stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -183,10 +185,20 @@ impl Picture {
         }));
     }
 
-    pub fn diagram(&self) -> Diagram {
-        let boxes = self.figures.iter().map(|figure| {
+    /// For each figure, the room that the layout leaves below it.
+    pub fn aprons(&self) -> Vec<f32> {
+        let mut aprons = vec![0.0; self.figures.len()];
+        self.arrows
+            .iter()
+            .filter(|arrow| !arrow.label.is_empty())
+            .for_each(|arrow| aprons[arrow.from as usize] = APRON);
+        aprons
+    }
+
+    pub fn diagram(&self, aprons: &[f32]) -> Diagram {
+        let boxes = self.figures.iter().zip(aprons).map(|(figure, apron)| {
             let (width, height) = figure.size();
-            layout::Item { width, height, group: figure.region, hint: None }
+            layout::Item { width, height: height + apron, group: figure.region, hint: None }
         });
         let edges = self.arrows.iter().map(|arrow| {
             let role = match arrow.kind {

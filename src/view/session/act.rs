@@ -249,7 +249,7 @@ impl Session {
         let Some(compared) = self.compare(&after, from) else { return };
         let carry = Carry { compared, after };
         carry.state(&mut self.state);
-        if let (Aim::Stay, Some(scene)) = (&self.aim, &self.scene) {
+        if let (Aim::Stay | Aim::Follow(_), Some(scene)) = (&self.aim, &self.scene) {
             self.aim = Aim::Follow(carry.hints(scene));
         }
     }

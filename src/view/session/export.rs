@@ -7,8 +7,8 @@ use super::Session;
 use crate::ir::{EdgeKind, Phase};
 use crate::view::picture::Picture;
 use crate::view::state::TableId;
-use crate::view::svg;
 use crate::view::table::Table;
+use crate::view::{Widget, pages, svg};
 use crate::write::dot::Digraph;
 use crate::write::graph_json::Writer;
 
@@ -26,9 +26,10 @@ impl Session {
     /// The last frame in another form, if it has such a thing.
     pub fn export(&self, export: Export) -> Option<String> {
         match export {
-            Export::Svg => self.scene.as_ref().map(svg::standalone),
+            Export::Svg => self.scene.as_ref().map(svg::standalone).or_else(|| self.chart()),
             Export::Dot => self.scene.as_ref().map(|scene| dot(&scene.picture)),
             Export::Csv(table) => self.tables.borrow().get(&table).map(Table::csv),
+            Export::GraphJson if self.part.is_some() => None,
             Export::GraphJson => {
                 let (timeline, graph) = (self.timeline(), Some(self.current.as_ref()?.shown.study.graph.clone()));
                 let heading = (*timeline.steps[self.state.step].heading).clone();
@@ -38,6 +39,12 @@ impl Session {
                 String::from_utf8(writer.finish().ok()?).ok()
             }
         }
+    }
+
+    /// The chart of a view that has no picture.
+    fn chart(&self) -> Option<String> {
+        let sheet = pages::page(self.context(), self.current.as_ref()).sheet;
+        sheet.iter().find_map(|widget| if let Widget::Chart(chart) = widget { Some(svg::styled(chart)) } else { None })
     }
 }
 

@@ -12,7 +12,7 @@ use crate::view::label::{self, base_name};
 use crate::view::pages::{self, history, inspector, sidebar, timeline};
 use crate::view::picture::{Picture, Target, block_title, loop_title};
 use crate::view::scene::{Scene, Viewport};
-use crate::view::state::{Camera, ViewState};
+use crate::view::state::{Camera, View, ViewState};
 use crate::view::svg::{self, Drawing};
 use crate::view::widget::Widget;
 
@@ -51,6 +51,7 @@ pub struct Canvas {
     pub viewport: Viewport,
     pub drawing: Drawing,
     pub minimap: String,
+    pub is_overview: bool,
     pub overlay: Vec<Widget>,
 }
 
@@ -108,10 +109,8 @@ impl Session {
 
     fn notices(&self) -> Vec<String> {
         let part = self.part.as_ref().map(|part| {
-            let [carried, whole] = [part.carried, part.whole].map(|count| figure(count.into()));
-            format!(
-                "This link carries a part of the graph: {carried} of {whole} nodes. Its numbers are the whole graph's."
-            )
+            let [nodes, all_nodes, phases, all_phases] = [part.carried, part.whole, part.carried_phases, part.whole_phases].map(|count| figure(count.into()));
+            format!("This link carries a part: {nodes} of {all_nodes} nodes, and {phases} of {all_phases} phases. Its numbers are the whole graph's.")
         });
         let (note, warnings) = (Some(&self.state.note).filter(|note| !note.is_empty()), &self.dump.warnings);
         let more = warnings.get(MOST_WARNINGS).map(|_| format!("And {} more.", warnings.len() - MOST_WARNINGS));
@@ -127,12 +126,15 @@ impl Session {
             return None;
         };
         let hint = |target| if let Aim::Follow(hints) = &aim { hints.get(&target).copied() } else { None };
-        let scene = Scene::new(current.shown.clone(), picture, previous.as_ref(), hint);
+        let mut scene = Scene::new(current.shown.clone(), picture, previous.as_ref(), hint);
+        scene.foot = overlay.iter().fold(30.0, |foot, widget| match widget {
+            Widget::Code(text) => foot + 18.0 * text.lines().count() as f32,
+            _ => foot + 65.0,
+        });
         let is_unmoved = previous.is_some_and(|previous| previous.fingerprint == scene.fingerprint);
         let anchored = self.state.camera.as_ref().and_then(|camera| scene.through(camera, self.viewport));
         let is_small = scene.fit(self.viewport).zoom >= self.viewport.zoom.min(1.0) && current.node.is_none();
-        let is_new =
-            self.state.view == crate::view::state::View::Evolution || (is_small && self.state.selection.is_none());
+        let is_new = self.state.view == View::Evolution || (is_small && self.state.selection.is_none());
         let kept = match aim {
             Aim::Stay | Aim::Selection if is_unmoved => Some(self.viewport),
             Aim::Stay | Aim::Selection if is_new => None,
@@ -153,6 +155,7 @@ impl Session {
             viewport,
             drawing: svg::draw(&scene, viewport),
             minimap: svg::minimap(&scene),
+            is_overview: scene.picture.is_overview,
             overlay,
         };
         self.scene = Some(scene);

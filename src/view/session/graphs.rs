@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::Session;
 use crate::analysis::structure::Diff;
 use crate::analysis::timeline::{Snapshot, Timeline};
+use crate::link::Part;
 use crate::view::context::{Compared, Current};
 use crate::view::search::Query;
 use crate::view::shown::Shown;
@@ -43,13 +44,21 @@ impl Session {
 
     pub(super) fn shown_at(&mut self, (unit, step): (usize, usize)) -> Option<Rc<Shown>> {
         let snapshot = self.dump.timelines.get(unit)?.steps.get(step)?.snapshot.clone()?;
-        let is_current = (unit, step) == (self.state.unit, self.state.step);
+        let is_carried = |part: &Arc<Part>| {
+            let carried = self
+                .dump
+                .timelines
+                .get(part.unit)
+                .and_then(|timeline| timeline.steps.get(part.step)?.snapshot.as_ref());
+            carried.is_some_and(|carried| Arc::ptr_eq(carried, &snapshot))
+        };
+        let part = self.part.clone().filter(is_carried);
         let edits = if unit == self.state.unit { self.state.edits.clone() } else { Vec::new() };
         let recent = &mut self.graphs.recent;
         let entry = match recent.iter().position(|entry| Arc::ptr_eq(&entry.0, &snapshot) && entry.1 == edits) {
             Some(place) => recent.remove(place),
             None => {
-                let shown = Shown::new(snapshot.graph.load()?, &edits, self.part.clone().filter(|_| is_current));
+                let shown = Shown::new(snapshot.graph.load()?, &edits, part);
                 (snapshot, edits, Rc::new(shown))
             }
         };

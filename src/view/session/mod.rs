@@ -26,7 +26,7 @@ use crate::analysis::findings::{Finding, findings};
 use crate::analysis::runs::{Runs, pair_units};
 use crate::analysis::timeline::Snapshot;
 use crate::dump::{Cursor, Dump, Event};
-use crate::ir::Source;
+use crate::ir::{NodeId, Source};
 use crate::link::{Part, Placed};
 
 /// One open dump, as one user looks at it.
@@ -130,6 +130,11 @@ impl Session {
 
     pub fn state(&self) -> &ViewState {
         &self.state
+    }
+
+    /// The selected node, if the last frame's graph has it.
+    pub fn selected_node(&self) -> Option<NodeId> {
+        self.current.as_ref()?.node
     }
 
     /// Whether there is a graph to show yet.

@@ -116,6 +116,11 @@ impl Session {
     }
 
     pub fn bundle(&self, choice: Choice) -> io::Result<Vec<u8>> {
+        if self.part.is_some() {
+            return Err(io::Error::other(
+                "Only a part of this graph is here, and a bundle of that would give wrong numbers.",
+            ));
+        }
         link::bundle(&self.dump, &self.state, choice, self.other_place())
     }
 }

@@ -59,16 +59,14 @@ pub fn timeline(bars: &[Bar], curves: &[Curve]) -> String {
         put!(out, r#"<polyline class="curve {class}" points="{points}"/>"#);
     }
     put!(out, "</svg>");
+    // Flags of neighbouring phases give way to each other. A letter takes less than this share of the width.
+    const LETTER: f32 = 0.0062;
+    let mut free = 0.0;
     for (x, bar) in bars.iter().enumerate().filter(|(_, bar)| !bar.flags.is_empty()) {
-        let share = (x as f32 + 0.5) / columns;
-        let anchor = if share < 0.05 {
-            "start"
-        } else if share > 0.95 {
-            "end"
-        } else {
-            "middle"
-        };
-        put!(out, r#"<text class="flag" x="{:.2}%" y="9" text-anchor="{anchor}">{}</text>"#, share * 100.0, bar.flags);
+        let length = (bar.flags.len() + 1) as f32 * LETTER;
+        let start = (x as f32 / columns).min(1.0 - length).max(free);
+        free = start + length;
+        put!(out, r#"<text class="flag" x="{:.2}%" y="9">{}</text>"#, start * 100.0, bar.flags);
     }
     out + "</svg>"
 }

@@ -89,12 +89,8 @@ pub fn minimap(scene: &Scene) -> String {
 /// The whole scene with its legend, as a file that needs nothing else.
 pub fn standalone(scene: &Scene) -> String {
     let (legend, bounds) = (&scene.picture.legend, padded(scene.bounds()));
-    let mut extra = format!("<style>{}</style>", include_str!("drawing.css"));
-    put!(
-        extra,
-        r#"<rect width="100%" height="100%" fill="white"/><text x="10" y="20">{}</text>"#,
-        Escaped(&legend.title)
-    );
+    let mut extra = String::new();
+    put!(extra, r#"<text x="10" y="20">{}</text>"#, Escaped(&legend.title));
     let mut x = legend.title.chars().count() as f32 * LETTER + 20.0;
     for (fill, name) in &legend.entries {
         let width = name.chars().count() as f32 * LETTER + 12.0;
@@ -104,7 +100,7 @@ pub fn standalone(scene: &Scene) -> String {
     }
     let window = Rect { y: bounds.y - 24.0, height: bounds.height + 24.0, width: bounds.width.max(x + 10.0), ..bounds };
     let all: Vec<usize> = (0..scene.layout.boxes.len()).collect();
-    Pen { scene, window, zoom: 1.0, detail: Detail::Lines }.document(&all, &extra)
+    super::styled(&Pen { scene, window, zoom: 1.0, detail: Detail::Lines }.document(&all, &extra))
 }
 
 fn padded(rect: Rect) -> Rect {
@@ -181,7 +177,8 @@ impl Pen<'_> {
 
     fn figure(&self, mut out: &mut String, place: usize) {
         let figure = &self.scene.picture.figures[place];
-        let [x, y, width, height] = self.local(self.scene.layout.boxes[place]);
+        let rect = self.scene.layout.boxes[place];
+        let [x, y, width, height] = self.local(Rect { height: rect.height - self.scene.aprons[place], ..rect });
         let (form, radius) = match figure.form {
             Form::Control => ("step", 2),
             Form::Data => ("datum", 12),
@@ -230,8 +227,9 @@ impl Pen<'_> {
             put!(out, r#"<text class="amount" x="{}" y="{baseline}">{badge}</text>"#, width - PADDING as i32);
         } else if !figure.paint.badge.is_empty() {
             let length = (figure.paint.badge.chars().count() as f32 * SMALL_LETTER) as i32 + 7;
-            put!(out, r#"<rect class="badge" x="{}" y="-8" width="{length}" height="13" rx="6"/>"#, width - 6);
-            put!(out, r#"<text class="badge" x="{}" y="2">{badge}</text>"#, width - 3);
+            let x = (width + 10 - length).max(width / 2 + 8);
+            put!(out, r#"<rect class="badge" x="{x}" y="-9" width="{length}" height="13" rx="6"/>"#);
+            put!(out, r#"<text class="badge" x="{}" y="1">{badge}</text>"#, x + 3);
         }
         for (count, y, reach, text_y) in [(figure.stubs[0], 0, -6, -2), (figure.stubs[1], height, 6, height + 8)] {
             if count > 0 {

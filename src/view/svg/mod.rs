@@ -35,6 +35,13 @@ impl Display for Escaped<'_> {
     }
 }
 
+/// An `<svg>` element with the style sheet and a background put into it, so that it needs nothing else.
+pub(super) fn styled(svg: &str) -> String {
+    let inside =
+        concat!("><style>", include_str!("drawing.css"), r#"</style><rect width="100%" height="100%" fill="white"/>"#);
+    svg.replacen('>', inside, 1)
+}
+
 /// The attributes that make a part of a chart explain itself and answer a click.
 fn interactive(tip: &str, action: &Action) -> String {
     let action = serde_json::to_string(action).expect("an action is plain data");

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::{Escaped, put};
 use crate::ir::EdgeKind;
 use crate::layout::{Point, Rect};
-use crate::view::picture::{Arrow, SMALL_LETTER};
+use crate::view::picture::Arrow;
 use crate::view::scene::{Scene, overlap};
 
 const MOST_LABELS: usize = 3000;
@@ -54,7 +54,8 @@ pub fn arrows(mut out: &mut String, scene: &Scene, window: Rect, grain: Option<f
             x: point.x.clamp(window.x - 50.0, window.x + window.width + 50.0) - window.x,
             y: point.y.clamp(window.y - 50.0, window.y + window.height + 50.0) - window.y,
         };
-        let points: Vec<Point> = route.iter().map(clamped).collect();
+        let mut points: Vec<Point> = route.iter().map(clamped).collect();
+        points[0].y -= scene.aprons[arrow.from as usize];
         let cell = |point: Point| [point.x, point.y].map(|at| (at / grain.unwrap_or(1.0)).round() as i32);
         for pair in points.windows(2) {
             let [from, to] = [cell(pair[0]), cell(pair[1])];
@@ -66,7 +67,7 @@ pub fn arrows(mut out: &mut String, scene: &Scene, window: Rect, grain: Option<f
             rounded(line, &points);
             let half = if is_control(arrow) { 4 } else { 3 };
             put!(*heads, "M{} {}l-{half} -7h{}z", end.x.round() as i32, end.y.round() as i32, 2 * half);
-            labels.add(&arrow.label, &points);
+            labels.add(arrow, &points);
         }
     }
     for ((is_marked, kind, thickness, is_back, change), [line, heads]) in paths {
@@ -75,7 +76,7 @@ pub fn arrows(mut out: &mut String, scene: &Scene, window: Rect, grain: Option<f
         put!(out, r#"<g class="arrow {} w{thickness}{flags} {change}"><path d="{line}"/>"#, kind_class(kind));
         put!(out, r#"<path class="head" d="{heads}"/></g>"#);
     }
-    put!(out, r#"<g class="labels">{}</g>"#, labels.markup);
+    labels.draw(out);
 }
 
 fn rounded(mut out: &mut String, points: &[Point]) {
@@ -94,32 +95,31 @@ fn rounded(mut out: &mut String, points: &[Point]) {
     put!(out, "L{} {}", end.0, end.1 - 4);
 }
 
-/// Arrows' labels, each beside the start of its arrow, or further along where that place is taken.
+/// The labels of each figure's arrows, with where those start and end.
 #[derive(Default)]
-struct Labels {
-    markup: String,
-    placed: Vec<Rect>,
-}
+struct Labels<'a>(BTreeMap<u32, Vec<(&'a str, Point, Point)>>);
 
-impl Labels {
-    fn add(&mut self, label: &str, points: &[Point]) {
-        if label.is_empty() || self.placed.len() > MOST_LABELS {
-            return;
+impl<'a> Labels<'a> {
+    fn add(&mut self, arrow: &'a Arrow, points: &[Point]) {
+        if !arrow.label.is_empty() {
+            self.0.entry(arrow.from).or_default().push((&arrow.label, points[0], points[points.len() - 1]));
         }
-        let width = label.chars().count() as f32 * SMALL_LETTER;
-        let beside = |at: Point, is_left: bool, drop: f32| Rect {
-            x: if is_left { at.x - width - 5.0 } else { at.x + 5.0 },
-            y: at.y + drop,
-            width,
-            height: 9.0,
-        };
-        let (start, end) = (points[0], points[points.len() - 1]);
-        let goes_left = points.iter().find(|point| point.x != start.x).is_none_or(|point| point.x < start.x);
-        let places = [beside(start, goes_left, 2.0), beside(start, !goes_left, 2.0), beside(end, false, -18.0)];
-        let is_free = |place: &Rect| !self.placed.iter().rev().take(64).any(|&other| overlap(other, *place));
-        if let Some(place) = places.into_iter().find(is_free) {
-            put!(self.markup, r#"<text x="{}" y="{}">{}</text>"#, place.x as i32, place.y as i32 + 9, Escaped(label));
-            self.placed.push(place);
+    }
+
+    /// Two arrows have their labels on either side of where they start; more than that, where they end.
+    fn draw(mut self, mut out: &mut String) {
+        self.0.values_mut().for_each(|labels| labels.sort_by(|a, b| a.1.x.total_cmp(&b.1.x)));
+        let placed = self.0.values().flat_map(|labels| {
+            labels.iter().enumerate().map(|(place, &(label, start, end))| match (labels.len(), place) {
+                (3.., _) => (label, end.x + 6.0, end.y - 5.0, "start"),
+                (2, 0) => (label, start.x - 4.0, start.y + 11.0, "end"),
+                _ => (label, start.x + 4.0, start.y + 11.0, "start"),
+            })
+        });
+        put!(out, r#"<g class="labels">"#);
+        for (label, x, y, anchor) in placed.take(MOST_LABELS) {
+            put!(out, r#"<text x="{}" y="{}" text-anchor="{anchor}">{}</text>"#, x as i32, y as i32, Escaped(label));
         }
+        put!(out, "</g>");
     }
 }

@@ -1,0 +1,106 @@
+//! Which view of a dump `link` and `render` take.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use irscope::dump::Dump;
+use irscope::view::state::{Against, Colour, Lens, Subject, Switch, View};
+use irscope::view::{Action, Session, Viewport};
+use serde::de::{DeserializeOwned, IntoDeserializer, value};
+
+use super::filter::Filter;
+use super::inputs::{Inputs, evidence};
+use super::{Failure, complain};
+
+#[derive(Args)]
+pub struct Sight {
+    /// A dump, a folder of them, a permalink, or - for standard input
+    path: PathBuf,
+    /// graph, loops, sharing, evolution, constants or phases
+    #[arg(long, value_parser = named::<View>)]
+    view: Option<View>,
+    /// hotness, sharing, uses, visits, kind or change
+    #[arg(long, value_parser = named::<Colour>)]
+    colour: Option<Colour>,
+    /// Select the node with this id
+    #[arg(long, value_name = "ID")]
+    node: Option<String>,
+    /// Show only the nodes that this search finds, with their neighbours
+    #[arg(long, value_name = "QUERY")]
+    search: Option<String>,
+    /// Compare with the phase before
+    #[arg(long)]
+    diff: bool,
+    /// Unfold a graph that is large enough to start as an overview
+    #[arg(long)]
+    unfold: bool,
+    #[command(flatten)]
+    filter: Filter,
+}
+
+fn named<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
+    T::deserialize(name.into_deserializer())
+}
+
+impl Sight {
+    /// A session that shows this view. With no choice made, `may_lead` takes it to the first finding.
+    pub fn open(self, may_lead: bool, last: Option<Action>) -> Result<Session, Failure> {
+        let (mut session, is_link) = match evidence(&self.path)? {
+            Some(evidence) => (Session::from(evidence), true),
+            None => (Session::new(self.read()?), false),
+        };
+        let node = self.node.clone();
+        let mut actions = self.place(&session)?;
+        actions.extend(self.view.map(Action::View));
+        actions.extend(self.diff.then_some(Action::Against(Some(Against::Previous))));
+        actions.extend(self.colour.map(Action::Colour));
+        actions.extend(self.node.map(|node| Action::Select(Some(Subject::Node(node)))));
+        actions.extend(
+            self.search.into_iter().flat_map(|search| [Action::Search(search), Action::Focus(vec![Lens::Hits])]),
+        );
+        if may_lead && !is_link && actions.is_empty() {
+            actions.push(Action::Finding(0));
+        }
+        session.act(Action::All(actions.into_iter().chain(last).collect()), Viewport::default());
+        if session.frame(Viewport::default()).canvas.is_some_and(|canvas| canvas.is_overview) && self.unfold {
+            session.act(Action::Flip(Switch::Overview), Viewport::default());
+            session.frame(Viewport::default());
+        }
+        match node.filter(|_| session.selected_node().is_none()) {
+            Some(node) => Err(Failure::Input(format!("that graph has no node {node}"))),
+            None => Ok(session),
+        }
+    }
+
+    fn read(&self) -> Result<Dump, Failure> {
+        let mut dump = Dump::default();
+        for input in Inputs::find(std::slice::from_ref(&self.path))?.0 {
+            let name = input.name();
+            let read = input.open().map_err(|error| format!("{name}: {error}"));
+            match read.and_then(|source| dump.read(source, &name).map_err(|error| error.to_string())) {
+                Err(cause) if input.is_named => return Err(Failure::Input(cause)),
+                Err(cause) => dump.warnings.push(cause),
+                Ok(()) => {}
+            }
+        }
+        dump.warnings.iter().for_each(|warning| complain(&format!("warning: {warning}")));
+        if dump.timelines.is_empty() { Err(Failure::Input("none of the files could be read".into())) } else { Ok(dump) }
+    }
+
+    /// Goes to the first unit and phase that pass the filter, preferring a phase that changed the graph.
+    fn place(&self, session: &Session) -> Result<Vec<Action>, Failure> {
+        if self.filter.to_string().is_empty() {
+            return Ok(Vec::new());
+        }
+        let timelines = &session.dump().timelines;
+        let units = std::iter::once(session.state().unit).chain(0..timelines.len());
+        let mut places = units.filter(|&unit| self.filter.has_unit(&timelines[unit].unit)).filter_map(|unit| {
+            let steps = timelines[unit].steps.iter().enumerate();
+            let steps = steps.filter(|(_, step)| step.snapshot.is_some() && self.filter.has_phase(&step.heading));
+            let (step, _) =
+                steps.min_by_key(|(_, step)| !(step.changed && step.summary().is_some_and(|at| at.has_body())))?;
+            Some(vec![Action::Unit(unit), Action::Step(step)])
+        });
+        places.next().ok_or_else(|| Failure::Input(format!("nothing matches {}", self.filter)))
+    }
+}
