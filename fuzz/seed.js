@@ -34,11 +34,19 @@ function seedGraphs(parser, name, bytes) {
   });
 }
 
+/** The demanglers get a corpus of their own, as empty functions. */
+function seedSymbols(bytes) {
+  for (const [symbol] of String(bytes).matchAll(/@("\?[^"]+"|"?_[ZR][\w$.]+"?)/g)) {
+    seed("symbols", symbol.slice(0, 200), `define void ${symbol}() {\n}\n`);
+  }
+}
+
 for (const name of readdirSync(path("../tests/fixtures"), { recursive: true })) {
   const parser = Object.keys(PARSERS).find((parser) => PARSERS[parser].test(name));
   if (parser && name.includes(".") && !name.includes("expected")) {
     const bytes = name.endsWith(".gz") ? gunzipSync(fixture(name)) : fixture(name);
     seed(parser, name, bytes);
+    if (parser === "llvm") seedSymbols(bytes);
     // V8 wrote the `count` traces as broken JSON.
     if (name.includes(".json") && !name.includes("count")) seedGraphs(parser, name, bytes);
   }

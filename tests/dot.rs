@@ -129,3 +129,14 @@ fn what_is_written_keeps_its_edges_and_its_text() {
         assert_eq!((graph.nodes().len(), &*title(&graph, "node")), (1, label));
     }
 }
+
+#[test]
+fn percentages_that_do_not_sum_to_a_hundred_are_named() {
+    let cfg = |percent: &str| {
+        let edges = format!("a -> b [label=\"{percent}%\"]; a -> c [label=\"66.66%\"]");
+        complaints(format!("digraph \"CFG for 'f' function\" {{ {edges} }}\n"))
+    };
+    assert_eq!(cfg("33.33"), (1, String::new()));
+    let warning = "the graph at line 1: the probabilities of block a sum to 116.66%, and were scaled";
+    assert_eq!(cfg("50.00"), (1, warning.to_owned()));
+}

@@ -61,6 +61,27 @@ fn a_long_name_that_every_node_repeats() {
 }
 
 #[test]
+fn a_long_text_that_every_unit_repeats() {
+    let module = |head: &str, body: &str| {
+        let function = |id| format!("%f{id} = OpFunction %0 None %0\n%l = OpLabel\n{body}\nOpFunctionEnd\n");
+        format!("OpCapability Shader\n{head}\n{}", String::from_iter((0..10_000).map(function))).into_bytes()
+    };
+    let long = "x".repeat(1 << 20);
+    let decorated = module(&format!("OpDecorate %g {long}\n%g = OpVariable %0 Input"), "OpReturnValue %g");
+    assert_refused("decoration", &decorated, 1300, "over 100 times the dump's size");
+    let sourced = module(&format!("%s = OpString \"a\"\nOpSource GLSL 450 %s \"{long}\""), "OpLine %s 1 1\nOpReturn");
+    assert_refused("source", &sourced, 400, "source text passes 128 MiB");
+}
+
+#[test]
+fn symbols_that_are_deep_or_double_at_each_level() {
+    let doubling = (0..28).fold("H".to_owned(), |inner, _| format!("V?$a@{inner}V1@@@"));
+    let symbols = [format!("?f@?$a@{doubling}@@YAXXZ"), format!("?{}", "?$".repeat(50_000))];
+    let module = String::from_iter(symbols.map(|symbol| format!("define void @\"{symbol}\"() {{\n}}\n")));
+    assert!(said_under_caps("symbols", module.as_bytes(), 100).contains("2 units"));
+}
+
+#[test]
 fn edges_between_two_large_subgraphs() {
     let nodes: String = (0..30_000).map(|node| format!("{node} ")).collect();
     assert_refused("edges", format!("digraph {{ {{{nodes}}} -> {{{nodes}}} }}").as_bytes(), 100, "10000000 edges");

@@ -36,6 +36,13 @@ fn a_renumbered_module_does_not_differ_from_itself() {
 }
 
 #[test]
+fn a_binary_names_built_ins_as_text_does() {
+    let dump = open(fixture("scan.opt.spv"));
+    let mut details = dump.graphs().flat_map(|graph| graph.nodes().iter().map(|node| graph.text(node.detail)));
+    assert!(details.any(|detail| detail == "BuiltIn GlobalInvocationId"));
+}
+
+#[test]
 fn twin_declarations_stay_apart() {
     let dump = open(
         "OpCapability Shader

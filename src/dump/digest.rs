@@ -11,9 +11,6 @@ use crate::analysis::timeline::Heading;
 use crate::ir::{Graph, Phase, Source, Stage, Unit};
 use crate::read::{self, Detail, Error, Sink};
 
-/// How much source text is kept of one file. Each unit has its own copy, so a small file can ask for much.
-const MOST_SOURCE_BYTES: usize = 128 << 20;
-
 /// One thing learnt from a file. Units are numbered from 0 in each file; `G` stands for a new graph.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Event<G> {
@@ -86,13 +83,12 @@ pub fn digest(
         file: name.to_owned(),
         numbers: HashMap::default(),
         latest: Vec::new(),
-        source_room: Some(MOST_SOURCE_BYTES),
         early_warnings: Some(Vec::new()),
     };
     let outcome = read::read(input, name, &mut sink);
     match (outcome, sink.early_warnings.take()) {
         (Err(Error::Stopped), _) => Err(Error::Stopped),
-        (Err(error), Some(_)) => Err(Error::Invalid(format!("{}: {error}", sink.file))),
+        (Err(error), Some(warnings)) => Err(Error::Invalid(explain(&sink.file, &error.to_string(), warnings.first()))),
         (Ok(()), Some(warnings)) => {
             Err(Error::Invalid(warnings.into_iter().next().unwrap_or_else(|| format!("{name}: it holds no graph"))))
         }
@@ -101,14 +97,18 @@ pub fn digest(
     }
 }
 
+/// A reader may fail only because it had to leave out every graph. Then its first warning has the cause and the place.
+fn explain(file: &str, error: &str, warning: Option<&String>) -> String {
+    let is_news = |warning: &&String| !error.contains(warning.trim_start_matches(file).trim_start_matches(": "));
+    warning.filter(is_news).map_or_else(|| format!("{file}: {error}"), |warning| format!("{warning}; {error}"))
+}
+
 struct Digest<'a> {
     listener: Listener<'a>,
     detail: Detail,
     file: String,
     numbers: HashMap<Unit, usize>,
     latest: Vec<Option<Arc<Graph>>>,
-    /// `None` once a source has been left out.
-    source_room: Option<usize>,
     /// Held back until the first graph, and `None` from then on. If no graph comes, they are the error.
     early_warnings: Option<Vec<String>>,
 }
@@ -162,12 +162,6 @@ impl Sink for Digest<'_> {
     }
 
     fn source(&mut self, unit: &Unit, source: Source) {
-        let Some(room) = self.source_room else { return };
-        self.source_room = room.checked_sub(source.text.len());
-        if self.source_room.is_none() {
-            return self
-                .warn(format!("source text passes 128 MiB, which is the limit; from {} on, none is kept", unit.name));
-        }
         let unit = self.number(unit);
         self.tell(Event::Source { unit, source });
     }

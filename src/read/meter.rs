@@ -45,6 +45,12 @@ impl Meter {
         Box::new(Decoded { decoder: Box::new(decoder), method, meter: self.clone(), given: 0 })
     }
 
+    /// How much has been read so far, unpacked.
+    pub fn bytes(&self) -> u64 {
+        let account = self.0.borrow();
+        account.packed.max(account.unpacked)
+    }
+
     pub fn is_halted(&self) -> bool {
         self.0.borrow().halt.is_some()
     }

@@ -2,6 +2,7 @@
 
 mod archive;
 mod bgv;
+mod budget;
 mod compression;
 mod detect;
 mod dot;

@@ -6,6 +6,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use zip::ZipArchive;
 
 use super::archive::{self, Visit};
+use super::budget::Budget;
 use super::compression::{Unpacked, unpack};
 use super::detect::detect;
 use super::meter::Meter;
@@ -19,7 +20,9 @@ pub trait Input: Read + Seek {}
 impl<T: Read + Seek> Input for T {}
 
 pub fn open(input: &mut dyn Input, name: &str, sink: &mut dyn Sink) -> Result<(), Error> {
-    let mut opener = Opener { sink, meter: Meter::default(), depth: 0, dumps: 0, first_failure: None };
+    let meter = Meter::default();
+    let sink = &mut Budget::new(sink, meter.clone());
+    let mut opener = Opener { sink, meter, depth: 0, dumps: 0, first_failure: None };
     let result = opener.file(input, name);
     match (opener.meter.take_halt(), result) {
         (Some(halt), _) => Err(Error::Io(halt)),

@@ -163,6 +163,7 @@ impl Shapes<'_> {
             operands.extend(graph.inputs(id).iter().filter(|input| commutes(node, input)).map(class));
             operands.sort_unstable();
         }
-        scratch[0] == scratch[1]
+        // `==` would call `memcmp`, which some processors make very slow for lists that are empty.
+        scratch[0].iter().eq(&scratch[1])
     }
 }

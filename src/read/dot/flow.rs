@@ -15,7 +15,7 @@ pub fn llvm_function(drawing: &Drawing) -> Option<&str> {
     drawing.name.strip_prefix("CFG for '")?.strip_suffix("' function")
 }
 
-pub fn llvm(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
+pub fn llvm(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) -> Result<Graph, BuildError> {
     let mut copier = Copier::new(drawing, Shape::Flow, Identity::Matched, detail);
     let labels: Vec<_> = drawing.vertices.iter().map(|vertex| drawing.raw_label(vertex.attributes)).collect();
     for (vertex, label) in drawing.vertices.iter().zip(&labels) {
@@ -33,6 +33,10 @@ pub fn llvm(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
         add_block(&mut copier, NodeId::new(tail), 0.0);
         let mut parallel: HashMap<u32, f64> = HashMap::default();
         arrows.iter().for_each(|arrow| *parallel.entry(arrow.head).or_default() += 1.0);
+        if let Some(sum) = wrong_sum(drawing, &arrows, &parallel) {
+            let block = copier.builder.text(copier.builder.node(NodeId::new(tail)).key);
+            warn(format!("the probabilities of block {block} sum to {:.2}%, and were scaled", 100.0 * sum));
+        }
         let ports = labels[tail].rsplit_once("|{<s0>").map_or("", |(_, ports)| ports).trim_end_matches('}');
         let ports: Vec<_> = ports.split('|').map(|port| port.rsplit('>').next().unwrap_or_default()).collect();
         for arrow in arrows {
@@ -44,21 +48,26 @@ pub fn llvm(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
                 case => case,
             };
             // Each of several edges to one block bears the sum of them all.
-            let weight = weight(drawing, arrow).map(|weight| weight / parallel[&arrow.head]);
+            let raw_weight = || drawing.raw_label(arrow.attributes).strip_prefix("W:")?.parse().ok();
+            let weight = probability(drawing, arrow).or_else(raw_weight).map(|weight| weight / parallel[&arrow.head]);
             add_successor(&mut copier, arrow, weight, label);
         }
     }
     copier.builder.finish()
 }
 
-/// The probability in an edge's tooltip or label, or the raw weight in its label.
-fn weight(drawing: &Drawing, arrow: &Arrow) -> Option<f64> {
+/// The probability in an edge's tooltip or label.
+fn probability(drawing: &Drawing, arrow: &Arrow) -> Option<f64> {
     let (tooltip, label) = (drawing.text(arrow.attributes.tooltip), drawing.raw_label(arrow.attributes));
     let percent = tooltip.rsplit_once("Probability ").map_or(&*label, |(_, percent)| percent);
-    match percent.strip_suffix('%') {
-        Some(percent) => percent.parse().ok().map(|percent: f64| percent / 100.0),
-        None => label.strip_prefix("W:")?.parse().ok(),
-    }
+    percent.strip_suffix('%')?.parse().ok().map(|percent: f64| percent / 100.0)
+}
+
+/// The sum of a block's probabilities, if it is further from 1 than rounding explains.
+fn wrong_sum(drawing: &Drawing, arrows: &[&Arrow], parallel: &HashMap<u32, f64>) -> Option<f64> {
+    let shares = arrows.iter().map(|arrow| Some(probability(drawing, arrow)? / parallel[&arrow.head]));
+    let slack = 4.0 * ROUNDED_AWAY * arrows.len() as f64;
+    shares.sum::<Option<f64>>().filter(|sum| !arrows.is_empty() && (sum - 1.0).abs() > slack)
 }
 
 pub fn is_spirv(drawing: &Drawing) -> bool {

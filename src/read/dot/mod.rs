@@ -47,9 +47,13 @@ impl Reader<'_> {
         while let Some(start) = lexer.find_start()? {
             let (Start::Digraph { line, .. } | Start::Bare { line }) = start;
             let detail = self.sink.detail();
-            let graph = parser::parse(lexer, start, detail).and_then(|drawing| interpret(&drawing, detail));
-            match graph {
-                Ok((name, graph)) => self.hand_over(name, graph)?,
+            let mut doubt = None;
+            let warn = &mut |cause| _ = doubt.get_or_insert(cause);
+            match parser::parse(lexer, start, detail).and_then(|drawing| interpret(&drawing, detail, warn)) {
+                Ok((name, graph)) => {
+                    doubt.into_iter().for_each(|cause| self.sink.warn(format!("the graph at line {line}: {cause}")));
+                    self.hand_over(name, graph)?;
+                }
                 Err(Error::Invalid(cause)) if !lexer.has_ended() => {
                     self.sink.warn(format!("the graph at line {line} was left out: {cause}"));
                     lexer.skip_line();
@@ -74,11 +78,11 @@ impl Reader<'_> {
 }
 
 /// The unit's name and its graph.
-fn interpret(drawing: &Drawing, detail: Detail) -> Result<(String, Graph), Error> {
+fn interpret(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) -> Result<(String, Graph), Error> {
     let name_or = |default: &str| if drawing.name.is_empty() { default.to_owned() } else { drawing.name.clone() };
     let invalid = |error: BuildError| Error::Invalid(error.to_string());
     Ok(if let Some(function) = flow::llvm_function(drawing) {
-        (function.to_owned(), flow::llvm(drawing, detail).map_err(invalid)?)
+        (function.to_owned(), flow::llvm(drawing, detail, warn).map_err(invalid)?)
     } else if flow::is_spirv(drawing) {
         (name_or("module"), flow::spirv(drawing, detail).map_err(invalid)?)
     } else if evolution::is_evolution(drawing) {

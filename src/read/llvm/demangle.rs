@@ -7,6 +7,8 @@ use foldhash::HashMap;
 
 /// Longer symbols stay mangled: the demanglers recurse on their input.
 const LONGEST_SYMBOL: usize = 1024;
+const LONGEST_MICROSOFT_SYMBOL: usize = 400;
+const LARGEST_EXPANSION: usize = 50_000;
 /// Back references can make a title exponentially longer than its symbol.
 const LONGEST_TITLE: usize = 4096;
 const MOST_CACHED: usize = 1 << 14;
@@ -22,6 +24,7 @@ fn demangle_with(symbol: &str, options: &DemangleOptions) -> Option<String> {
         return None;
     }
     if symbol.starts_with('?') {
+        let symbol = Some(symbol).filter(|symbol| is_tame(symbol))?;
         return msvc_demangler::demangle(symbol, msvc_demangler::DemangleFlags::NAME_ONLY).ok();
     }
     let mut title = Bounded(String::new());
@@ -31,6 +34,15 @@ fn demangle_with(symbol: &str, options: &DemangleOptions) -> Option<String> {
         _ => cpp_demangle::Symbol::new(symbol).ok()?.structured_demangle(&mut title, options).ok()?,
     }
     Some(title.0)
+}
+
+/// Whether a Microsoft symbol is safe for its demangler, which bounds neither its depth nor what it copies.
+///
+/// Any digit may be a back reference, so a run of them may repeat all that came before it once for each.
+fn is_tame(symbol: &str) -> bool {
+    let runs = symbol.split(|letter: char| !letter.is_ascii_digit());
+    symbol.len() <= LONGEST_MICROSOFT_SYMBOL
+        && runs.fold(symbol.len(), |size, run| size.saturating_mul(run.len() + 1)) <= LARGEST_EXPANSION
 }
 
 fn is_mangled(symbol: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Disassembles a binary as far as the graphs need, keeping opcodes that the grammar lacks.
 
-use std::fmt::Write;
+use std::fmt::{Debug, Write};
 use std::io::{BufRead, Read};
 use std::sync::LazyLock;
 
@@ -176,11 +176,12 @@ impl Disassembler {
             }
             LoopControl => self.mask(word, &["Unroll", "DontUnroll"]),
             SelectionControl => self.mask(word, &["Flatten", "DontFlatten"]),
-            StorageClass => self.enumerant(word, spirv::StorageClass::from_u32(word).as_ref().map(|name| name as _)),
-            Decoration => self.enumerant(word, spirv::Decoration::from_u32(word).as_ref().map(|name| name as _)),
-            GroupOperation => {
-                self.enumerant(word, spirv::GroupOperation::from_u32(word).as_ref().map(|name| name as _))
-            }
+            StorageClass => self.enumerant(word, spirv::StorageClass::from_u32),
+            GroupOperation => self.enumerant(word, spirv::GroupOperation::from_u32),
+            ImageFormat => self.enumerant(word, spirv::ImageFormat::from_u32),
+            Dim if word < 3 => self.put(format_args!("{}D", word + 1)),
+            Dim => self.put(format_args!("{}", name(word, spirv::Dim::from_u32).trim_start_matches("Dim"))),
+            Decoration => return self.decoration(rest),
             LiteralExtInstInteger => match words.get(2).and_then(|set| self.sets.get(set)?.lookup_opcode(word)) {
                 Some(grammar) => self.put(format_args!("{}", grammar.opname)),
                 None => self.put(format_args!("{word}")),
@@ -212,9 +213,26 @@ impl Disassembler {
         self.put(format_args!("{}", if word == 0 { "None".into() } else { parts.join("|") }));
     }
 
-    fn enumerant(&mut self, word: u32, name: Option<&dyn std::fmt::Debug>) {
-        self.put(format_args!("{:?}", name.unwrap_or(&word)));
+    /// Prints a decoration, with its parameter if that has a name.
+    fn decoration(&mut self, rest: &[u32]) -> usize {
+        use spirv::Decoration;
+        self.enumerant(rest[0], Decoration::from_u32);
+        match (Decoration::from_u32(rest[0]), rest.get(1)) {
+            (Some(Decoration::BuiltIn), Some(&word)) => self.enumerant(word, spirv::BuiltIn::from_u32),
+            (Some(Decoration::FPRoundingMode), Some(&word)) => self.enumerant(word, spirv::FPRoundingMode::from_u32),
+            _ => return 1,
+        }
+        2
     }
+
+    fn enumerant<T: Debug>(&mut self, word: u32, decode: fn(u32) -> Option<T>) {
+        self.put(format_args!("{}", name(word, decode)));
+    }
+}
+
+/// An enumerant's name, or its number if it has none.
+fn name<T: Debug>(word: u32, decode: fn(u32) -> Option<T>) -> String {
+    decode(word).map_or_else(|| word.to_string(), |known| format!("{known:?}"))
 }
 
 /// A string and the number of words that it takes.

@@ -5,7 +5,7 @@ use super::syntax::{Instruction, unquote};
 use super::{number, opcode};
 use crate::ir::{
     Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Node, NodeId, Notes, Op, Position, PositionId,
-    Scalar, Shape, Sym,
+    Scalar, Shape, Sym, SymMap,
 };
 use crate::read::Detail;
 
@@ -15,7 +15,8 @@ const MOST_PARTS_SHOWN: usize = 16;
 /// On failure, gives the place in the file and the cause.
 pub fn build(module: &Module, body: &[Instruction], detail: Detail) -> Result<Graph, (u64, String)> {
     let builder = GraphBuilder::new(Shape::Listing, Identity::Kept);
-    let mut function = Function { builder, module, id: body[0].result, detail, block: None, position: None };
+    let (id, files) = (body[0].result, SymMap::default());
+    let mut function = Function { builder, module, id, detail, block: None, position: None, files, method: None };
     for instruction in &body[1..] {
         function.take(instruction).ok_or_else(|| (instruction.line, "this is no whole instruction".into()))?;
     }
@@ -29,6 +30,9 @@ struct Function<'a> {
     detail: Detail,
     block: Option<BlockId>,
     position: Option<PositionId>,
+    /// The names in positions, each spelled only once however long it is. Files go by their ids.
+    files: SymMap<Sym>,
+    method: Option<Sym>,
 }
 
 /// An instruction's operands after its type, sorted by what they are to the graph.
@@ -60,8 +64,11 @@ impl Function<'_> {
 
     fn locate(&mut self, file: &str, line: &str, column: &str) {
         if self.detail == Detail::Full {
-            let file = self.builder.intern(&unquote(self.module.string(file)));
-            let method = self.builder.intern(&self.module.function_title(self.id).unwrap_or_default());
+            let (key, builder) = (self.builder.intern(file), &mut self.builder);
+            let file = self.files.get(key).unwrap_or_else(|| builder.intern(&unquote(self.module.string(file))));
+            self.files.insert(key, file);
+            let title = || builder.intern(&self.module.function_title(self.id).unwrap_or_default());
+            let method = *self.method.get_or_insert_with(title);
             let (line, column) = (line.parse().unwrap_or(0), column.parse().unwrap_or(0));
             self.position = Some(self.builder.position(Position { file, method, line, column, caller: None }));
         }
