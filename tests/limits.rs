@@ -2,10 +2,11 @@
 
 #![cfg(target_os = "linux")]
 
-use std::io::Write;
+use std::io::{Cursor, Write};
 use std::process::Command;
 
 use flate2::{Compression, write::GzEncoder};
+use irscope::dump::Dump;
 
 const CIRCUIT: &str = "circuit A :\n  module A :\n    wire w : UInt<1>\n";
 
@@ -70,12 +71,16 @@ fn a_long_text_that_every_unit_repeats() {
     let decorated = module(&format!("OpDecorate %g {long}\n%g = OpVariable %0 Input"), "OpReturnValue %g");
     assert_refused("decoration", &decorated, 1300, "over 100 times the dump's size");
     let sourced = module(&format!("%s = OpString \"a\"\nOpSource GLSL 450 %s \"{long}\""), "OpLine %s 1 1\nOpReturn");
-    assert_refused("source", &sourced, 400, "source text passes 128 MiB");
+    // Only the page reads source text.
+    let mut dump = Dump::default();
+    dump.read(Cursor::new(sourced), "a").unwrap();
+    assert_eq!(dump.timelines.iter().flat_map(|timeline| &timeline.sources).count(), 128);
+    assert_eq!(dump.warnings, ["a: at f128, source text passes 128 MiB, which is the limit"]);
 }
 
 #[test]
 fn symbols_that_are_deep_or_double_at_each_level() {
-    let doubling = (0..28).fold("H".to_owned(), |inner, _| format!("V?$a@{inner}V1@@@"));
+    let doubling = (0..28).fold("Vb@@".to_owned(), |inner, _| format!("V?$a@{inner}V1@@@"));
     let symbols = [format!("?f@?$a@{doubling}@@YAXXZ"), format!("?{}", "?$".repeat(50_000))];
     let module = String::from_iter(symbols.map(|symbol| format!("define void @\"{symbol}\"() {{\n}}\n")));
     assert!(said_under_caps("symbols", module.as_bytes(), 100).contains("2 units"));

@@ -1,25 +1,46 @@
 //! What both targets do with a dump that has been read.
 
-use irscope::analysis::findings::findings;
 use irscope::analysis::structure::Diff;
 use irscope::dump::{Dump, Fresh};
 use irscope::ir::{EdgeKind, Graph};
 use irscope::layout::{Diagram, Edge, Item, Role, lay_out};
 use irscope::report::Row;
+use irscope::view::state::View;
+use irscope::view::{Action, Session, Viewport};
 
 /// Each graph costs far more than its parsing, so only the last few go all the way.
 const GRAPHS: usize = 2;
 
-/// Reports on a dump, compares its graphs and lays them out.
-pub fn exercise(dump: &Dump) {
-    findings(&dump.timelines);
-    let changes = dump.timelines.iter().flat_map(|timeline| timeline.changes());
+const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases];
+
+/// Reports on a dump, compares its graphs, lays them out and shows them.
+pub fn exercise(mut session: Session) {
+    analyse(session.dump());
+    if !session.has_graph() {
+        return;
+    }
+    let viewport = Viewport::default();
+    session.frame(viewport);
+    let steps = [Action::NextBox(true), Action::Onward(true), Action::ToggleDiff];
+    for action in steps.into_iter().chain(VIEWS.map(Action::View)) {
+        session.act(action, viewport);
+        session.frame(viewport);
+    }
+}
+
+fn analyse(dump: &Dump) {
+    let snapshots = dump.timelines.iter().flat_map(|timeline| timeline.changes()).map(|(_, snapshot)| snapshot);
     let mut previous = None;
-    for graph in changes.rev().filter_map(|(_, snapshot)| snapshot.graph.load()).take(GRAPHS) {
+    for graph in snapshots.rev().filter_map(|snapshot| snapshot.graph.load()).take(GRAPHS) {
         let other = previous.replace(graph.clone()).unwrap_or(graph.clone());
         Diff::new(&graph, &other);
         lay_out(&diagram(&graph));
-        Row::new(&Fresh { graph, previous: Some(other) });
+        let fresh = Fresh { graph, previous: Some(other) };
+        Row::new(&fresh);
+        let (study, summary) = fresh.analyse();
+        assert!(summary.nonequivalent <= summary.unique);
+        let runs = |block| study.dynamics.frequencies.block(block);
+        assert!(study.graph.blocks().indices().map(runs).all(|runs| runs.is_finite() && runs >= 0.0));
     }
 }
 

@@ -4,11 +4,15 @@
 
 use std::io::Cursor;
 
-use irscope::dump::Dump;
+use irscope::dump::{Dump, digest};
+use irscope::read::Detail;
+use irscope::view::Session;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut dump = Dump::default();
     if dump.read(Cursor::new(bytes), "dump").is_ok() {
-        irscope_fuzz::exercise(&dump);
+        irscope_fuzz::exercise(Session::new(dump));
     }
+    // The command line reads less of each node, by other paths.
+    digest(Cursor::new(bytes), "dump", Detail::Numbers, &mut |_| Ok(())).ok();
 });

@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     for text in str::from_utf8(bytes).map(str::to_owned).into_iter().chain(seal(bytes)) {
         link::is_link(&text);
         if let Ok(Opened::Evidence(evidence)) = link::open(&text) {
-            irscope_fuzz::exercise(&evidence.dump);
+            irscope_fuzz::exercise((*evidence).into());
         }
     }
 });
