@@ -1,0 +1,49 @@
+// The files that are measured: real dumps from a corpus where there is one, else the tests' fixtures.
+
+import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gunzipSync } from "node:zlib";
+import { fixture } from "../tests/browser/support.js";
+
+/** For each kind of dump, its place in the corpus and its stand-in among the fixtures. */
+const DUMPS = {
+  bgv: ["bgv/own/Big-run-level3.bgv.gz", "bgv/Growth-mix2-level3.bgv.gz"],
+  module: ["llvm/public/sqlite-O1.ll.gz", "llvm/loops-clang14-O1-g.ll.gz"],
+  log: ["llvm/public/zlib-inftrees-changed.log.gz", "llvm/blowup-changed.log.gz"],
+  v8: ["v8/own/machine60-node20.json.gz", "v8/gcd-node26.json.gz"],
+  firrtl: ["firrtl/public/RocketConfig.fir.gz", "firrtl/Beacon.trace.log.gz"],
+  json: ["json/public/RocketCore.graph.json.gz", "graph_json/Corners.json.gz"],
+};
+
+export const unpack = (path) => (path.endsWith(".gz") ? gunzipSync(readFileSync(path)) : readFileSync(path));
+export const megabytesIn = (files) => files.reduce((sum, file) => sum + statSync(file).size, 0) / 1e6;
+
+export class Inputs {
+  constructor(corpus, scratch) {
+    Object.assign(this, { corpus, scratch });
+  }
+
+  packed(kind) {
+    return [join(this.corpus, DUMPS[kind][0]), fixture(DUMPS[kind][1])].find(existsSync);
+  }
+
+  plain(kind) {
+    return this.write(basename(this.packed(kind), ".gz"), unpack(this.packed(kind)));
+  }
+
+  write(name, content) {
+    const path = join(this.scratch, name);
+    writeFileSync(path, content);
+    return path;
+  }
+
+  get layoutFolder() {
+    return [join(this.corpus, "v8/own/layout"), fileURLToPath(new URL("layout", import.meta.url))].find(existsSync);
+  }
+
+  layoutGraphs() {
+    const names = readdirSync(this.layoutFolder).filter((name) => /\.dot(\.gz)?$/.test(name));
+    return names.sort(new Intl.Collator("en", { numeric: true }).compare).map((name) => join(this.layoutFolder, name));
+  }
+}

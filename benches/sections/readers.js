@@ -1,0 +1,50 @@
+import { basename } from "node:path";
+import { fixture } from "../../tests/browser/support.js";
+import { copiesUpTo, logCopier } from "../generate.js";
+import { megabytesIn, unpack } from "../inputs.js";
+import { timeOpening, withPage } from "../page.js";
+import { IRSCOPE, ONE_CORE, bestOfThree, runOnce } from "../process.js";
+import { printTable } from "../table.js";
+
+export const title = "Readers";
+
+const COPIES = 500;
+
+function filesByFormat(inputs) {
+  const copiesOf = (name) => {
+    const bytes = unpack(fixture(name));
+    return Array.from({ length: COPIES }, (_, nth) => inputs.write(`${nth}-${basename(name, ".gz")}`, bytes));
+  };
+  const log = inputs.packed("log");
+  const longLog = Buffer.concat([...copiesUpTo(20e6, logCopier(unpack(log)))]);
+  const dot = inputs.layoutGraphs().at(-1);
+  return {
+    BGV: [inputs.plain("bgv")],
+    "LLVM module": [inputs.plain("module")],
+    "LLVM pass log": [inputs.write(`repeated-${basename(log, ".gz")}`, longLog)],
+    V8: [inputs.plain("v8")],
+    FIRRTL: [inputs.plain("firrtl")],
+    "Graph JSON": [inputs.plain("json")],
+    DOT: [inputs.write(basename(dot, ".gz"), unpack(dot))],
+    "SPIR-V binary": copiesOf("spirv/modes.lines.spv.gz"),
+    "SPIR-V pass log": copiesOf("spirv/modes.print-all.log.gz"),
+    iongraph: copiesOf("ion/sieve-zjit.json.gz"),
+  };
+}
+
+export async function measure(inputs, site) {
+  const rows = [];
+  for (const [format, files] of Object.entries(filesByFormat(inputs))) {
+    const megabytes = megabytesIn(files);
+    const native = await bestOfThree(() => runOnce([IRSCOPE, "report", ...files], ONE_CORE));
+    const browser = await withPage(site, (page) => timeOpening(page, files));
+    rows.push({
+      format,
+      input: files.length > 1 ? `${files.length} small files` : basename(files[0]),
+      MB: megabytes,
+      "native, MB/s": (megabytes / native.ms) * 1000,
+      "browser, MB/s": (megabytes / browser.ms) * 1000,
+    });
+  }
+  printTable(rows);
+}
