@@ -198,3 +198,26 @@ fn a_closed_pipe_ends_it_in_silence_and_does_not_hide_a_failed_check() {
 fn completions_know_the_options() {
     assert!(irscope(&["completions", "bash"]).out.contains("--max-growth"));
 }
+
+#[test]
+fn a_link_shows_the_first_finding_and_opens_on_the_command_line() {
+    let link = irscope(&["link", BLOWUP, "--base", "https://example.org/irscope/"]);
+    assert_eq!((link.status, link.errors.as_str()), (0, ""));
+    assert!(link.out.starts_with("https://example.org/irscope/#"));
+    let report = irscope(&["report", link.out.trim()]).json();
+    assert_eq!(report["graphs"].as_array().unwrap().last().unwrap()["unique"], 1584);
+    assert!(irscope(&["link", link.out.trim()]).errors.contains("your own machine"));
+    assert!(irscope(&["report", &link.out[..500]]).errors.contains("cut short"));
+}
+
+#[test]
+fn render_draws_the_chosen_view_in_each_format() {
+    let render = |more: &[&str]| irscope(&[&["render", BLOWUP, "--unit", "=scramble"], more].concat());
+    assert!(render(&["--view", "loops"]).out.contains(r#"data-block="for.cond""#));
+    assert!(render(&["--view", "evolution", "--format", "dot"]).out.contains("RecurrentAddExpr"));
+    let graph = render(&["--format", "json"]).out;
+    assert_eq!(feed(&["report", "-"], graph.as_bytes()).json()["graphs"][0]["unique"], 28);
+    assert_eq!(render(&["--node", "none"]).status, 2);
+    let png = command(&["render", BLOWUP, "--format", "png"]).output().unwrap();
+    assert!(png.stdout.starts_with(b"\x89PNG"));
+}

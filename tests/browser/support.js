@@ -85,3 +85,38 @@ export const drawn = (page, kind = "node") =>
 /** The inspector's facts, by name. */
 export const facts = (page) =>
   page.$$eval("#inspector dt", (terms) => Object.fromEntries(terms.reverse().map((term) => [term.textContent, term.nextSibling.textContent])));
+
+/** The path of the file that an act downloads. */
+export async function downloaded(page, act) {
+  const [download] = await Promise.all([page.waitForEvent("download"), act()]);
+  const path = `${await download.path()}-${download.suggestedFilename()}`;
+  await download.saveAs(path);
+  return path;
+}
+
+export function exported(page, name) {
+  return downloaded(page, async () => {
+    await page.getByText("Export", { exact: true }).click();
+    await page.getByRole("button", { name, exact: true }).click();
+  });
+}
+
+export function paste(page, text) {
+  return page.evaluate((text) => {
+    const clipboardData = new DataTransfer();
+    clipboardData.setData("text/plain", text);
+    document.body.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+  }, text);
+}
+
+export async function alertOf(page) {
+  await page.getByRole("alert").filter({ hasText: /./ }).waitFor();
+  return page.getByRole("alert").textContent();
+}
+
+/** A Graph JSON file of many units, which takes a while to read. */
+export function longDump(units = 4000) {
+  const nodes = JSON.stringify(Array.from({ length: 250 }, (_, id) => ({ id, class: "Op", inputs: id ? [id >> 1] : [] })));
+  const graphs = Array.from({ length: units }, (_, unit) => `{"unit":"u${unit}","nodes":${nodes}}`);
+  return text("long", `{"irscope":1,"graphs":[${graphs.join()}]}`);
+}

@@ -1,0 +1,171 @@
+// Permalinks, bundles, standalone files and reloads: each must show what its writer saw.
+
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync, readdirSync } from "node:fs";
+import { createServer } from "node:http";
+import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
+import * as ui from "./support.js";
+
+const app = await ui.launch();
+after(app.close);
+
+const SIEVE = ui.sample("Loops-sieve.bgv.gz");
+const LISTS = { Constants: "constants", Phases: "counters" };
+
+async function copied(page, name = "Copy link") {
+  await page.evaluate(() => (document.getElementById("link-status").textContent = ""));
+  await page.getByRole("button", { name, exact: true }).click();
+  await page.locator("#sharing[open]", { hasText: "copied" }).waitFor();
+  return page.evaluate(() => navigator.clipboard.readText());
+}
+
+async function sight(page) {
+  const view = await page.textContent("[role=tab][aria-selected=true]");
+  const all = (selector) => page.locator(selector).allTextContents();
+  const { Id, Class, Uses, "Runs per call": runs, "Equal nodes": equal, "Visits as a tree": visits } = await ui.facts(page);
+  return {
+    view,
+    heading: await all("#phase-line > :not(button)"),
+    nodes: await ui.drawn(page),
+    blocks: await ui.drawn(page, "block"),
+    selected: await all("#surface .figure.selected"),
+    badges: (await all("#surface :is(text.badge, .amount)")).sort(),
+    tiles: await all("#sheet .tile"),
+    list: (await page.locator(`[data-table=${LISTS[view] ?? "none"}]`).count()) ? await ui.rows(page, LISTS[view]) : [],
+    numbers: { Id, Class, Uses, runs, equal, visits },
+  };
+}
+
+async function opened(address) {
+  const page = await app.visit(address);
+  await ui.settled(page);
+  return page;
+}
+
+/** A dump, some way in: a later phase, with a selection. */
+async function explored(path) {
+  const page = await app.visit();
+  await ui.open(page, path);
+  for (const key of ["ArrowRight", "ArrowDown", "ArrowDown", "ArrowDown"]) await ui.press(page, key);
+  return page;
+}
+
+for (const name of readdirSync(ui.sample(""))) {
+  test(`a link to each view of ${name} shows the same in a fresh profile`, async () => {
+    const writer = await explored(ui.sample(name));
+    for (const view of ["Graph", "Loops", "Sharing", "Evolution", "Constants", "Phases"]) {
+      await ui.tab(writer, view);
+      const link = await copied(writer);
+      assert.match(link, /[a-z0-9]$/i);
+      const reader = await opened(link);
+      assert.deepEqual(await sight(reader), await sight(writer));
+      assert.deepEqual([...reader.problems, ...writer.problems], []);
+      await reader.context().close();
+    }
+    await writer.context().close();
+  });
+}
+
+test("a link carries a diff, a note and the camera, and survives wrapping and another host", async () => {
+  const writer = await explored(SIEVE);
+  await ui.press(writer, "x");
+  await writer.keyboard.press("s");
+  await copied(writer);
+  assert.match(await writer.textContent("#link-warnings"), /your own machine/);
+  await writer.getByLabel("Note").fill("<b>see</b> this");
+  await writer.getByLabel("Base address").fill("https://example.org/irscope/");
+  await writer.keyboard.press("Tab");
+  const markdown = await copied(writer, "Copy as Markdown");
+  assert.match(markdown, /LoopPeelingPhase grew[^]*\| Phase \| Unique \| Distinct \|/);
+  const reader = await app.visit();
+  await ui.after(reader, () => ui.paste(reader, /<(https:.*)>/.exec(markdown)[1].replace(/.{70}/g, "$&\n")), "loaded");
+  assert.deepEqual(await sight(reader), await sight(writer));
+  assert.equal(await reader.textContent("#notice"), "Note: <b>see</b> this");
+});
+
+test("an anonymous link has no names, and a cut one says that it was cut", async () => {
+  const writer = await explored(SIEVE);
+  await copied(writer);
+  await writer.getByLabel("Replace names").check();
+  const markdown = await copied(writer, "Copy as Markdown");
+  const link = /<(http:.*)>/.exec(markdown)[1];
+  const reader = await opened(link);
+  assert.doesNotMatch(markdown + (await reader.textContent("#workspace")), /sieve/);
+  assert.equal(await reader.textContent("#counts"), await writer.textContent("#counts"));
+  assert.match(await ui.alertOf(await app.visit(link.slice(0, -40))), /cut short/);
+});
+
+test("a graph too large for a link travels as a part, with the whole graph's numbers", async () => {
+  let seed = 1;
+  const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
+  const nodes = Array.from({ length: 30_000 }, (_, id) => ({ id, class: `C${below(50)}`, inputs: id ? [below(id)] : [] }));
+  const writer = await app.visit();
+  await ui.open(writer, ui.text("big", JSON.stringify({ irscope: 1, graphs: [{ nodes }] })));
+  await ui.press(writer, "ArrowDown");
+  const link = await copied(writer);
+  assert.ok(link.length <= 60_000);
+  assert.match(await writer.textContent("#link-warnings"), /part in view/);
+  const reader = await opened(link);
+  assert.match(await reader.textContent("#notice"), /carries a part: .* of 30,000 nodes/);
+  const [ours, theirs] = [await sight(writer), await sight(reader)];
+  assert.deepEqual([theirs.numbers, theirs.heading], [ours.numbers, ours.heading]);
+});
+
+test("a bundle, a standalone file and a reload each restore the view", async () => {
+  const writer = await explored(SIEVE);
+  await ui.tab(writer, "Loops");
+  const seen = await sight(writer);
+  const reader = await app.visit();
+  await ui.open(reader, await ui.exported(writer, "Bundle of this unit"));
+  assert.deepEqual(await sight(reader), seen);
+
+  const file = pathToFileURL(await ui.exported(writer, "Standalone HTML of this unit")).href;
+  const offline = await app.visit(file, { offline: true });
+  await ui.settled(offline);
+  assert.deepEqual(await sight(offline), seen);
+  assert.deepEqual(offline.problems, []);
+
+  await writer.reload();
+  await ui.settled(writer);
+  assert.deepEqual(await sight(writer), seen);
+});
+
+test("a hosted dump is fetched only once the reader agrees, and a refusal is explained", async (t) => {
+  const requests = [];
+  const host = createServer(({ url }, response) => {
+    requests.push(url);
+    response.writeHead(200, url === "/open" ? { "Access-Control-Allow-Origin": "*" } : {}).end(readFileSync(SIEVE));
+  });
+  await once(host.listen(0, "127.0.0.1"), "listening");
+  t.after(() => host.close());
+  const origin = `http://127.0.0.1:${host.address().port}`;
+  const writer = await explored(SIEVE);
+  await copied(writer);
+  await writer.getByLabel("Hosted dump").fill(`${origin}/open`);
+  const reader = await app.visit(/<(http:.*)>/.exec(await copied(writer, "Copy as Markdown"))[1]);
+  await reader.getByText(`${origin}/open`).waitFor();
+  assert.deepEqual(requests, []);
+  await ui.after(reader, () => reader.getByRole("button", { name: "Fetch", exact: true }).click(), "loaded");
+  assert.deepEqual(await sight(reader), await sight(writer));
+
+  const refused = await app.visit(`${app.url}#url=${origin}/closed`);
+  await refused.getByRole("button", { name: "Fetch", exact: true }).click();
+  assert.match(await ui.alertOf(refused), /does not let other sites read/);
+});
+
+test("after one visit the page works offline", async () => {
+  const own = await ui.launch();
+  try {
+    const page = await own.visit();
+    await page.waitForFunction(() => navigator.serviceWorker.controller);
+    own.server.close();
+    own.server.closeAllConnections();
+    await page.reload();
+    await ui.after(page, () => page.getByRole("button", { name: "Hot loops" }).click(), "loaded");
+    assert.equal(await page.textContent("#unit"), "Loops.sieve(int)");
+  } finally {
+    await own.close();
+  }
+});

@@ -1,0 +1,213 @@
+//! The views, driven as the page drives them.
+
+use std::io::Cursor;
+
+use irscope::dump::Dump;
+use irscope::view::state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
+use irscope::view::{Action, Export, Frame, Session, Viewport, Widget};
+use serde_json::{Value, json};
+
+const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases];
+
+struct Page {
+    session: Session,
+    frame: Frame,
+}
+
+impl Page {
+    fn of(bytes: &[u8]) -> Self {
+        let mut dump = Dump::default();
+        dump.read(Cursor::new(bytes), "dump").unwrap();
+        let mut session = Session::new(dump);
+        Page { frame: session.frame(Viewport::default()), session }
+    }
+
+    fn open(path: &str) -> Self {
+        Page::of(&std::fs::read(path).unwrap())
+    }
+
+    fn of_graphs(graphs: Value) -> Self {
+        Page::of(json!({"irscope": 1, "graphs": graphs}).to_string().as_bytes())
+    }
+
+    fn viewport(&self) -> Viewport {
+        self.frame.canvas.as_ref().map_or_else(Viewport::default, |canvas| canvas.viewport)
+    }
+
+    fn act(&mut self, action: Action) -> &mut Self {
+        self.session.act(action, self.viewport());
+        self.frame = self.session.frame(self.viewport());
+        self
+    }
+
+    fn svg(&self) -> &str {
+        &self.frame.canvas.as_ref().unwrap().drawing.svg
+    }
+
+    fn drawn(&self, kind: &str) -> Vec<&str> {
+        let mut names: Vec<&str> = self.svg().split(kind).skip(1).filter_map(|rest| rest.split('"').nth(1)).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn rows(&self, table: TableId) -> Vec<Vec<String>> {
+        let rows = self.session.rows(table, 0, usize::MAX).into_iter();
+        rows.map(|row| row.cells.into_iter().map(|cell| cell.text).collect()).collect()
+    }
+
+    fn hits(&mut self, search: &str) -> Vec<String> {
+        self.act(Action::Search(search.into())).rows(TableId::Hits).into_iter().map(|row| row[0].clone()).collect()
+    }
+
+    /// All that the last frame offers to do.
+    fn offers(&self) -> Vec<Action> {
+        let frame = &self.frame;
+        let widgets = [&frame.toolbar, &frame.sheet, &frame.inspector, &frame.growth.sidebar].into_iter().flatten();
+        let actions = widgets.flat_map(|widget| match widget {
+            Widget::Links(offers) | Widget::Buttons(offers) | Widget::Findings(offers) => {
+                offers.iter().map(|offer| offer.action.clone()).collect()
+            }
+            Widget::Choice(group) | Widget::Switches(group) => {
+                group.offers.iter().map(|offer| offer.action.clone()).collect()
+            }
+            Widget::Table(head) => self.session.rows(head.id, 0, 3).into_iter().filter_map(|row| row.action).collect(),
+            Widget::Probability(field) => vec![Action::Edit(ProbabilityEdit { probability: 0.0, ..field.current.clone() })],
+            _ => Vec::new(),
+        });
+        actions.collect()
+    }
+}
+
+/// Two equal sums, in a loop that runs ten times.
+fn sums() -> Page {
+    Page::of_graphs(json!([{"unit": "f", "shape": "listing",
+        "nodes": [
+            {"id": "x", "class": "Param", "opaque": true},
+            {"id": "k", "class": "Const", "type": "i32", "value": 7, "constant": true},
+            {"id": "a", "class": "Add", "inputs": ["x", "k"], "properties": {"stamp": "wide"}},
+            {"id": "b", "class": "Add", "inputs": ["x", "k"]},
+            {"id": "m", "class": "Mul", "inputs": ["a", "b"]},
+            {"id": "s", "class": "State", "state": true, "opaque": true, "inputs": [{"node": "m", "kind": "state"}]}],
+        "blocks": [
+            {"name": "entry", "nodes": ["x"], "successors": [{"to": "head"}]},
+            {"name": "head", "nodes": ["a", "b", "m", "s"], "successors": [{"to": "head", "probability": 0.9}, {"to": "exit"}]},
+            {"name": "exit"}]}]))
+}
+
+#[test]
+fn a_search_finds_what_each_term_says() {
+    let mut page = sums();
+    for (search, hits) in [
+        ("class:add", "a b"),
+        ("class:=add", ""),
+        ("class:=\"Add\" -id:a", "b"),
+        ("dup:>1", "a b"),
+        ("uses:>=2", "x k"),
+        ("freq:>5 class:Mul", "m"),
+        ("loop:head -class:State", "a b m"),
+        ("stamp:wide", "a"),
+        ("7", "k"),
+    ] {
+        assert_eq!(page.hits(search).join(" "), hits, "{search}");
+    }
+}
+
+#[test]
+fn hiding_changes_the_picture_and_never_a_count() {
+    let mut page = sums();
+    let counts = page.frame.counts.clone();
+    assert_eq!(page.drawn("data-node="), ["a", "b", "k", "m", "x"]);
+    assert!(page.svg().contains(r#"class="stub""#));
+    assert_eq!(page.act(Action::Flip(Switch::States)).drawn("data-node=").len(), 6);
+    assert_eq!(page.act(Action::Focus(vec![Lens::BackwardSlice("a".into())])).drawn("data-node="), ["a", "k", "x"]);
+    assert_eq!(page.act(Action::Focus(vec![Lens::Inputs("m".into())])).drawn("data-node="), ["a", "b", "m"]);
+    page.act(Action::Focus(Vec::new())).act(Action::Fold(Fold::Loop("head".into())));
+    assert_eq!(page.drawn("data-node="), ["x"]);
+    assert_eq!(page.frame.counts, counts);
+}
+
+#[test]
+fn an_edited_probability_is_marked_and_can_be_undone() {
+    let mut page = sums();
+    assert_eq!(page.act(Action::View(View::Loops)).rows(TableId::Loops), [["head", "1", "10", "10"]]);
+    page.act(Action::Edit(ProbabilityEdit { block: "head".into(), successor: 1, probability: 0.01 }));
+    assert_eq!(page.rows(TableId::Loops), [["head", "1", "100*", "100*"]]);
+    assert_eq!(page.act(Action::UndoEdit).rows(TableId::Loops)[0][2], "10");
+}
+
+#[test]
+fn the_selection_follows_a_renumbered_node() {
+    let function = |body: &str| format!("; *** IR Dump After P on f ***\ndefine i32 @f(i32 %0) {{\n{body}}}\n");
+    let before = function("  %2 = mul i32 %0, 3\n  ret i32 %2\n");
+    let after = function("  %2 = call i32 @g()\n  %3 = mul i32 %0, 3\n  ret i32 %3\n");
+    let mut page = Page::of((before + &after).as_bytes());
+    page.act(Action::Select(Some(Subject::Node("2".into())))).act(Action::Onward(true));
+    assert_eq!(page.frame.state.selection, Some(Subject::Node("3".into())));
+    page.act(Action::ToggleDiff);
+    assert_eq!(page.rows(TableId::Changes), [["call", "1", "0", "0"]]);
+}
+
+#[test]
+fn a_selected_node_has_its_birth_changes_and_death_listed() {
+    let phase = |name: &str, nodes: Value| json!({"unit": "f", "phase": name, "nodes": nodes});
+    let [a, b] = [1, 2].map(|id| json!({"id": id, "class": "Param", "opaque": true}));
+    let neg = |input: u32| json!({"id": 3, "class": "Neg", "inputs": [input]});
+    let mut page = Page::of_graphs(json!([
+        phase("Parse", json!([a, b])),
+        phase("Make", json!([a, b, neg(1)])),
+        phase("Rewire", json!([a, b, neg(2)])),
+        phase("Kill", json!([a, b])),
+    ]));
+    page.act(Action::Step(1)).act(Action::Select(Some(Subject::Node("3".into()))));
+    let Some(Widget::Links(events)) = page.frame.inspector.last() else { panic!("no history") };
+    let events: Vec<_> = events.iter().map(|event| format!("{} {}", event.detail, event.label)).collect();
+    assert_eq!(events, ["born Make", "changed Rewire", "died Kill"]);
+}
+
+#[test]
+fn text_from_a_dump_stays_text_in_every_export() {
+    let hostile = "=1+1\"><script>&\u{1b}";
+    let constant = json!({"id": hostile, "class": "C", "type": hostile, "value": hostile, "constant": true});
+    let mut page = Page::of_graphs(json!([{"nodes": [constant, {"id": 2, "class": hostile, "inputs": [hostile]}]}]));
+    for view in [View::Graph, View::Sharing] {
+        let svg = page.act(Action::View(view)).session.export(Export::Svg).unwrap();
+        assert!(svg.contains("&quot;&gt;&lt;script&gt;&amp; ") && !svg.contains("<script") && !svg.contains('\u{1b}'));
+    }
+    let csv = page.act(Action::View(View::Constants)).session.export(Export::Csv(TableId::Constants)).unwrap();
+    assert!(csv.lines().nth(1).unwrap().starts_with("\"'=1+1"), "{csv}");
+}
+
+#[test]
+fn a_large_graph_starts_folded_and_is_never_drawn_whole() {
+    let nodes: Vec<Value> = (0..20_000_u32)
+        .map(|id| json!({"id": id, "class": "Op", "opaque": true, "group": format!("M{}", id / 5000), "inputs": Vec::from_iter((id % 5000 > 0).then(|| id - 1))}))
+        .collect();
+    let mut page = Page::of_graphs(json!([{"nodes": nodes}]));
+    assert_eq!(page.svg().matches("figure fold").count(), 4);
+    page.act(Action::Flip(Switch::Overview));
+    assert!((1..200).contains(&page.drawn("data-node=").len()));
+    assert!(page.act(Action::Fit).svg().matches('<').count() < 100);
+}
+
+/// A seeded walk through whatever the page offers. Every state that it reaches can be restored from its JSON.
+#[test]
+fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for sample in std::fs::read_dir("www/samples").unwrap() {
+        let path = sample.unwrap().path().display().to_string();
+        let (mut page, mut reader) = (Page::open(&path), Page::open(&path));
+        for _ in 0..120 {
+            let keys = [Action::Onward(true), Action::NextBox(true), Action::NextBox(false), Action::FoldSelection];
+            let others = [Action::Colour(Colour::Change), Action::NextHit(true), Action::Search("new".into()), Action::Fit];
+            let choices = [page.offers(), keys.into(), others.into(), VIEWS.map(Action::View).into()];
+            let Some(action) = random.choice(choices[random.usize(..4)].clone()) else { continue };
+            page.act(action.clone());
+            let state = serde_json::to_string(&page.frame.state).unwrap();
+            reader.act(Action::Restore(serde_json::from_str(&state).unwrap()));
+            assert_eq!(reader.frame.toolbar, page.frame.toolbar, "{path} after {action:?}");
+            assert_eq!(reader.frame.sheet, page.frame.sheet, "{path} after {action:?}");
+            assert!(page.frame.canvas.as_ref().is_none_or(|canvas| !canvas.drawing.svg.contains("NaN")), "{path}");
+        }
+    }
+}
