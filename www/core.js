@@ -80,7 +80,10 @@ export class Core {
   /** @param {Error} ending What the calls that are still open fail with. */
   stop(ending = new DOMException("Stopped", "AbortError")) {
     this.#ending ??= ending;
-    this.#worker.then((worker) => worker.terminate(), () => {});
+    this.#worker.then(
+      (worker) => worker.terminate(),
+      () => {},
+    );
     for (const { reject } of this.#waiting.splice(0)) reject(this.#ending);
   }
 }

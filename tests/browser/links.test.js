@@ -24,7 +24,14 @@ async function copied(page, name = "Copy link") {
 async function sight(page) {
   const view = await page.textContent("[role=tab][aria-selected=true]");
   const all = (selector) => page.locator(selector).allTextContents();
-  const { Id, Class, Uses, "Runs per call": runs, "Equal nodes": equal, "Visits as a tree": visits } = await ui.facts(page);
+  const {
+    Id,
+    Class,
+    Uses,
+    "Runs per call": runs,
+    "Equal nodes": equal,
+    "Visits as a tree": visits,
+  } = await ui.facts(page);
   return {
     view,
     heading: await all("#phase-line > :not(button)"),
@@ -100,7 +107,11 @@ test("an anonymous link has no names, and a cut one says that it was cut", async
 test("a graph too large for a link travels as a part, with the whole graph's numbers", async () => {
   let seed = 1;
   const below = (bound) => (seed = (seed * 48271) % 2147483647) % bound;
-  const nodes = Array.from({ length: 30_000 }, (_, id) => ({ id, class: `C${below(50)}`, inputs: id ? [below(id)] : [] }));
+  const nodes = Array.from({ length: 30_000 }, (_, id) => ({
+    id,
+    class: `C${below(50)}`,
+    inputs: id ? [below(id)] : [],
+  }));
   const writer = await app.visit();
   await ui.open(writer, ui.text("big", JSON.stringify({ irscope: 1, graphs: [{ nodes }] })));
   await ui.press(writer, "ArrowDown");

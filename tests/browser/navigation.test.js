@@ -42,7 +42,10 @@ test("dragging pans, and Ctrl with the wheel zooms", async () => {
   assert.deepEqual([panned.x - before.x, panned.y - before.y].map(Math.round), [60, 40]);
   await page.keyboard.down("Control");
   await page.mouse.wheel(0, -100);
-  await page.waitForFunction((width) => document.querySelector('[data-node="8"] > rect').getBoundingClientRect().width > width * 1.2, before.width);
+  await page.waitForFunction(
+    (width) => document.querySelector('[data-node="8"] > rect').getBoundingClientRect().width > width * 1.2,
+    before.width,
+  );
 });
 
 test("hits are listed, stepped through and marked on the timeline; a neighbourhood hides the rest", async () => {
@@ -58,8 +61,14 @@ test("hits are listed, stepped through and marked on the timeline; a neighbourho
 
 test("a dropped source file is shown with its heat, and selects both ways", async () => {
   const positions = [{ file: "/src/a.c", line: 2 }];
-  const nodes = [{ id: 1, class: "Load", opaque: true }, { id: 2, class: "Add", inputs: [1], position: 0 }];
-  const blocks = [{ name: "loop", nodes: [1, 2], successors: [{ to: "loop", probability: 0.75 }, { to: "end" }] }, { name: "end" }];
+  const nodes = [
+    { id: 1, class: "Load", opaque: true },
+    { id: 2, class: "Add", inputs: [1], position: 0 },
+  ];
+  const blocks = [
+    { name: "loop", nodes: [1, 2], successors: [{ to: "loop", probability: 0.75 }, { to: "end" }] },
+    { name: "end" },
+  ];
   const page = await opened(ui.text("dump", JSON.stringify({ irscope: 1, graphs: [{ positions, nodes, blocks }] })));
   await ui.open(page, ui.text("a.c", "int f() {\n  n++;\n}\n"));
   assert.deepEqual((await ui.rows(page, "source"))[1], ["2", "4", "  n++;"]);
@@ -69,7 +78,11 @@ test("a dropped source file is shown with its heat, and selects both ways", asyn
 });
 
 test("a graph of 100,000 nodes and a list of 4,000 units keep the page small", async () => {
-  const nodes = Array.from({ length: 100_000 }, (_, id) => ({ id, class: "Op", inputs: id > 50 ? [id - 50, id - 49] : [] }));
+  const nodes = Array.from({ length: 100_000 }, (_, id) => ({
+    id,
+    class: "Op",
+    inputs: id > 50 ? [id - 50, id - 49] : [],
+  }));
   const page = await opened(ui.text("large", JSON.stringify({ irscope: 1, graphs: [{ nodes }] })));
   const elements = () => page.evaluate(() => document.querySelectorAll("*").length);
   assert.ok((await ui.drawn(page)).length > 0 && (await elements()) < 20_000);
@@ -99,7 +112,10 @@ for (const colorScheme of ["light", "dark"]) {
       await page.waitForFunction(() => !document.querySelector("[aria-busy]"));
       const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
       const serious = violations.filter(({ impact }) => impact === "serious" || impact === "critical");
-      assert.deepEqual(serious.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`), []);
+      assert.deepEqual(
+        serious.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`),
+        [],
+      );
       assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
     }
     await check();

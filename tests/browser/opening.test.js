@@ -30,7 +30,10 @@ test("a cut dump and a stray file cost nothing else, and are named", async () =>
   const page = await app.visit();
   const cut = ui.text("cut", gunzipSync(readFileSync(SIEVE)).subarray(0, 60_000));
   await ui.open(page, cut, ui.text("notes", "hello"), ui.text("wide", Buffer.from(`\ufeff${llvm("f")}`, "utf16le")));
-  assert.deepEqual((await ui.rows(page, "units")).map(([unit]) => unit), ["Loops.sieve(int)", "f"]);
+  assert.deepEqual(
+    (await ui.rows(page, "units")).map(([unit]) => unit),
+    ["Loops.sieve(int)", "f"],
+  );
   assert.match(await page.textContent("#notice"), /cut: .*byte[^]*notes: /);
 });
 
@@ -41,10 +44,20 @@ test("pasted text and a dropped folder open", async () => {
   mkdirSync(join(scratch, "inner"));
   for (let file = 0; file < 120; file++) writeFileSync(join(scratch, "inner", `${file}`), llvm(`f${file}`));
   const devtools = await page.context().newCDPSession(page);
-  const drag = (type) => devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data: { items: [], files: [scratch], dragOperationsMask: 1 } });
-  await ui.after(page, async () => {
-    for (const type of ["dragEnter", "dragOver", "drop"]) await drag(type);
-  }, "loaded");
+  const drag = (type) =>
+    devtools.send("Input.dispatchDragEvent", {
+      type,
+      x: 300,
+      y: 400,
+      data: { items: [], files: [scratch], dragOperationsMask: 1 },
+    });
+  await ui.after(
+    page,
+    async () => {
+      for (const type of ["dragEnter", "dragOver", "drop"]) await drag(type);
+    },
+    "loaded",
+  );
   assert.equal(await unitCount(page), 120);
 });
 
@@ -100,8 +113,16 @@ test("text from a dump stays text, and no request leaves the origin", async () =
   const requests = [];
   page.context().on("request", (request) => requests.push(request.url()));
   const bad = '"><img src=x class=planted></text><image class=planted href=x>';
-  const nodes = [{ id: bad, class: bad, type: bad, value: bad, constant: true }, { id: 2, class: bad, name: bad, line: bad, inputs: [bad], properties: { [bad]: bad } }];
-  const graph = (phase) => ({ unit: bad, phase, nodes, blocks: [{ name: bad, nodes: [2], successors: [{ to: bad, label: bad }] }] });
+  const nodes = [
+    { id: bad, class: bad, type: bad, value: bad, constant: true },
+    { id: 2, class: bad, name: bad, line: bad, inputs: [bad], properties: { [bad]: bad } },
+  ];
+  const graph = (phase) => ({
+    unit: bad,
+    phase,
+    nodes,
+    blocks: [{ name: bad, nodes: [2], successors: [{ to: bad, label: bad }] }],
+  });
   await ui.open(page, ui.text(bad, JSON.stringify({ irscope: 1, graphs: [graph(bad), graph("next")] })));
   assert.equal(await page.textContent("#unit"), bad);
   for (const key of ["ArrowDown", "ArrowDown", "2", "3", "4", "5", "6", "1"]) {
@@ -109,6 +130,9 @@ test("text from a dump stays text, and no request leaves the origin", async () =
     assert.equal(await page.locator(".planted").count(), 0);
   }
   assert.ok((await ui.drawn(page)).includes(bad));
-  assert.deepEqual(requests.filter((url) => !url.startsWith(app.url)), []);
+  assert.deepEqual(
+    requests.filter((url) => !url.startsWith(app.url)),
+    [],
+  );
   assert.deepEqual(page.problems, []);
 });

@@ -29,7 +29,10 @@ test("a Graal dump shows its graph, both heatmaps and a scalar-evolution DAG", a
 
   await ui.tab(page, "Loops");
   assert.equal((await ui.drawn(page, "block")).length, 10);
-  assert.deepEqual(await ui.rows(page, "loops"), [["30", "2", "4", "39.7"], ["8", "1", "28.8", "28.8"]]);
+  assert.deepEqual(await ui.rows(page, "loops"), [
+    ["30", "2", "4", "39.7"],
+    ["8", "1", "28.8", "28.8"],
+  ]);
 
   await ui.tab(page, "Sharing");
   await ui.click(page, page.locator('.tile[data-tip^="AddNode after LoopPeelingPhase"]'));
@@ -47,7 +50,10 @@ test("dark colours keep hot and cool apart", async () => {
   assert.equal(await fillOf(page, '[data-node="30"]'), "rgb(221, 116, 52)");
 });
 
-for (const [name, pass] of [["blowup-changed.log.gz", "LoopFullUnrollPass"], ["Growth-fullUnroll.bgv.gz", "LoopFullUnrollPhase"]]) {
+for (const [name, pass] of [
+  ["blowup-changed.log.gz", "LoopFullUnrollPass"],
+  ["Growth-fullUnroll.bgv.gz", "LoopFullUnrollPhase"],
+]) {
   test(`which pass blew up ${name}, and with what?`, async () => {
     const page = await dropped(ui.sample(name));
     const finding = page.locator(".findings button");
@@ -86,7 +92,13 @@ test("how does this value evolve?", async () => {
   await ui.click(page, page.locator('[data-node="27"]'));
   await ui.tab(page, "Evolution");
   assert.equal(await page.textContent("#overlay pre"), "#27 = {4,+,2}<L8>");
-  assert.equal(await page.locator("#surface").getByText(/(Before|After) simplification/).count(), 2);
+  assert.equal(
+    await page
+      .locator("#surface")
+      .getByText(/(Before|After) simplification/)
+      .count(),
+    2,
+  );
 });
 
 test("which constants are used most, and which would be pooled?", async () => {
@@ -98,7 +110,10 @@ test("which constants are used most, and which would be pooled?", async () => {
   const page = await app.visit();
   await ui.open(page, ui.text("pool", JSON.stringify({ irscope: 1, graphs: [{ nodes }] })));
   await ui.tab(page, "Constants");
-  const pool = [["f32", "-0.0", "0x80000000", "2", "2", "pooled"], ["f32", "0.0", "0x00000000", "1", "1", ""]];
+  const pool = [
+    ["f32", "-0.0", "0x80000000", "2", "2", "pooled"],
+    ["f32", "0.0", "0x00000000", "1", "1", ""],
+  ];
   assert.deepEqual(await ui.rows(page, "constants"), pool);
   const csv = await ui.downloaded(page, () => page.locator("[data-table=constants]").getByText("CSV").click());
   assert.equal(readFileSync(csv, "utf8").split("\r\n")[1], pool[0].join());
@@ -106,13 +121,24 @@ test("which constants are used most, and which would be pooled?", async () => {
 
 test("what changed between two runs?", async () => {
   const run = (sizes) => {
-    const nodes = (size) => Array.from({ length: size }, (_, id) => ({ id, class: "Add", value: id, inputs: id ? [0] : [] }));
-    return JSON.stringify({ irscope: 1, graphs: Object.entries(sizes).map(([phase, size]) => ({ unit: "f", phase, nodes: nodes(size) })) });
+    const nodes = (size) =>
+      Array.from({ length: size }, (_, id) => ({ id, class: "Add", value: id, inputs: id ? [0] : [] }));
+    return JSON.stringify({
+      irscope: 1,
+      graphs: Object.entries(sizes).map(([phase, size]) => ({ unit: "f", phase, nodes: nodes(size) })),
+    });
   };
   const page = await app.visit();
-  await ui.open(page, ui.text("old", run({ Parse: 3, Inline: 5, Lower: 6 })), ui.text("new", run({ Parse: 3, Check: 3, Inline: 9, Lower: 10 })));
+  await ui.open(
+    page,
+    ui.text("old", run({ Parse: 3, Inline: 5, Lower: 6 })),
+    ui.text("new", run({ Parse: 3, Check: 3, Inline: 9, Lower: 10 })),
+  );
   const difference = page.locator(".findings button");
-  assert.match(await difference.first().textContent(), /f first differs after Inline, and ends with 10 nodes where it had 6/);
+  assert.match(
+    await difference.first().textContent(),
+    /f first differs after Inline, and ends with 10 nodes where it had 6/,
+  );
   await ui.click(page, difference);
   assert.deepEqual(await ui.rows(page, "changes"), [["Add", "4", "0", "0"]]);
   assert.ok(await page.getAttribute(".curve.old", "points"));

@@ -48,10 +48,14 @@ export async function after(page, act, mark = "painted") {
 }
 
 export async function settled(page, mark = "loaded") {
-  await page.waitForFunction((mark) => {
-    const times = (name) => performance.getEntriesByName(`irscope:${name}`).map((entry) => entry.startTime);
-    return times(mark).length && times("painted").at(-1) >= times(mark)[0] && !document.body.ariaBusy;
-  }, mark, { polling: 10 });
+  await page.waitForFunction(
+    (mark) => {
+      const times = (name) => performance.getEntriesByName(`irscope:${name}`).map((entry) => entry.startTime);
+      return times(mark).length && times("painted").at(-1) >= times(mark)[0] && !document.body.ariaBusy;
+    },
+    mark,
+    { polling: 10 },
+  );
 }
 
 export const open = (page, ...files) => after(page, () => page.setInputFiles("input[type=file]", files), "loaded");
@@ -76,7 +80,9 @@ export async function drop(page, paths, selector = "main") {
 export async function rows(page, table) {
   await page.waitForSelector(`[data-table=${table}] .row`);
   await page.waitForFunction(() => !document.querySelector("[aria-busy]"));
-  return page.$$eval(`[data-table=${table}] .row`, (rows) => rows.map((row) => [...row.children].map((cell) => cell.textContent)));
+  return page.$$eval(`[data-table=${table}] .row`, (rows) =>
+    rows.map((row) => [...row.children].map((cell) => cell.textContent)),
+  );
 }
 
 export const drawn = (page, kind = "node") =>
@@ -84,7 +90,9 @@ export const drawn = (page, kind = "node") =>
 
 /** The inspector's facts, by name. */
 export const facts = (page) =>
-  page.$$eval("#inspector dt", (terms) => Object.fromEntries(terms.reverse().map((term) => [term.textContent, term.nextSibling.textContent])));
+  page.$$eval("#inspector dt", (terms) =>
+    Object.fromEntries(terms.reverse().map((term) => [term.textContent, term.nextSibling.textContent])),
+  );
 
 /** The path of the file that an act downloads. */
 export async function downloaded(page, act) {
@@ -116,7 +124,9 @@ export async function alertOf(page) {
 
 /** A Graph JSON file of many units, which takes a while to read. */
 export function longDump(units = 4000) {
-  const nodes = JSON.stringify(Array.from({ length: 250 }, (_, id) => ({ id, class: "Op", inputs: id ? [id >> 1] : [] })));
+  const nodes = JSON.stringify(
+    Array.from({ length: 250 }, (_, id) => ({ id, class: "Op", inputs: id ? [id >> 1] : [] })),
+  );
   const graphs = Array.from({ length: units }, (_, unit) => `{"unit":"u${unit}","nodes":${nodes}}`);
   return text("long", `{"irscope":1,"graphs":[${graphs.join()}]}`);
 }

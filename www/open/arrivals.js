@@ -18,10 +18,12 @@ const inOrder = (files) => (files.length === 2 ? files.sort((a, b) => a.lastModi
  * @returns {Promise<File[]>}
  */
 async function filesIn(entry) {
-  if (entry.isFile) return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
+  if (entry.isFile)
+    return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
   const [reader, entries] = [/** @type {FileSystemDirectoryEntry} */ (entry).createReader(), []];
   // A reader gives a folder's entries a hundred at a time.
-  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) entries.push(...some);
+  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;)
+    entries.push(...some);
   const visible = entries.filter(({ name }) => !name.startsWith("."));
   visible.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
   return (await Promise.all(visible.map(filesIn))).flat();
@@ -119,5 +121,8 @@ export function watchArrivals() {
   byId("cancel").onclick = cancel;
   addEventListener("paste", (event) => paste(event).catch(complain));
   addEventListener("popstate", () => followAddress().catch(complain));
-  followAddress().catch(complain).then(sweep).catch(() => {});
+  followAddress()
+    .catch(complain)
+    .then(sweep)
+    .catch(() => {});
 }

@@ -38,7 +38,13 @@ function inTurn(task) {
 }
 
 /** @param {Partial<Recipe>} parts */
-const newRecipe = (parts) => ({ id: crypto.getRandomValues(new Uint32Array(3)).join("-"), files: [], newer: [], sources: [], ...parts });
+const newRecipe = (parts) => ({
+  id: crypto.getRandomValues(new Uint32Array(3)).join("-"),
+  files: [],
+  newer: [],
+  sources: [],
+  ...parts,
+});
 
 /** @param {File[]} files */
 export const openFiles = (files) => reopen(newRecipe({ files }));
@@ -130,7 +136,8 @@ async function feed(core, files, signal, onGrowth) {
   };
   const failures = await readFiles(files, signal, onBatch, (share) => (progress.value = share));
   await growing;
-  if (signal.aborted && hasFed) await core.call("warn", "Reading was cancelled, so this is only the start of the dump.");
+  if (signal.aborted && hasFed)
+    await core.call("warn", "Reading was cancelled, so this is only the start of the dump.");
   return { failures, hasFed };
 }
 

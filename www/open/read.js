@@ -13,7 +13,13 @@ const MOST_READERS = 4;
  * @returns {Promise<{file: File, message: string}[]>} The files that could not be read.
  */
 export async function readFiles(files, signal, onBatch, onProgress) {
-  const jobs = files.map((file) => ({ file, batches: /** @type {Uint8Array<ArrayBuffer>[]} */ ([]), bytes: 0, isDone: false, message: "" }));
+  const jobs = files.map((file) => ({
+    file,
+    batches: /** @type {Uint8Array<ArrayBuffer>[]} */ ([]),
+    bytes: 0,
+    isDone: false,
+    message: "",
+  }));
   const total = files.reduce((sum, file) => sum + file.size, 0);
   const unclaimed = jobs.values();
   let [head, read] = [0, 0];

@@ -42,14 +42,19 @@ async function bundle(choice) {
  * @param {string} extension
  */
 function save(blob, extension) {
-  download(blob, `${lastFrame()?.unit.replace(/\W+/g, "-").replace(/^-|-$/g, "").slice(0, 60) || "irscope"}.${extension}`);
+  download(
+    blob,
+    `${lastFrame()?.unit.replace(/\W+/g, "-").replace(/^-|-$/g, "").slice(0, 60) || "irscope"}.${extension}`,
+  );
 }
 
 export function watchExports() {
   onClickOf("export", (/** @type {Parameters<typeof exportView>[0]} */ form) => exportView(form).catch(complain));
   onClickOf("bundle", (/** @type {Choice} */ choice) => bundle(choice).then((blob) => save(blob, "json.gz"), complain));
   onClickOf("standalone", (/** @type {Choice} */ choice) => {
-    bundle(choice).then(standalone).then((blob) => save(blob, "html"), complain);
+    bundle(choice)
+      .then(standalone)
+      .then((blob) => save(blob, "html"), complain);
   });
   byId("exports").onclick = ({ target }) => {
     if (target instanceof HTMLButtonElement) byId("exports").removeAttribute("open");

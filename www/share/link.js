@@ -6,8 +6,10 @@ import { dispatch, lastFrame, settledCore } from "../view/page.js";
 
 /** @typedef {import("#core").LinkReport} LinkReport */
 
-const LOCAL = "This link points to your own machine, so it is of no use to a reader as it is. Set the base address to a hosted irscope; they can also paste the link into their own.";
-const PART = "The graph is too large for a link, so this one carries the part in view, with the whole graph's numbers. For all of it, export a bundle.";
+const LOCAL =
+  "This link points to your own machine, so it is of no use to a reader as it is. Set the base address to a hosted irscope; they can also paste the link into their own.";
+const PART =
+  "The graph is too large for a link, so this one carries the part in view, with the whole graph's numbers. For all of it, export a bundle.";
 
 async function makeLink() {
   const [base, hosted] = [inputById("base"), inputById("hosted")].map((input) => input.value.trim());
@@ -17,7 +19,11 @@ async function makeLink() {
 
 /** @param {LinkReport} link */
 function describe({ url, is_local, is_part, discloses, fits }) {
-  const places = (/** @type {boolean} */ wanted) => fits.filter(([, fit]) => fit === wanted).map(([place]) => place).join(", ");
+  const places = (/** @type {boolean} */ wanted) =>
+    fits
+      .filter(([, fit]) => fit === wanted)
+      .map(([place]) => place)
+      .join(", ");
   /** @type {[string, string][]} */
   const facts = [
     ["Length", `${url.length.toLocaleString("en")} characters`],
@@ -36,10 +42,15 @@ async function copy(form) {
   const blob = link.then((link) => new Blob([link[form]], { type: "text/plain" }));
   // Safari lets a click write only at once, so the clipboard is handed a promise.
   const write = async () => navigator.clipboard.write([new ClipboardItem({ "text/plain": blob })]);
-  const isCopied = await write().then(() => true, () => false);
+  const isCopied = await write().then(
+    () => true,
+    () => false,
+  );
   describe(await link);
   const what = form === "url" ? "Link" : "Markdown";
-  byId("link-status").textContent = isCopied ? `${what} copied` : "The browser refused the clipboard: copy it from here";
+  byId("link-status").textContent = isCopied
+    ? `${what} copied`
+    : "The browser refused the clipboard: copy it from here";
   if (!dialogById("sharing").open) dialogById("sharing").show();
   if (!isCopied) Object.assign(inputById("link"), { value: (await link)[form] }).select();
 }

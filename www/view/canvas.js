@@ -50,7 +50,8 @@ export function show(canvas, asked) {
   }
   const { x, y, zoom } = canvas.viewport;
   // Unless the core moved the camera, the user may have gone on panning meanwhile.
-  if (Math.abs(x - asked.x) + Math.abs(y - asked.y) + Math.abs(zoom / asked.zoom - 1) * 100 > 0.5) Object.assign(camera, { x, y, zoom });
+  if (Math.abs(x - asked.x) + Math.abs(y - asked.y) + Math.abs(zoom / asked.zoom - 1) * 100 > 0.5)
+    Object.assign(camera, { x, y, zoom });
   scene = canvas;
   const scale = Math.min(MINIMAP.width / canvas.width, MINIMAP.height / canvas.height);
   const [width, height] = [canvas.width, canvas.height].map((length) => `${Math.max(length * scale, MINIMAP.least)}px`);
@@ -84,7 +85,12 @@ function place() {
     height: percent(height / scene.height),
   });
 
-  const isCovered = drawn.is_whole || (left >= drawn.x && top >= drawn.y && left + width <= drawn.x + drawn.width && top + height <= drawn.y + drawn.height);
+  const isCovered =
+    drawn.is_whole ||
+    (left >= drawn.x &&
+      top >= drawn.y &&
+      left + width <= drawn.x + drawn.width &&
+      top + height <= drawn.y + drawn.height);
   clearTimeout(settleTimer);
   if (!isCovered || scale > 2.5) listener.onStale();
   else if (Math.abs(scale - 1) > 0.001) settleTimer = window.setTimeout(listener.onStale, SETTLE_MILLISECONDS);
@@ -135,5 +141,8 @@ export function zoom(factor, [x, y] = [camera.x, camera.y]) {
  */
 export function pointOf({ clientX, clientY }) {
   const { left, top } = surface.getBoundingClientRect();
-  return [camera.x + (clientX - left - size.width / 2) / camera.zoom, camera.y + (clientY - top - size.height / 2) / camera.zoom];
+  return [
+    camera.x + (clientX - left - size.width / 2) / camera.zoom,
+    camera.y + (clientY - top - size.height / 2) / camera.zoom,
+  ];
 }

@@ -31,7 +31,15 @@ const BINDINGS = [
   ["Next colouring", { c: "next-colour" }],
   ["Diff with the previous phase", { x: "toggle-diff" }],
   ["Undo an edited probability", { U: "undo-edit" }],
-  ["Pan", { w: () => canvas.pan(0, -PAN_PIXELS), a: () => canvas.pan(-PAN_PIXELS, 0), s: () => canvas.pan(0, PAN_PIXELS), d: () => canvas.pan(PAN_PIXELS, 0) }],
+  [
+    "Pan",
+    {
+      w: () => canvas.pan(0, -PAN_PIXELS),
+      a: () => canvas.pan(-PAN_PIXELS, 0),
+      s: () => canvas.pan(0, PAN_PIXELS),
+      d: () => canvas.pan(PAN_PIXELS, 0),
+    },
+  ],
   ["Zoom in, zoom out, fit", { "+": click("zoom-in"), "=": click("zoom-in"), "-": click("zoom-out"), f: "fit" }],
   ["Back or forward", { ",": () => history.back(), ".": () => history.forward() }],
   ["Open files", { o: click("files") }],
@@ -43,12 +51,16 @@ const BINDINGS = [
 const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
 
 function watchKeys() {
-  const keysOf = (/** @type {object} */ keys) => Object.keys(keys).map((key) => KEY_NAMES[key] ?? key).join("  ");
+  const keysOf = (/** @type {object} */ keys) =>
+    Object.keys(keys)
+      .map((key) => KEY_NAMES[key] ?? key)
+      .join("  ");
   byId("keys").append(...definitions(BINDINGS.map(([meaning, keys]) => [keysOf(keys), meaning])));
   addEventListener("keydown", (event) => {
     const { target, key } = event;
     if (key === "Escape" && closePopups(null)) return;
-    const isTyping = target instanceof Element && target.matches("input:not([type=checkbox], [type=file]), textarea, dialog *");
+    const isTyping =
+      target instanceof Element && target.matches("input:not([type=checkbox], [type=file]), textarea, dialog *");
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     const binding = BINDINGS.find(([, keys]) => Object.hasOwn(keys, key))?.[1][key];
     if (!binding) return;

@@ -58,7 +58,8 @@ export function watchPointer() {
       endHover();
       const [dx, dy] = [event.deltaX, event.deltaY].map((delta) => delta * (event.deltaMode ? LINE_PIXELS : 1));
       // A pinch on a touchpad arrives as a wheel with Ctrl, in far smaller steps than a mouse takes.
-      if (event.ctrlKey || event.metaKey) canvas.zoom(Math.exp(-Math.max(-25, Math.min(dy, 25)) / 100), canvas.pointOf(event));
+      if (event.ctrlKey || event.metaKey)
+        canvas.zoom(Math.exp(-Math.max(-25, Math.min(dy, 25)) / 100), canvas.pointOf(event));
       else canvas.pan(dx, dy);
     },
     { passive: false },

@@ -34,7 +34,9 @@ export function render(panel, widgets, host) {
     return element;
   });
   for (const child of [...panel.children]) if (!elements.includes(child)) child.remove();
-  elements.forEach((element, place) => panel.children[place] === element || panel.insertBefore(element, panel.children[place]));
+  elements.forEach(
+    (element, place) => panel.children[place] === element || panel.insertBefore(element, panel.children[place]),
+  );
   widgets.forEach((widget, place) => widget.kind === "table" && shown.get(elements[place])?.table?.update(widget.body));
   if (focused && !panel.contains(document.activeElement)) {
     /** @type {HTMLElement | null} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();
@@ -50,7 +52,8 @@ function create({ kind, body }, { dispatch }) {
   /** @param {Offer} offer */
   const acts = ({ label, action }) => ({ name: label, onclick: () => dispatch(action) });
   /** @param {Offer} offer */
-  const button = (offer) => make("button", { className: "button", ariaPressed: offer.on ? "true" : null, ...acts(offer) }, offer.label);
+  const button = (offer) =>
+    make("button", { className: "button", ariaPressed: offer.on ? "true" : null, ...acts(offer) }, offer.label);
   switch (kind) {
     case "heading":
       return make("h2", {}, body);
@@ -63,13 +66,24 @@ function create({ kind, body }, { dispatch }) {
       return make("dl", { className: kind }, ...definitions(body));
     case "links":
     case "findings":
-      return make("div", { className: kind }, ...body.map((offer) => make("button", acts(offer), make("b", {}, offer.label), make("span", {}, offer.detail))));
+      return make(
+        "div",
+        { className: kind },
+        ...body.map((offer) => make("button", acts(offer), make("b", {}, offer.label), make("span", {}, offer.detail))),
+      );
     case "buttons":
       return make("div", { className: kind }, ...body.map(button));
     case "choice":
-      return make("div", { className: kind, role: "group", ariaLabel: body.label }, make("span", {}, body.label), ...body.offers.map(button));
+      return make(
+        "div",
+        { className: kind, role: "group", ariaLabel: body.label },
+        make("span", {}, body.label),
+        ...body.offers.map(button),
+      );
     case "switches": {
-      const boxes = body.offers.map((offer) => make("label", {}, make("input", { type: "checkbox", checked: offer.on, ...acts(offer) }), ` ${offer.label}`));
+      const boxes = body.offers.map((offer) =>
+        make("label", {}, make("input", { type: "checkbox", checked: offer.on, ...acts(offer) }), ` ${offer.label}`),
+      );
       return make("details", { className: "menu" }, make("summary", {}, body.label), make("div", {}, ...boxes));
     }
     case "legend": {
@@ -93,7 +107,13 @@ function probabilityField({ label, basis, current }, dispatch) {
   const [name, valueAsNumber] = [`${current.block} ${current.successor}`, Number(current.probability.toPrecision(6))];
   const input = make("input", { type: "number", min: "0", max: "1", step: "any", required: true, name, valueAsNumber });
   input.onchange = () => input.reportValidity() && dispatch({ edit: { ...current, probability: input.valueAsNumber } });
-  return make("label", { className: "probability" }, label, make("span", { className: "note" }, `probability, ${basis}`), input);
+  return make(
+    "label",
+    { className: "probability" },
+    label,
+    make("span", { className: "note" }, `probability, ${basis}`),
+    input,
+  );
 }
 
 /**
@@ -102,7 +122,8 @@ function probabilityField({ label, basis, current }, dispatch) {
  */
 function chart(markup, dispatch) {
   /** @param {MouseEvent} event */
-  const dataOf = ({ target }) => /** @type {SVGElement | null} */ (/** @type {Element} */ (target).closest("[data-action]"))?.dataset ?? {};
+  const dataOf = ({ target }) =>
+    /** @type {SVGElement | null} */ (/** @type {Element} */ (target).closest("[data-action]"))?.dataset ?? {};
   const element = make("div", { className: "chart", onpointerleave: hideTip }, svgFrom(markup));
   element.onpointermove = (event) => {
     const { tip } = dataOf(event);

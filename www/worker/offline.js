@@ -5,7 +5,12 @@ const cache = `irscope ${worker.registration.scope}`;
 const addresses = BUILD.files.map((file) => new URL(file, worker.registration.scope).href);
 
 worker.oninstall = (event) => {
-  event.waitUntil(caches.open(cache).then((copies) => copies.addAll(addresses)).then(() => worker.skipWaiting()));
+  event.waitUntil(
+    caches
+      .open(cache)
+      .then((copies) => copies.addAll(addresses))
+      .then(() => worker.skipWaiting()),
+  );
 };
 
 worker.onactivate = (event) => event.waitUntil(worker.clients.claim());
