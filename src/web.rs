@@ -143,6 +143,17 @@ impl Session {
         Ok(())
     }
 
+    /// Reads a dump that is in memory, for programs that have no worker. Call `finish` after the last.
+    pub fn read(&mut self, dump: &[u8], name: &str) -> Result<(), JsError> {
+        let mut events = Vec::new();
+        digest(io::Cursor::new(dump), name, Detail::Full, &mut |event| {
+            events.push(event.map(|fresh| fresh.snapshot()));
+            Ok(())
+        })?;
+        self.view.feed(events);
+        Ok(())
+    }
+
     pub fn warn(&mut self, message: String) {
         self.view.feed([Event::Warning(message)]);
     }

@@ -20,7 +20,9 @@ const inOrder = (files) => (files.length === 2 ? files.sort((a, b) => a.lastModi
 async function filesIn(entry) {
   if (entry.isFile)
     return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
-  const [reader, entries] = [/** @type {FileSystemDirectoryEntry} */ (entry).createReader(), []];
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  /** @type {FileSystemEntry[]} */
+  const entries = [];
   // A reader gives a folder's entries a hundred at a time.
   for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;)
     entries.push(...some);
@@ -38,12 +40,13 @@ async function droppedFiles(transfer) {
 
 function watchDrops() {
   const [overlay, newer] = [byId("drop"), byId("drop-newer")];
-  addEventListener("dragover", (event) => {
+  // A drop is refused unless the last of these two was cancelled, and the overlay itself causes a dragenter.
+  window.ondragenter = window.ondragover = (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     overlay.hidden = false;
     for (const zone of overlay.children) zone.classList.toggle("over", zone === event.target);
-  });
+  };
   overlay.addEventListener("dragleave", (event) => (overlay.hidden = !event.relatedTarget));
   overlay.addEventListener("pointermove", () => (overlay.hidden = true));
   addEventListener("drop", (event) => {

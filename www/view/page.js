@@ -15,7 +15,8 @@ import { render } from "./widgets.js";
 /** Browsers refuse more than a few changes of history in a second. */
 const HISTORY_MILLISECONDS = 500;
 
-/** @type {{core: Core, id: string, address: string, frame?: Frame} | undefined} */
+/** @typedef {{core: Core, id: string, address: string, frame?: Frame}} Shown */
+/** @type {Shown | undefined} */
 let shown;
 /** @type {Action[]} */
 const actions = [];
@@ -80,7 +81,7 @@ function complainIfAlive(error) {
   if (shown?.core.isAlive) complain(error);
 }
 
-/** @param {NonNullable<typeof shown>} asked */
+/** @param {Shown} asked */
 async function exchangeOnce(asked) {
   const [{ core }, needs, viewport] = [asked, { ...wanted }, canvas.viewport()];
   wanted.frame = wanted.growth = wanted.drawing = false;

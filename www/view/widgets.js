@@ -39,7 +39,7 @@ export function render(panel, widgets, host) {
   );
   widgets.forEach((widget, place) => widget.kind === "table" && shown.get(elements[place])?.table?.update(widget.body));
   if (focused && !panel.contains(document.activeElement)) {
-    /** @type {HTMLElement | null} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();
+    /** @type {HTMLElement} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();
   }
 }
 

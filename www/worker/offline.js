@@ -4,20 +4,20 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const cache = `irscope ${worker.registration.scope}`;
 const addresses = BUILD.files.map((file) => new URL(file, worker.registration.scope).href);
 
-worker.oninstall = (event) => {
+worker.addEventListener("install", (event) => {
   event.waitUntil(
     caches
       .open(cache)
       .then((copies) => copies.addAll(addresses))
       .then(() => worker.skipWaiting()),
   );
-};
+});
 
-worker.onactivate = (event) => event.waitUntil(worker.clients.claim());
+worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
 
-worker.onfetch = (event) => {
+worker.addEventListener("fetch", (event) => {
   const address = event.request.url.replace(/(index\.html)?([?#].*)?$/s, "");
   if (!addresses.includes(address)) return;
   const copy = async () => (await caches.match(address, { cacheName: cache })) ?? Response.error();
   event.respondWith(fetch(event.request).catch(copy));
-};
+});
