@@ -72,7 +72,9 @@ impl Page {
                 group.offers.iter().map(|offer| offer.action.clone()).collect()
             }
             Widget::Table(head) => self.session.rows(head.id, 0, 3).into_iter().filter_map(|row| row.action).collect(),
-            Widget::Probability(field) => vec![Action::Edit(ProbabilityEdit { probability: 0.0, ..field.current.clone() })],
+            Widget::Probability(field) => {
+                vec![Action::Edit(ProbabilityEdit { probability: 0.0, ..field.current.clone() })]
+            }
             _ => Vec::new(),
         });
         actions.collect()
@@ -199,7 +201,8 @@ fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
         let (mut page, mut reader) = (Page::open(&path), Page::open(&path));
         for _ in 0..120 {
             let keys = [Action::Onward(true), Action::NextBox(true), Action::NextBox(false), Action::FoldSelection];
-            let others = [Action::Colour(Colour::Change), Action::NextHit(true), Action::Search("new".into()), Action::Fit];
+            let others =
+                [Action::Colour(Colour::Change), Action::NextHit(true), Action::Search("new".into()), Action::Fit];
             let choices = [page.offers(), keys.into(), others.into(), VIEWS.map(Action::View).into()];
             let Some(action) = random.choice(choices[random.usize(..4)].clone()) else { continue };
             page.act(action.clone());

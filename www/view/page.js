@@ -119,7 +119,7 @@ function paint(frame, asked) {
   }
   document.title = `${title} – irscope`;
   byId("notices").hidden = !frame.notices.length;
-  if (document.activeElement !== byId("search")) inputById("search").value = state.search;
+  if (document.activeElement !== byId("search")) inputById("search").value = state.search ?? "";
   for (const tab of byId("tabs").children) tab.ariaSelected = String(tab.getAttribute("data-view") === state.view);
   paintGrowth(frame.growth);
   render(byId("toolbar"), frame.toolbar, host);

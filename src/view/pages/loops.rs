@@ -9,7 +9,7 @@ use crate::analysis::words::{count_of, percent};
 use crate::ir::BlockId;
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::{basis_name, chance, marked, precise};
+use crate::view::label::{basis_name, brief, chance, marked, precise};
 use crate::view::paint::Scale;
 use crate::view::picture::sight::is_on;
 use crate::view::picture::{block_title, blocks, loop_title};
@@ -49,13 +49,11 @@ fn table(context: Context, current: &Current) -> Widget {
     loops.sort_by(|a, b| shown.runs(b.1.header).0.total_cmp(&shown.runs(a.1.header).0));
     let rows = loops.into_iter().map(|(id, found)| {
         let (per_entry, paint) = (shown.loop_frequency(id), heat.block(shown, found.header));
+        let is_stale = disagrees(shown.graph().blocks()[found.header].recorded_loop_frequency, per_entry.frequency);
         let cells = vec![
-            Cell::text(shown.loop_name(id)),
+            Cell::text(shown.loop_name(id) + if is_stale { " ⚠" } else { "" }),
             Cell::number(found.depth),
-            Cell::shown_as(
-                per_entry.frequency,
-                marked(crate::view::label::brief(per_entry.frequency), per_entry.basis),
-            ),
+            Cell::shown_as(per_entry.frequency, marked(brief(per_entry.frequency), per_entry.basis)),
             Cell::shown_as(shown.runs(found.header).0, paint.badge).fill(paint.fill),
         ];
         Row::new(cells, reveal(current, found.header))
@@ -104,12 +102,14 @@ pub fn runs_text(shown: &Shown, block: BlockId) -> String {
     format!("{} ({saturation}{})", marked(precise(runs), basis), basis_name(basis))
 }
 
-fn recorded_text(recorded: Option<f64>, recomputed: f64) -> String {
-    recorded.map_or_else(String::new, |recorded| {
-        let [ours, theirs] = [recomputed, recorded].map(|figure| figure.min(SATURATION));
-        let agrees = ours <= theirs * STALE_FACTOR && theirs <= ours * STALE_FACTOR;
-        format!("{}{}", precise(recorded), if agrees { "" } else { " ⚠ disagrees" })
-    })
+fn disagrees(recorded: Option<f64>, ours: f64) -> bool {
+    let theirs = recorded.map(|recorded| recorded.min(SATURATION));
+    theirs.is_some_and(|theirs| ours > theirs * STALE_FACTOR || theirs > ours * STALE_FACTOR)
+}
+
+fn recorded_text(recorded: Option<f64>, ours: f64) -> String {
+    let flag = if disagrees(recorded, ours) { " ⚠ disagrees" } else { "" };
+    recorded.map(|recorded| precise(recorded) + flag).unwrap_or_default()
 }
 
 /// The inspector for a block, and for the loop that it heads.

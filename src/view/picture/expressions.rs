@@ -17,7 +17,9 @@ const MOST_FIGURES: usize = 3000;
 /// The values to draw: the selected one, or else the leading recurrences of the selected loop or of all loops.
 pub fn roots(current: &Current, evolution: &mut Evolution) -> Vec<NodeId> {
     let (shown, nodes) = (&current.shown, current.shown.graph().nodes());
-    if let Some(node) = current.node.filter(|&node| matches!(nodes[node].scalar, Scalar::Integer(2..))) {
+    if let Some(node) =
+        current.node.filter(|&node| matches!(nodes[node].scalar, Scalar::Integer(2..)) && nodes[node].op != Op::Integer)
+    {
         return vec![node];
     }
     let mut all = evolution.recurrences();
@@ -81,6 +83,8 @@ fn add_dag(
 ) -> Vec<ExprId> {
     let graph = shown.graph();
     let mut figure_of: HashMap<ExprId, u32> = HashMap::default();
+    let constants: HashMap<i128, NodeId> =
+        graph.nodes().indices().rev().filter_map(|node| Some((graph.integer(node)?, node))).collect();
     let mut edges = std::collections::VecDeque::new();
     for (&root, &expr) in roots.iter().zip(exprs) {
         let (tag, title) = (label::tag(graph, root), label::title(graph, root));
@@ -93,7 +97,7 @@ fn add_dag(
             continue;
         }
         let to = *figure_of.entry(id).or_insert_with(|| {
-            let (expr, figure) = (evolution.expr(id), picture.add(expr_figure(shown, evolution, id)));
+            let (expr, figure) = (evolution.expr(id), picture.add(expr_figure(shown, evolution, &constants, id)));
             let roles = if matches!(expr, Expr::RecurrentAddExpr { .. }) { &["start", "step"][..] } else { &[] };
             for (port, &child) in expr.children().iter().enumerate() {
                 edges.push_back((figure, port as u16, roles.get(port).copied().unwrap_or(""), EdgeKind::Value, child));
@@ -105,11 +109,15 @@ fn add_dag(
     figure_of.into_keys().collect()
 }
 
-fn expr_figure(shown: &Shown, evolution: &Evolution, id: ExprId) -> Figure {
+fn expr_figure(shown: &Shown, evolution: &Evolution, constants: &HashMap<i128, NodeId>, id: ExprId) -> Figure {
     let (expr, plain) = (evolution.expr(id), Paint::new("plain", ""));
     let kind = expr.kind_name();
     match *expr {
-        Expr::Constant(value) => Figure::new(Target::Nothing, Form::Data, kind.into(), &value.to_string(), plain),
+        Expr::Constant(value) => {
+            // A folded constant may stand nowhere in the graph.
+            let target = constants.get(&value).copied().map_or(Target::Nothing, Target::Node);
+            Figure::new(target, Form::Data, kind.into(), &value.to_string(), plain)
+        }
         Expr::RecurrentAddExpr { of_loop, .. } => {
             let paint = Paint::new(loop_fill(of_loop), format!("L{}", label::cut(&shown.loop_name(of_loop), 14)));
             Figure::new(Target::Block(shown.flow().loops()[of_loop].header), Form::Data, String::new(), kind, paint)

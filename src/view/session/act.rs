@@ -122,7 +122,10 @@ impl Session {
             Action::Finding(place) => self.findings.get(place).map(sidebar::evidence),
             Action::Pick(x, y) => {
                 let scene = self.scene.as_ref()?;
-                Some(Action::Select(scene.target_at(x, y).and_then(|target| target.subject(&scene.shown))))
+                match scene.target_at(x, y) {
+                    Some(target) => target.subject(&scene.shown).map(|subject| Action::Select(Some(subject))),
+                    None => Some(Action::Select(None)),
+                }
             }
             Action::Expand(x, y) => self.expansion(self.scene.as_ref()?.target_at(x, y)?),
             Action::NextBox(is_forward) => {

@@ -21,7 +21,8 @@ pub struct LinkOptions {
     /// The address of the page that the link opens.
     pub base: String,
     pub anonymous: bool,
-    /// Where the whole dump is served, if the link is to point there instead of carrying a graph.
+    /// Where the whole dump is served, if the link is to point there instead of carrying a graph. That would
+    /// disclose every name, so an anonymous link never does.
     pub hosted: Option<String>,
 }
 
@@ -66,7 +67,7 @@ impl Session {
     /// A link to the last frame.
     pub fn link(&self, options: &LinkOptions) -> Result<LinkReport, link::Error> {
         let (dump, state, base) = (&self.dump, &self.state, options.base.as_str());
-        let link = match &options.hosted {
+        let link = match options.hosted.as_ref().filter(|_| !options.anonymous) {
             Some(url) => {
                 let discloses = vec![format!("the address {url}"), "the unit, phase and selection by name".to_owned()];
                 link::Link::new(link::hosted(base, url, dump, state), discloses)
