@@ -204,7 +204,8 @@ fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
             let others =
                 [Action::Colour(Colour::Change), Action::NextHit(true), Action::Search("new".into()), Action::Fit];
             let choices = [page.offers(), keys.into(), others.into(), VIEWS.map(Action::View).into()];
-            let Some(action) = random.choice(choices[random.usize(..4)].clone()) else { continue };
+            let kind = random.usize(..choices.len());
+            let Some(action) = random.choice(choices[kind].clone()) else { continue };
             page.act(action.clone());
             let state = serde_json::to_string(&page.frame.state).unwrap();
             reader.act(Action::Restore(serde_json::from_str(&state).unwrap()));

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use crate::analysis::dynamics::{Basis, SATURATION};
+use crate::analysis::timeline::Heading;
 use crate::analysis::words::figure;
-use crate::ir::{Flags, Graph, NodeId, Op, PositionId, Predicate};
+use crate::ir::{Flags, Graph, NodeId, Op, PositionId, Predicate, Shape};
 
 /// What a node does, such as `i + 1` or `Load a.length`.
 pub(super) fn title(graph: &Graph, id: NodeId) -> String {
@@ -12,6 +13,8 @@ pub(super) fn title(graph: &Graph, id: NodeId) -> String {
     let (given, value, class) = (graph.text(graph.notes(id).title), graph.text(node.value), graph.text(node.class));
     let mut operands = graph.operands(id).map(|operand| reference(graph, operand));
     match (symbol(node.op), operands.next(), operands.next(), operands.next()) {
+        _ if graph.shape() == Shape::Evolution => format!("{class} {value}").trim().to_owned(),
+        _ if node.op == Op::Null => "null".to_owned(),
         _ if node.flags.contains(Flags::CONSTANT) && !value.is_empty() && given.is_empty() => value.into_owned(),
         _ if matches!(node.op, Op::Integer | Op::Float) => value.into_owned(),
         (Some(symbol), Some(left), Some(right), None) => format!("{left} {symbol} {right}"),
@@ -52,7 +55,10 @@ fn symbol(op: Op) -> Option<&'static str> {
 pub(super) fn tag(graph: &Graph, id: NodeId) -> String {
     let node = &graph.nodes()[id];
     match node.name {
-        _ if node.flags.contains(Flags::CONSTANT) => String::new(),
+        // The ids in a printed expression are addresses in memory.
+        _ if node.flags.contains(Flags::CONSTANT) || node.op == Op::Null || graph.shape() == Shape::Evolution => {
+            String::new()
+        }
         name if name.is_empty() => cut(&graph.text(node.key), 16).into_owned(),
         name => cut(&graph.text(name), 16).into_owned(),
     }
@@ -62,6 +68,7 @@ pub(super) fn tag(graph: &Graph, id: NodeId) -> String {
 pub(super) fn reference(graph: &Graph, id: NodeId) -> String {
     let node = &graph.nodes()[id];
     match tag(graph, id) {
+        _ if node.op == Op::Null => title(graph, id),
         _ if node.flags.contains(Flags::CONSTANT) => cut(&graph.text(node.value), 14).into_owned(),
         tag if tag.is_empty() => format!("{}(…)", graph.text(node.class)),
         tag if node.name.is_empty() && node.key.as_number().is_some() => format!("#{tag}"),
@@ -82,6 +89,11 @@ pub(super) fn described(graph: &Graph, id: NodeId) -> String {
         (tag, title) if tag.is_empty() || tag == title => title,
         (tag, title) => format!("{tag}: {title}"),
     }
+}
+
+/// The pass that answers for a phase, or its heading where no pass does.
+pub(super) fn pass(heading: &Heading) -> &str {
+    if heading.pass.is_empty() { &heading.name } else { &heading.pass }
 }
 
 /// A position and the calls that it was inlined into, innermost first.

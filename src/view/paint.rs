@@ -7,7 +7,7 @@ use super::state::Colour;
 use super::widget::Legend;
 use crate::analysis::dynamics::Basis;
 use crate::analysis::structure::Change;
-use crate::ir::{BlockId, Flags, NodeId, Op};
+use crate::ir::{BlockId, Flags, NodeId, Op, Shape};
 
 const HEAT: [&str; 7] = ["heat0", "heat1", "heat2", "heat3", "heat4", "heat5", "heat6"];
 const SHARE: [&str; 7] = ["share0", "share1", "share2", "share3", "share4", "share5", "share6"];
@@ -147,7 +147,8 @@ impl<'a> Painter<'a> {
 
     fn bears_frequency(&self, node: NodeId) -> bool {
         let shown = &self.current.shown;
-        shown.leads(node) || shown.graph().nodes()[node].op == Op::Branch
+        // A listing has a label for each block, which bears it.
+        shown.graph().shape() != Shape::Listing && (shown.leads(node) || shown.graph().nodes()[node].op == Op::Branch)
     }
 
     pub fn legend(&self) -> Legend {

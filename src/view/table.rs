@@ -99,7 +99,9 @@ impl Table {
     pub fn new(id: TableId, title: impl Into<String>, columns: &[&'static str], rows: Vec<Row>) -> Self {
         let columns = columns.iter().enumerate().map(|(place, &title)| {
             let cells = || rows.iter().take(500).map(|row| &row.cells[place]);
-            let width = cells().map(|cell| cell.text.chars().count()).fold(title.len(), usize::max);
+            let width = cells()
+                .map(|cell| cell.text.chars().count() + usize::from(!cell.fill.is_empty()))
+                .fold(title.len(), usize::max);
             Column { title, is_number: cells().any(|cell| cell.number.is_some()), width }
         });
         let order = (0..rows.len()).collect();

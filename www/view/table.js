@@ -66,6 +66,7 @@ export class Table {
     this.element.style.setProperty("--letters", String(head.columns.reduce((sum, { width }) => sum + width + 3, 0)));
     if (JSON.stringify([head.columns, head.sort]) !== JSON.stringify([previous?.columns, previous?.sort]))
       this.#drawColumns(head);
+    this.element.style.setProperty("--rows", String(head.rows));
     this.#rows.style.height = `${head.rows * ROW_HEIGHT}px`;
     // Scrolling needs a layout, which can wait until all panels have been changed.
     queueMicrotask(() => {

@@ -25,7 +25,7 @@ pub fn page(context: Context, current: &Current) -> Page {
         return Page::empty(match shown.flow().loops().is_empty() {
             true => "This graph has no loops, so no value evolves. Select an integer value to see its expression.",
             false => {
-                "No integer in these loops goes up by a fixed step. Select an integer value to see its expression."
+                "No value in these loops is known to be an integer with a fixed step. A JIT may know that only in a later phase."
             }
         });
     }

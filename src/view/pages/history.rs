@@ -5,9 +5,9 @@ use std::sync::Arc;
 use crate::analysis::structure::{Change, Diff};
 use crate::analysis::timeline::Timeline;
 use crate::ir::{Graph, NodeId};
-use crate::view::Action;
 use crate::view::state::Subject;
 use crate::view::widget::Offer;
+use crate::view::{Action, label};
 
 /// Up to this many nodes in all of a unit's graphs, following a node takes no time that a user would notice.
 pub const QUICK: u32 = 20_000;
@@ -18,7 +18,7 @@ pub fn history(timeline: &Timeline, step: usize, graph: &Arc<Graph>, node: NodeI
     let event = |what: &str, change: usize, graph: &Graph, node: NodeId, shown_at: usize| {
         let subject = Subject::Node(graph.node_name(node).into_owned());
         let action = Action::Step(changes[shown_at].0).then(Action::Reveal(subject));
-        Offer::new(&timeline.steps[changes[change].0].heading.pass, action).detail(what)
+        Offer::new(label::pass(&timeline.steps[changes[change].0].heading), action).detail(what)
     };
     let mut events = Vec::new();
     let (mut later, mut at) = (graph.clone(), node);

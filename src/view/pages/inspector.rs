@@ -74,6 +74,9 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("Loops", count(shown.flow().loops().len())),
     ]));
     widgets.extend(source::methods(context, current));
+    if matches!(context.state.view, View::Graph | View::Loops) {
+        widgets.push(Widget::note("Click a box to inspect it. Scroll or drag to pan, and hold Ctrl to zoom."));
+    }
     widgets
 }
 

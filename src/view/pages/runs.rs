@@ -3,7 +3,7 @@
 use crate::analysis::runs::{LoopFigure, Runs, UnitPair};
 use crate::view::Action;
 use crate::view::context::Context;
-use crate::view::label::{marked, precise};
+use crate::view::label::{marked, pass, precise};
 use crate::view::state::{Against, Lens, TableId};
 use crate::view::table::{Cell, Row, Table};
 use crate::view::widget::Widget;
@@ -23,7 +23,7 @@ pub fn first_pass<'a>(context: Context<'a>, pair: &UnitPair, second_run: usize) 
         [_, Some(step)] => (second_run + pair.new, step),
         [old, None] => (pair.old, old?),
     };
-    Some(&context.dump.timelines[timeline].steps[step].heading.pass)
+    Some(pass(&context.dump.timelines[timeline].steps[step].heading))
 }
 
 pub fn tables(context: Context) -> Vec<Widget> {

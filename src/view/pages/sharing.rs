@@ -48,7 +48,7 @@ fn heatmap(context: Context) -> Vec<Widget> {
         return vec![Widget::Text(format!("No phase of this unit has any {}.", name.to_lowercase()))];
     };
     let scale = Scale::share(peaks[largest].into());
-    let passes: Vec<&str> = phases.iter().map(|&(step, _)| timeline.steps[step].heading.pass.as_str()).collect();
+    let passes: Vec<&str> = phases.iter().map(|&(step, _)| label::pass(&timeline.steps[step].heading)).collect();
     let chart = charts::heatmap(&classes, &passes, at.map(|at| at - first), context.width, |row, column| {
         let ((step, snapshot), class) = (phases[column], classes[row]);
         let count = snapshot.summary.class(class).filter(|count| amount(count) > 0)?;

@@ -89,7 +89,7 @@ impl Session {
                 files => count_of(files.len(), "file"),
             },
             unit: self.timeline().title().to_owned(),
-            phase: if step.heading.pass.is_empty() { &step.heading.name } else { &step.heading.pass }.clone(),
+            phase: label::pass(&step.heading).to_owned(),
             counts: step.summary().map(timeline::counts).unwrap_or_default(),
             notices: self.notices(),
             growth: self.growth(),

@@ -121,9 +121,10 @@ impl Pen<'_> {
         let mut out =
             format!(r#"<svg xmlns="http://www.w3.org/2000/svg" class="{class}" viewBox="0 0 {width} {height}""#);
         put!(out, r#" width="{}" height="{}">{extra}"#, width * self.zoom, height * self.zoom);
-        self.regions(&mut out);
+        let labels = self.regions(&mut out);
         let grain = (self.detail < Detail::Text).then_some(1.5 / self.zoom);
         strokes::arrows(&mut out, self.scene, self.window, grain, extra.is_empty());
+        put!(out, r#"<g class="region">{labels}</g>"#);
         match self.detail {
             Detail::Dots => self.dots(&mut out, visible, [2.5 / self.zoom; 2]),
             _ => visible.iter().for_each(|&place| self.figure(&mut out, place)),
@@ -136,7 +137,9 @@ impl Pen<'_> {
         [rect.x - self.window.x, rect.y - self.window.y, rect.width, rect.height].map(|at| at.round() as i32)
     }
 
-    fn regions(&self, mut out: &mut String) {
+    /// Draws the regions, and returns their labels, which go above the arrows.
+    fn regions(&self, mut out: &mut String) -> String {
+        let mut labels = String::new();
         let placed = self.scene.picture.regions.iter().zip(&self.scene.layout.regions);
         let placed = placed.filter_map(|(region, rect)| Some((region, (*rect)?)));
         let is_seen = |rect: Rect| overlap(rect, self.window) && rect.width.max(rect.height) * self.zoom > 12.0;
@@ -145,10 +148,11 @@ impl Pen<'_> {
             put!(out, r#"<g class="region {}{kind}">"#, region.fill);
             put!(out, r#"<rect x="{x}" y="{y}" width="{width}" height="{height}" rx="10"/>"#);
             if self.detail >= Detail::Text {
-                put!(out, r#"<text x="{}" y="{}">{}</text>"#, x + 10, y + 14, Escaped(&region.label));
+                put!(labels, r#"<text x="{}" y="{}">{}</text>"#, x + 10, y + 14, Escaped(&region.label));
             }
             put!(out, "</g>");
         }
+        labels
     }
 
     fn dots(&self, mut out: &mut String, visible: &[usize], [cell_width, cell_height]: [f32; 2]) {
