@@ -146,7 +146,7 @@ fn the_selection_follows_a_renumbered_node() {
     let mut page = Page::of((before + &after).as_bytes());
     page.act(Action::Select(Some(Subject::Node("2".into())))).act(Action::Onward(true));
     assert_eq!(page.frame.state.selection, Some(Subject::Node("3".into())));
-    page.act(Action::ToggleDiff);
+    page.act(Action::ToggleDiff).act(Action::Select(None));
     assert_eq!(page.rows(TableId::Changes), [["call", "1", "0", "0"]]);
 }
 

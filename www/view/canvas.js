@@ -62,8 +62,9 @@ export function show(canvas, asked) {
 
 /** @param {Drawing} drawing */
 export function showDrawing(drawing) {
-  drawn = { ...drawing, element: svgFrom(drawing.svg) };
-  surface.replaceChildren(drawn.element);
+  const element = drawn?.svg === drawing.svg ? drawn.element : svgFrom(drawing.svg);
+  drawn = { ...drawing, element };
+  if (!element.isConnected) surface.replaceChildren(element);
   place();
 }
 

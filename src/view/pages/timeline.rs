@@ -49,8 +49,7 @@ pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<us
         Bar {
             stack,
             is_dim: !steps[step].changed,
-            is_current: range.contains(&context.state.step),
-            is_base: base.is_some_and(|base| range.contains(&base)),
+
             has_hits: found.is_some(),
             flags: stage_names(stages, range.clone()),
             tip: tip(&steps[step], found),
@@ -75,6 +74,7 @@ pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<us
     entries.extend((!old_sizes.is_empty()).then(|| ("old", "old run".to_owned())));
     vec![
         Widget::Chart(charts::timeline(&bars.collect::<Vec<_>>(), &curves)),
+        Widget::Chart(charts::cursors(ranges.len(), context.state.step / per_bar, base.map(|base| base / per_bar))),
         Widget::Legend(Legend { title: String::new(), entries }),
     ]
 }

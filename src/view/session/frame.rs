@@ -17,6 +17,9 @@ use crate::view::svg::{self, Drawing};
 use crate::view::widget::Widget;
 
 const MOST_WARNINGS: usize = 50;
+/// A frame draws little more than the window, to be on screen soon. Once the user pans, there is room to go on.
+const FIRST_REACH: f32 = 1.15;
+const PANNING_REACH: f32 = 2.0;
 
 /// One state of the page.
 #[derive(Clone, Debug, Serialize, Tsify)]
@@ -153,7 +156,7 @@ impl Session {
             width,
             height,
             viewport,
-            drawing: svg::draw(&scene, viewport),
+            drawing: svg::draw(&scene, viewport, FIRST_REACH),
             minimap: svg::minimap(&scene),
             is_overview: scene.picture.is_overview,
             overlay,
@@ -166,7 +169,7 @@ impl Session {
     pub fn look(&mut self, viewport: Viewport) -> Option<Drawing> {
         self.move_to(viewport);
         self.is_steered = true;
-        Some(svg::draw(self.scene.as_ref()?, viewport))
+        Some(svg::draw(self.scene.as_ref()?, viewport, PANNING_REACH))
     }
 
     /// The camera of the view state for a window.

@@ -1,5 +1,7 @@
 //! The timeline, the heatmap and the icicle. They know numbers and labels, not where those come from.
 
+use std::collections::BTreeMap;
+
 use super::{Escaped, interactive, put};
 use crate::view::Action;
 use crate::view::label::cut;
@@ -15,8 +17,7 @@ fn open(class: &str, width: &str, height: f32, label: &str) -> String {
 pub struct Bar {
     pub stack: Vec<(&'static str, f32)>,
     pub is_dim: bool,
-    pub is_current: bool,
-    pub is_base: bool,
+
     pub has_hits: bool,
     pub flags: String,
     pub tip: String,
@@ -29,30 +30,51 @@ pub struct Curve {
     pub heights: Vec<Option<f32>>,
 }
 
+const TOP: f32 = 13.0;
+const HEIGHT: f32 = 46.0;
+const TIMELINE: f32 = TOP + HEIGHT + 5.0;
+
+/// A few phases keep to bars of a sensible width.
+fn columns(bars: usize) -> f32 {
+    bars.max(24) as f32
+}
+
+/// The marks of the current bar and of a diff's other one. They lie apart, so that stepping leaves the bars alone.
+pub fn cursors(bars: usize, current: usize, base: Option<usize>) -> String {
+    let (mut out, width) = (open("cursors", "100%", TIMELINE, "The current phase"), 100.0 / columns(bars));
+    for (class, bar) in base.map(|base| ("base", base)).into_iter().chain([("current", current)]) {
+        put!(
+            out,
+            r#"<rect class="{class}" x="{}%" y="1" width="{width}%" height="{}"/>"#,
+            bar as f32 * width,
+            TIMELINE - 2.0
+        );
+    }
+    out + "</svg>"
+}
+
 pub fn timeline(bars: &[Bar], curves: &[Curve]) -> String {
-    const TOP: f32 = 13.0;
-    const HEIGHT: f32 = 46.0;
-    // A few phases keep to bars of a sensible width.
-    let columns = bars.len().max(24) as f32;
-    let mut out = open("timeline", "100%", TOP + HEIGHT + 5.0, "Nodes in each phase");
-    put!(out, r#"<svg viewBox="0 0 {columns} {}" preserveAspectRatio="none">"#, TOP + HEIGHT + 5.0);
-    let gap = if bars.len() > 150 { 0.0 } else { 0.06 };
+    let columns = columns(bars.len());
+    let mut out = open("timeline", "100%", TIMELINE, "Nodes in each phase");
+    put!(out, r#"<svg viewBox="0 0 {columns} {TIMELINE}" preserveAspectRatio="none">"#);
+    let (gap, width) = if bars.len() > 150 { (0.0, 1.0) } else { (0.06, 0.88) };
+    let mut parts: BTreeMap<_, String> = BTreeMap::new();
     for (x, bar) in bars.iter().enumerate() {
-        let marks = [(bar.is_dim, " dim"), (bar.is_current, " current"), (bar.is_base, " base")];
-        let class: String = marks.into_iter().filter(|mark| mark.0).map(|mark| mark.1).collect();
-        put!(out, r#"<g class="phase{class}" {}>"#, interactive(&bar.tip, &bar.action));
-        put!(out, r#"<rect class="slot" x="{x}" width="1" height="{}"/>"#, TOP + HEIGHT + 5.0);
-        let mut y = TOP + HEIGHT;
+        put!(
+            out,
+            r#"<rect class="slot" x="{x}" width="1" height="{TIMELINE}" {}/>"#,
+            interactive(&bar.tip, &bar.action)
+        );
+        let (x, mut y, dim) = (x as f32 + gap, TOP + HEIGHT, if bar.is_dim { " dim" } else { "" });
         for &(fill, height) in bar.stack.iter().filter(|part| part.1 > 0.0) {
+            put!(*parts.entry((fill, dim)).or_default(), "M{x} {y:.1}h{width}v-{:.1}h-{width}z", height * HEIGHT);
             y -= height * HEIGHT;
-            let (x, width, height) = (x as f32 + gap, 1.0 - 2.0 * gap, height * HEIGHT);
-            put!(out, r#"<rect class="part {fill}" x="{x}" y="{y:.1}" width="{width}" height="{height:.1}"/>"#);
         }
         if bar.has_hits {
-            put!(out, r#"<rect class="hits" x="{x}" y="{}" width="1" height="3"/>"#, TOP + HEIGHT + 1.5);
+            put!(*parts.entry(("hits", "")).or_default(), "M{x} {TIMELINE}h{width}v-3h-{width}z");
         }
-        put!(out, "</g>");
     }
+    parts.iter().for_each(|((fill, dim), path)| put!(out, r#"<path class="{fill}{dim}" d="{path}"/>"#));
     for Curve { class, heights } in curves {
         let levels = heights.iter().enumerate().filter_map(|(x, height)| Some((x, TOP + HEIGHT * (1.0 - (*height)?))));
         let points: String = levels.map(|(x, y)| format!("{x},{y:.1} {},{y:.1} ", x + 1)).collect();

@@ -48,10 +48,11 @@ fn elements(figure: &Figure, detail: Detail) -> usize {
     }
 }
 
-pub fn draw(scene: &Scene, viewport: Viewport) -> Drawing {
+/// Draws `reach` times the window's width and height.
+pub fn draw(scene: &Scene, viewport: Viewport, reach: f32) -> Drawing {
     let is_small =
         scene.picture.figures.iter().map(|figure| elements(figure, Detail::Lines)).sum::<usize>() <= SMALL_SCENE;
-    let near = viewport.window(2.0);
+    let near = viewport.window(reach);
     let shows_all = [(0.0, 0.0), (scene.layout.width, scene.layout.height)]
         .into_iter()
         .all(|(x, y)| overlap(near, Rect { x, y, width: 0.0, height: 0.0 }));
