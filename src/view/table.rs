@@ -161,7 +161,7 @@ impl Table {
         for row in self.rows() {
             // A cell that is already a plain number keeps its digits, which a float might round.
             let exact = |cell: &Cell| match cell.number {
-                Some(number) if cell.text.parse::<f64>().map_or(true, |shown| shown != number) => number.to_string(),
+                Some(number) if cell.text.parse() != Ok(number) => number.to_string(),
                 _ => cell.text.clone(),
             };
             let cells: Vec<String> = row.cells.iter().map(exact).collect();

@@ -97,7 +97,7 @@ impl Session {
         let mut steps: Vec<_> =
             sizes.clone().zip(sizes.clone().skip(1)).map(|(a, b)| (a.1.abs_diff(b.1), b.0)).collect();
         steps.sort_unstable_by(|a, b| b.cmp(a));
-        let ends = [sizes.clone().next(), sizes.last()].into_iter().flatten().map(|end| end.0);
+        let ends = [sizes.clone().next(), sizes.clone().next_back()].into_iter().flatten().map(|end| end.0);
         let steps: std::collections::BTreeSet<usize> =
             steps.iter().take(3).map(|step| step.1).chain(ends).chain([state.step]).collect();
         let rows = steps.into_iter().map(|step| {
