@@ -30,6 +30,11 @@ export class Core {
     return Core.#spares.pop() ?? new Core();
   }
 
+  static async rehearse() {
+    Core.warmUp();
+    await Core.#spares.at(-1)?.call("rehearse");
+  }
+
   static warmUp() {
     while (Core.#spares.length < 2) Core.#spares.push(new Core());
   }

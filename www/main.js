@@ -1,5 +1,6 @@
 // Starts the page.
 
+import { complain } from "./alert.js";
 import { Core } from "./core.js";
 import { addressOf } from "./dom.js";
 import { watchArrivals } from "./open/arrivals.js";
@@ -10,7 +11,7 @@ import { watchControls } from "./view/controls.js";
 import { look, recordCamera } from "./view/page.js";
 import { watchPointer } from "./view/pointer.js";
 
-Core.warmUp();
+Core.rehearse().catch(complain);
 watchCanvas({ onStale: look, onMove: recordCamera });
 watchPointer();
 watchControls();

@@ -91,7 +91,7 @@ export function openNewer(files) {
 async function fill(core, recipe, signal, state) {
   const hosted = recipe.link && (await core.call("openLink", recipe.link));
   if (hosted && !recipe.files.length) recipe.files = [await fetchHosted(hosted, signal)];
-  if (recipe.files.length === 1 && !hosted) await core.call("expectViewOf", recipe.files[0]);
+  if (recipe.files.length === 1 && !hosted) core.call("expectViewOf", recipe.files[0]).catch(cancel);
   // A view that is to be restored may need all of the dump, so nothing is shown before that.
   const showSoFar = async () => {
     if (core === opened?.core) await page.refresh();

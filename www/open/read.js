@@ -48,7 +48,7 @@ export async function readFiles(files, signal, onBatch, onProgress) {
         if (batch) job.batches.push(batch);
         advance(job, bytes ?? job.bytes);
       };
-      await core.call("read", job.file, job.file.name).catch((error) => {
+      await core.call("readBlob", job.file, job.file.name).catch((error) => {
         if (!signal.aborted) job.message = (core.isAlive ? "" : `${job.file.name}: `) + messageOf(error);
       });
       job.isDone = true;

@@ -3,6 +3,7 @@
 import { Session, initSync, isLink, readFile } from "#core";
 
 const PROGRESS_MILLISECONDS = 50;
+const TINY_DUMP = "define void @f() {\na:\n  br label %b\nb:\n  br i1 true, label %b, label %c\nc:\n  ret void\n}\n";
 
 /** @type {Session} */
 let session;
@@ -14,11 +15,19 @@ const functions = {
     initSync({ module });
     session = new Session();
   },
+  /** Browsers compile a function when it is first called. Drawing a tiny graph has that done before the first drop. */
+  rehearse() {
+    const trial = new Session();
+    trial.read(new TextEncoder().encode(TINY_DUMP), "");
+    trial.finish();
+    trial.frame({ x: 0, y: 0, zoom: 1, width: 100, height: 100 });
+    trial.free();
+  },
   /**
    * @param {Blob} file
    * @param {string} name
    */
-  read(file, name) {
+  readBlob(file, name) {
     let toldAt = 0;
     /** @param {number} bytes */
     const tell = (bytes) => {

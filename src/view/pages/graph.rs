@@ -5,7 +5,7 @@ use crate::view::Action;
 use crate::view::context::{Context, Current};
 use crate::view::picture::sight::{SWITCHES, is_on};
 use crate::view::picture::{Picture, nodes};
-use crate::view::state::{Against, Colour, Lens, Switch, ViewState};
+use crate::view::state::{Against, Colour, Lens, Switch, View, ViewState};
 use crate::view::widget::{Offer, Offers, Widget};
 
 pub const COLOURS: [(Colour, &str); 6] = [
@@ -41,7 +41,7 @@ pub fn narrowing(state: &ViewState, current: &Current, picture: &Picture, mut sw
     };
     switches.push(Offer::new("Overview: fold all", Action::Flip(Switch::Overview)).on(picture.is_overview));
     let mut buttons = Vec::new();
-    if current.compared.is_some() {
+    if current.compared.is_some() && state.view == View::Graph {
         buttons.push(only("Changes only", Lens::Changes));
     } else if !current.shown.flow().loops().is_empty() {
         buttons.push(only("Hot paths", Lens::Hot));

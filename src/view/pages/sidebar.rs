@@ -2,6 +2,7 @@
 
 use super::runs;
 use crate::analysis::findings::{Finding, FindingKind};
+use crate::analysis::timeline::Timeline;
 use crate::analysis::words::count_of;
 use crate::view::Action;
 use crate::view::context::Context;
@@ -82,7 +83,7 @@ fn kind_name(kind: FindingKind) -> &'static str {
 }
 
 /// Goes to the view that proves a finding.
-pub fn evidence(finding: &Finding) -> Action {
+pub fn evidence(finding: &Finding, timeline: &Timeline) -> Action {
     let subject = finding.subject.clone();
     let node = |colour, lens: fn(String) -> Lens| {
         let focus = Action::Focus(subject.clone().map(lens).into_iter().collect());
@@ -96,7 +97,11 @@ pub fn evidence(finding: &Finding) -> Action {
     let mut actions = vec![Action::Unit(finding.timeline), Action::Step(finding.step), Action::Against(None)];
     actions.extend(match finding.kind {
         FindingKind::Growth => {
-            let against = Action::Against(Some(finding.since.map_or(Against::Previous, Against::Step)));
+            // Where it comes to the same, the previous phase is better, since that follows the user's next steps.
+            let spans_more = |&since: &usize| timeline.changes().any(|(step, _)| since < step && step < finding.step);
+            let is_apart = |since: &usize| spans_more(since) || !timeline.steps[finding.step].changed;
+            let against =
+                Action::Against(Some(finding.since.filter(is_apart).map_or(Against::Previous, Against::Step)));
             vec![Action::Select(None), against, Action::show(Lens::Changes)]
         }
         FindingKind::Duplicates | FindingKind::LostSharing => node(Colour::Sharing, Lens::Equal),

@@ -15,7 +15,7 @@ use crate::view::paint::{COLD, Scale};
 use crate::view::shown::Shown;
 use crate::view::state::{Lens, Switch, ViewState};
 
-const MOST_LINES: usize = 40;
+const MOST_LINES: usize = 300;
 const MOST_LETTERS: usize = 60;
 
 /// Whether blocks list their instructions. Those of a listing do at first, unless there are very many.

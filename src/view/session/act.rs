@@ -119,7 +119,10 @@ impl Session {
             Action::Onward(true) => Some(Action::Step(self.timeline().changes().find(|change| change.0 > step)?.0)),
             Action::Onward(false) => Some(Action::Step(self.timeline().changes().rfind(|change| change.0 < step)?.0)),
             Action::NextUnit(is_forward) => cycle(Some(unit), self.dump.timelines.len(), is_forward).map(Action::Unit),
-            Action::Finding(place) => self.findings.get(place).map(sidebar::evidence),
+            Action::Finding(place) => self
+                .findings
+                .get(place)
+                .map(|finding| sidebar::evidence(finding, &self.dump.timelines[finding.timeline])),
             Action::Pick(x, y) => {
                 let scene = self.scene.as_ref()?;
                 match scene.target_at(x, y) {

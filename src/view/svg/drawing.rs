@@ -12,7 +12,7 @@ use crate::view::picture::{Figure, Form, LETTER, LINE_HEIGHT, PADDING, SMALL_LET
 use crate::view::scene::{Scene, Viewport, overlap};
 
 /// A scene of this many elements is drawn whole, so that panning never waits.
-const SMALL_SCENE: usize = 3000;
+const SMALL_SCENE: usize = 1800;
 /// The most elements for figures in one drawing.
 const MOST_ELEMENTS: usize = 7000;
 const TEXT_ZOOM: f32 = 0.3;
