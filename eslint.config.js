@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["dist", "target", "fuzz/target", "fuzz/corpus", "tests/fixtures"] },
+  { ignores: ["dist", "target", ".fuzz/target", ".fuzz/corpus", "tests/fixtures"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": ["error", { destructuring: "all" }] } },
   { ignores: ["www/**"], languageOptions: { globals: globals.nodeBuiltin } },

@@ -4,7 +4,7 @@ import "./build.js";
 import { run } from "./toolchain.js";
 
 run("cargo", "fmt", "--check");
-run("cargo", "fmt", "--check", "--manifest-path", "fuzz/Cargo.toml");
+run("cargo", "fmt", "--check", "--manifest-path", ".fuzz/Cargo.toml");
 run(process.execPath, "node_modules/prettier/bin/prettier.cjs", "--check", "**/*.{js,mjs,ts}");
 run(process.execPath, "node_modules/eslint/bin/eslint.js", "--max-warnings=0");
 for (const project of ["tsconfig.json", "tsconfig.offline.json", "tsconfig.node.json"]) {

@@ -12,7 +12,7 @@ const url = repositoryUrl();
 test("cargo install --git gives the command line", (t) => {
   const folder = emptyFolder(t);
   const run = shellIn(folder, quickly);
-  run("cargo", "install", "--git", url, "irscope", "--locked", "--debug", "--root", folder);
+  run("cargo", "install", "--git", url, "--locked", "--debug", "--root", folder);
   writeFileSync(join(folder, "twins.json"), TWINS);
   const [graph] = JSON.parse(run(join(folder, "bin/irscope"), "report", "twins.json")).graphs;
   assert.deepEqual([graph.unique, graph.nonequivalent], [3, 2]);
