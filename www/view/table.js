@@ -61,7 +61,7 @@ export class Table {
     const track = (/** @type {import("#core").Column} */ { is_number, width }, /** @type {number} */ place) =>
       is_number || (width < 8 && place > 0)
         ? `${Math.min(width, 22) + 0.5}ch`
-        : `minmax(3ch, ${Math.min(width, 70)}fr)`;
+        : `minmax(${Math.min(width, 7)}ch, ${Math.min(width, 70)}fr)`;
     this.element.style.setProperty("--columns", head.columns.map(track).join(" "));
     this.element.style.setProperty("--letters", String(head.columns.reduce((sum, { width }) => sum + width + 3, 0)));
     if (JSON.stringify([head.columns, head.sort]) !== JSON.stringify([previous?.columns, previous?.sort]))
