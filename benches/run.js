@@ -6,7 +6,7 @@ import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { root, run, setUp } from "../scripts/toolchain.js";
 
-const QUICK = ["native", "readers", "open", "step", "layout", "pan", "size", "features"];
+const QUICK = ["native", "readers", "open", "step", "diff", "layout", "pan", "size", "features"];
 const SECTIONS = [...QUICK, "scale", "peers"];
 
 const { values, positionals } = parseArgs({
