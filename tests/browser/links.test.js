@@ -17,7 +17,7 @@ const LISTS = { Constants: "constants", Phases: "counters" };
 async function copied(page, name = "Copy link") {
   await page.evaluate(() => (document.getElementById("link-status").textContent = ""));
   await page.getByRole("button", { name, exact: true }).click();
-  await page.locator("#sharing[open]", { hasText: "copied" }).waitFor();
+  await page.locator("#sharing[open]", { hasText: name === "Copy link" ? "Link copied" : "Markdown copied" }).waitFor();
   return page.evaluate(() => navigator.clipboard.readText());
 }
 

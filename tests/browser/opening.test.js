@@ -75,6 +75,7 @@ test("the first graph shows while the rest is read, and reading can be cancelled
 test("a second drop during the first wins", async () => {
   const page = await app.visit();
   await choose(page, ui.longDump());
+  await choose(page, ui.text("between", llvm("between")));
   await choose(page, ui.text("second", llvm("second")));
   await page.locator("#unit", { hasText: "second" }).waitFor();
   await ui.tab(page, "Phases");

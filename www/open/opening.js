@@ -22,6 +22,12 @@ let turn = Promise.resolve();
 
 export const cancel = () => reading.abort();
 
+/**
+ * Gives up one opening when its worker fails, and never the opening that has replaced it.
+ * @param {AbortSignal} signal
+ */
+const giveUp = (signal) => () => void (signal === reading.signal && cancel());
+
 /** @param {(signal: AbortSignal) => Promise<void>} task */
 function inTurn(task) {
   cancel();
@@ -91,7 +97,7 @@ export function openNewer(files) {
 async function fill(core, recipe, signal, state) {
   const hosted = recipe.link && (await core.call("openLink", recipe.link));
   if (hosted && !recipe.files.length) recipe.files = [await fetchHosted(hosted, signal)];
-  if (recipe.files.length === 1 && !hosted) core.call("expectViewOf", recipe.files[0]).catch(cancel);
+  if (recipe.files.length === 1 && !hosted) core.call("expectViewOf", recipe.files[0]).catch(giveUp(signal));
   // A view that is to be restored may need all of the dump, so nothing is shown before that.
   const showSoFar = async () => {
     if (core === opened?.core) await page.refresh();
@@ -129,10 +135,10 @@ async function feed(core, files, signal, onGrowth) {
   /** @param {Uint8Array<ArrayBuffer>} batch */
   const onBatch = (batch) => {
     hasFed = true;
-    core.call("feed", batch).catch(cancel);
+    core.call("feed", batch).catch(giveUp(signal));
     if (performance.now() < dueAt) return;
     dueAt = Infinity;
-    growing = onGrowth().then(() => void (dueAt = performance.now() + REFRESH_MILLISECONDS), cancel);
+    growing = onGrowth().then(() => void (dueAt = performance.now() + REFRESH_MILLISECONDS), giveUp(signal));
   };
   const failures = await readFiles(files, signal, onBatch, (share) => (progress.value = share));
   await growing;
