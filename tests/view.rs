@@ -192,6 +192,15 @@ fn a_large_graph_starts_folded_and_is_never_drawn_whole() {
     assert!(page.act(Action::Fit).svg().matches('<').count() < 100);
 }
 
+#[test]
+fn a_long_first_block_opens_at_its_top() {
+    let nodes: Vec<Value> = (0..200).map(|id| json!({"id": id, "class": "Call", "opaque": true})).collect();
+    let blocks = json!([{"name": "entry", "nodes": (0..200).collect::<Vec<u32>>()}]);
+    let mut page = Page::of_graphs(json!([{"nodes": nodes, "blocks": blocks}]));
+    let Viewport { y, zoom, height, .. } = page.act(Action::View(View::Loops)).viewport();
+    assert!(y - height / zoom / 2.0 <= 0.0);
+}
+
 /// A seeded walk through whatever the page offers. Every state that it reaches can be restored from its JSON.
 #[test]
 fn any_run_of_actions_gives_a_frame_that_its_state_restores() {

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::picture::{Figure, Form, LINE_HEIGHT, Picture, TITLE_HEIGHT, Target};
+use super::picture::{Form, LINE_HEIGHT, Picture, TITLE_HEIGHT, Target};
 use super::shown::Shown;
 use super::state::{Camera, Subject};
 use crate::layout::{Diagram, Layout, Rect, lay_out};
@@ -37,6 +37,11 @@ impl Viewport {
 
 pub(super) fn centre(rect: Rect) -> (f32, f32) {
     (rect.x + rect.width / 2.0, rect.y + rect.height / 2.0)
+}
+
+/// The point of a box to look at. A long block is read from its top.
+fn head(rect: Rect) -> (f32, f32) {
+    centre(Rect { height: rect.height.min(300.0), ..rect })
 }
 
 pub(super) fn overlap(a: Rect, b: Rect) -> bool {
@@ -150,11 +155,8 @@ impl Scene {
         }
         let zoom = ((size.width - 40.0) / self.layout.width).clamp(0.75, 1.0);
         let (half_width, half_height) = ((size.width / 2.0 - 20.0) / zoom, (size.height / 2.0 - 20.0) / zoom);
-        let boxes = self.picture.figures.iter().zip(&self.layout.boxes);
-        let rank =
-            |(figure, rect): &(&Figure, &Rect)| (!figure.is_large() && figure.form != Form::Control, rect.y as i64);
-        let start = boxes.min_by_key(rank).map(|(_, &rect)| rect);
-        let (x, y) = self.selected_box(None).map(|(_, rect)| rect).or(start).map_or((0.0, 0.0), centre);
+        let start = || self.entry().or_else(|| self.busiest(Viewport { zoom, ..size }));
+        let (x, y) = self.selected_box(None).map(|(_, rect)| rect).or_else(start).map_or((0.0, 0.0), head);
         let within =
             |at: f32, half: f32, all: f32| if all < 2.0 * half { all / 2.0 } else { at.clamp(half, all - half) };
         Viewport {
@@ -165,11 +167,30 @@ impl Scene {
         }
     }
 
+    /// Where control starts, if the picture has any.
+    fn entry(&self) -> Option<Rect> {
+        let boxes = self.picture.figures.iter().zip(&self.layout.boxes);
+        let steps = boxes.filter(|(figure, _)| figure.is_large() || figure.form == Form::Control);
+        steps.map(|(_, &rect)| rect).min_by_key(|rect| rect.y as i64)
+    }
+
+    /// The topmost box, unless little is around it; then one from a busier part of the picture.
+    fn busiest(&self, size: Viewport) -> Option<Rect> {
+        const ENOUGH: usize = 15;
+        let boxes = &self.layout.boxes;
+        let around = |rect: &Rect| {
+            let window = Viewport { x: rect.x, y: rect.y, ..size }.window(1.0);
+            std::cmp::Reverse(boxes.iter().filter(|&&other| overlap(other, window)).take(ENOUGH).count())
+        };
+        let top = boxes.iter().min_by_key(|rect| rect.y as i64);
+        top.into_iter().chain(boxes.iter().step_by(boxes.len() / 24 + 1)).copied().min_by_key(around)
+    }
+
     /// Moves a viewport no more than it takes to read the selection.
     pub fn reveal(&self, viewport: Viewport) -> Viewport {
         match self.selected_box(Some(viewport)) {
             Some((_, rect)) if viewport.zoom < 0.5 || !overlap(rect, viewport.window(0.8)) => {
-                let (x, y) = centre(rect);
+                let (x, y) = head(rect);
                 Viewport { x, y, zoom: viewport.zoom.max(0.75), ..viewport }
             }
             _ => viewport,
