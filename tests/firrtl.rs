@@ -204,3 +204,18 @@ fn mutants_end_without_a_panic() {
         assert!(read.sum::<usize>() > 100);
     }
 }
+
+#[test]
+fn a_name_that_is_undeclared_or_declared_twice_is_named_once_with_its_line() {
+    let print = |body: &str| format!("circuit M :\n  module M :\n    output o : UInt<8>\n{body}    skip\n");
+    let cases = [
+        ("    o <= ghost\n", "in circuit M at line 4, `ghost` is used but not declared"),
+        ("    wire w : UInt<8>\n    wire w : UInt<8>\n", "in circuit M at line 5, `w` is declared again"),
+        ("    o <= add(x, y)\n", "2 names in all"),
+    ];
+    for (body, complaint) in cases {
+        let (dump, error) = attempt(print(body).repeat(2).as_bytes(), Detail::Full);
+        assert_eq!((error, dump.graphs().count()), (None, 2));
+        assert!(matches!(&dump.warnings[..], [only] if only.contains(complaint)), "{:?}", dump.warnings);
+    }
+}

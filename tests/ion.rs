@@ -4,6 +4,7 @@ mod reading;
 
 use irscope::analysis::structure::Equivalence;
 use irscope::ir::{Identity, Op};
+use irscope::read::Detail;
 use reading::*;
 use serde_json::{Value, json};
 
@@ -108,4 +109,16 @@ fn saved_cut_and_damaged_files() {
     check_cuts(&text, 100..text.trim_end().len());
     check_mutations(&text, 60);
     check_mutations(&json!({"passes": [counted_loop(1, 0)]}).to_string(), 400);
+}
+
+#[test]
+fn an_input_that_the_dump_lacks_is_named_once() {
+    let mut pass = counted_loop(1, 0);
+    pass["mir"]["blocks"][2]["instructions"][1]["inputs"][0] = json!(77);
+    let mut later = pass.clone();
+    later["mir"]["blocks"][0]["instructions"][1]["opcode"] = json!("Constant 0xb");
+    let (dump, outcome) = try_read(json!({"name": "f", "passes": [pass, later]}).to_string(), Detail::Full);
+    assert!(outcome.is_ok());
+    assert_eq!(dump.graphs().map(|graph| Equivalence::new(graph).count()).collect::<Vec<_>>(), [9, 9]);
+    assert!(matches!(&dump.warnings[..], [only] if only.starts_with("instruction 7 of the graph at byte ")));
 }

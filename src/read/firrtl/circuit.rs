@@ -45,10 +45,21 @@ pub struct Circuit {
     pub has_main: bool,
     /// Whether the last statement promises more: it opens a block or uses a name that nothing declares.
     pub is_unfinished: bool,
+    /// The line of the statement being read.
+    pub line: u64,
+    /// What is wrong with the first name that is undeclared or declared twice, and how many such there are.
+    misnamed: Option<(String, usize)>,
     declarations: SymMap<NodeId>,
     modules: SymMap<()>,
     scratch: String,
     last_file: Sym,
+}
+
+/// A circuit that has been read to its end.
+pub struct Finished {
+    pub name: String,
+    pub graph: Graph,
+    pub warning: Option<String>,
 }
 
 impl Circuit {
@@ -61,6 +72,8 @@ impl Circuit {
             pending: Pending::default(),
             has_main: false,
             is_unfinished: false,
+            line: 0,
+            misnamed: None,
             declarations: SymMap::default(),
             modules: SymMap::default(),
             scratch: String::new(),
@@ -68,8 +81,16 @@ impl Circuit {
         }
     }
 
-    pub fn finish(self) -> Result<Graph, BuildError> {
-        self.builder.finish()
+    pub fn finish(self) -> Result<Finished, BuildError> {
+        let warning = self.misnamed.map(|(first, count)| match count {
+            1 => first,
+            _ => format!("{first}; {count} names in all are undeclared or declared twice"),
+        });
+        Ok(Finished { name: self.name, graph: self.builder.finish()?, warning })
+    }
+
+    fn note_misnamed(&mut self, name: &str, fault: &str) {
+        self.misnamed.get_or_insert_with(|| (format!("at line {}, `{name}` {fault}", self.line), 0)).1 += 1;
     }
 
     pub fn begin_module(&mut self, name: &str, indent: usize) -> Result<(), Expected> {
@@ -95,7 +116,9 @@ impl Circuit {
     /// Adds a node that references can name. If an earlier one has that name, it keeps the key.
     pub fn declare(&mut self, class: &str, name: &str, mut node: Node) -> NodeId {
         node.name = self.builder.intern(name);
-        if let (None, Some(module)) = (self.declared(node.name), &self.module) {
+        if self.declared(node.name).is_some() {
+            self.note_misnamed(name, "is declared again, and later uses are taken to mean this one");
+        } else if let Some(module) = &self.module {
             self.scratch.clear();
             self.scratch.extend([&module.prefix, name]);
             node.key = self.builder.store(&self.scratch);
@@ -115,6 +138,7 @@ impl Circuit {
         let symbol = self.builder.intern(name);
         self.declared(symbol).unwrap_or_else(|| {
             self.is_unfinished = true;
+            self.note_misnamed(name, "is used but not declared");
             self.declare("undeclared", name, Node { flags: Flags::OPAQUE | Flags::AMBIENT, ..Node::default() })
         })
     }

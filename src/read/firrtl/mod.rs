@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
+use self::circuit::Finished;
 use self::cursor::Cursor;
 use self::text::{CircuitText, Failure};
 use super::lines::Lines;
@@ -61,7 +62,8 @@ fn is_circuit(text: &str) -> bool {
 }
 
 fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let mut reader = Reader { sink, circuit: None, transforms: Vec::new(), previous: None, circuits: 0 };
+    let mut reader =
+        Reader { sink, circuit: None, transforms: Vec::new(), previous: None, is_misnamed: false, circuits: 0 };
     let result = reader.read(input);
     reader.close_unit();
     result
@@ -74,6 +76,8 @@ struct Reader<'a> {
     transforms: Vec<String>,
     /// The unit that is open, and its last graph.
     previous: Option<(Unit, Arc<Graph>)>,
+    /// The last graph had names that are undeclared or declared twice.
+    is_misnamed: bool,
     circuits: u32,
 }
 
@@ -96,7 +100,7 @@ impl Reader<'_> {
         if let Some(circuit) = self.circuit.take() {
             let name = circuit.name().to_owned();
             match confirm_end(input).or(Err(Failure::CutShort)).and_then(|()| circuit.finish_last(has_line_ending)) {
-                Ok(graph) => self.hand_over(name, graph)?,
+                Ok(circuit) => self.hand_over(circuit)?,
                 Err(Failure::CutShort) => return Err(cut(&format!("circuit {name} or before its main module"))),
                 Err(fault) => return Err(Error::Invalid(fault.to_string())),
             }
@@ -131,13 +135,19 @@ impl Reader<'_> {
         let Some(circuit) = self.circuit.take() else { return Ok(()) };
         let name = circuit.name().to_owned();
         match circuit.finish() {
-            Ok(graph) => return self.hand_over(name, graph),
+            Ok(circuit) => return self.hand_over(circuit),
             Err(failure) => self.sink.warn(format!("a print of circuit {name} is left out: {failure}")),
         }
         Ok(())
     }
 
-    fn hand_over(&mut self, name: String, graph: Graph) -> Result<(), Error> {
+    fn hand_over(&mut self, Finished { name, graph, warning }: Finished) -> Result<(), Error> {
+        // A log prints the same fault again after each transform.
+        let was_misnamed = std::mem::replace(&mut self.is_misnamed, warning.is_some());
+        let is_known = was_misnamed && self.previous.as_ref().is_some_and(|(unit, _)| unit.name == name);
+        if let Some(warning) = warning.filter(|_| !is_known) {
+            self.sink.warn(format!("in circuit {name} {warning}"));
+        }
         let (unit, graph) = match &self.previous {
             Some((unit, last)) if unit.name == name && **last == graph => (unit.clone(), last.clone()),
             Some((unit, _)) if unit.name == name => (unit.clone(), Arc::new(graph)),

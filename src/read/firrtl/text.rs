@@ -1,9 +1,9 @@
 //! Gathers a circuit's lines into statements.
 
-use super::circuit::Circuit;
+use super::circuit::{Circuit, Finished};
 use super::cursor::{Cursor, Expected};
 use super::statement::opens_block;
-use crate::ir::{BuildError, Graph};
+use crate::ir::BuildError;
 use crate::read::Detail;
 
 /// A circuit whose text is being read.
@@ -15,7 +15,6 @@ pub struct CircuitText {
     /// A statement waits here until the next line shows that it does not go on.
     held: String,
     held_indent: usize,
-    held_line: u64,
     is_interrupted: bool,
     /// The first statement that could not be read: its line, and what it lacks.
     fault: Option<(u64, Expected)>,
@@ -47,7 +46,6 @@ impl CircuitText {
             annotations: Annotations::default(),
             held: String::new(),
             held_indent: 0,
-            held_line: 0,
             is_interrupted: false,
             fault: None,
         };
@@ -74,7 +72,7 @@ impl CircuitText {
         self.is_interrupted = indent <= self.margin || self.is_interrupted && !self.circuit.goes_on_with(code);
         if !self.is_interrupted {
             self.held.push_str(code);
-            (self.held_indent, self.held_line) = (indent, number);
+            (self.held_indent, self.circuit.line) = (indent, number);
         }
     }
 
@@ -92,13 +90,13 @@ impl CircuitText {
 
     fn flush(&mut self) {
         if !self.held.is_empty() && self.fault.is_none() {
-            self.fault = self.circuit.line(&self.held, self.held_indent).err().map(|lack| (self.held_line, lack));
+            self.fault = self.circuit.line(&self.held, self.held_indent).err().map(|lack| (self.circuit.line, lack));
             self.held.clear();
         }
     }
 
     /// Ends a circuit that something follows.
-    pub fn finish(mut self) -> Result<Graph, Failure> {
+    pub fn finish(mut self) -> Result<Finished, Failure> {
         self.flush();
         match self.fault {
             Some((line, expected)) => Err(Failure::Syntax { line, expected }),
@@ -107,7 +105,7 @@ impl CircuitText {
     }
 
     /// Ends a circuit at the end of the file. Nothing marks a circuit's end, so this looks for signs of a cut.
-    pub fn finish_last(mut self, has_line_ending: bool) -> Result<Graph, Failure> {
+    pub fn finish_last(mut self, has_line_ending: bool) -> Result<Finished, Failure> {
         let is_in_line = !has_line_ending && !self.held.is_empty();
         let (is_sound, is_in_block) = (self.fault.is_none(), opens_block(&self.held) && self.held.starts_with("when"));
         self.flush();

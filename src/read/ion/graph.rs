@@ -29,7 +29,8 @@ impl Keys {
     }
 }
 
-pub fn build(blocks: &[MirBlock], keys: &mut Keys, detail: Detail) -> Readable<Graph> {
+/// The graph, and the id of the first instruction with an input that the dump lacks.
+pub fn build(blocks: &[MirBlock], keys: &mut Keys, detail: Detail) -> Readable<(Graph, Option<i64>)> {
     let instructions = || blocks.iter().flat_map(|block| &block.instructions);
     let mut pointers = HashSet::default();
     let is_kept = instructions().all(|instruction| instruction.ptr.is_some_and(|pointer| pointers.insert(pointer)));
@@ -43,7 +44,7 @@ pub fn build(blocks: &[MirBlock], keys: &mut Keys, detail: Detail) -> Readable<G
     let is_zjit = instructions().any(|instruction| instruction.class() == "EntryPoint");
     let is_wasm = instructions().any(|instruction| matches!(instruction.class().get(..4), Some("Wasm" | "wasm")));
     let flow = Flow::new(&mut builder, blocks, is_zjit);
-    let mut assembly = Assembly { builder, by_id, flow: &flow, is_zjit, is_wasm, detail };
+    let mut assembly = Assembly { builder, by_id, flow: &flow, is_zjit, is_wasm, detail, first_lacking: None };
     for (place, piece) in flow.pieces.iter().enumerate() {
         let mut parameters = 0;
         for instruction in piece.instructions {
@@ -62,7 +63,7 @@ pub fn build(blocks: &[MirBlock], keys: &mut Keys, detail: Detail) -> Readable<G
             assembly.note(id, instruction);
         }
     }
-    assembly.builder.finish().map_err(|error| error.to_string())
+    Ok((assembly.builder.finish().map_err(|error| error.to_string())?, assembly.first_lacking))
 }
 
 struct Assembly<'a> {
@@ -72,6 +73,7 @@ struct Assembly<'a> {
     is_zjit: bool,
     is_wasm: bool,
     detail: Detail,
+    first_lacking: Option<i64>,
 }
 
 impl Assembly<'_> {
@@ -101,7 +103,7 @@ impl Assembly<'_> {
         }
         // ZJIT lists an instruction's snapshot among its inputs, but leaves it out of the text and the dump.
         if !(is_whole || self.is_zjit && zjit::mentions(instruction).all(|id| self.find(id).is_some())) {
-            self.make_opaque(user);
+            self.note_lack(user, instruction);
         }
     }
 
@@ -121,13 +123,20 @@ impl Assembly<'_> {
                 (instruction.inputs.get(path), from.and_then(|from| self.builder.find_block(from)))
             };
             let Some(node) = id.and_then(|&id| self.find(id)).filter(|_| from.is_some()) else {
-                return self.make_opaque(phi);
+                return self.note_lack(phi, instruction);
             };
             self.builder.append_input(phi, Input { node, kind: EdgeKind::Value, role: Sym::EMPTY, from });
         }
     }
 
-    /// For a node with an input that the dump lacks.
+    /// For a node with an input that the dump lacks. ZJIT's dumps always lack their snapshots.
+    fn note_lack(&mut self, id: NodeId, instruction: &Instruction) {
+        self.make_opaque(id);
+        if !self.is_zjit {
+            self.first_lacking.get_or_insert(instruction.id);
+        }
+    }
+
     fn make_opaque(&mut self, id: NodeId) {
         let node = self.builder.node_mut(id);
         (node.op, node.flags) = (Op::Other, node.flags | Flags::OPAQUE);

@@ -105,6 +105,8 @@ struct Function {
     keys: Keys,
     last_text: String,
     last_graph: Option<Arc<Graph>>,
+    /// Its later passes would only repeat the warning.
+    has_lacked_input: bool,
 }
 
 impl Reader<'_> {
@@ -177,13 +179,21 @@ impl Reader<'_> {
         {
             return Ok(Ok(last.clone()));
         }
-        let detail = self.sink.detail();
+        let (offset, detail) = (self.stream.offset(), self.sink.detail());
         let graph = self.stream.parse(|json| {
             let mir: Mir = json.get()?;
             json.text().clone_into(&mut function.last_text);
-            Ok(graph::build(&mir.blocks, &mut function.keys, detail).map(Arc::new))
+            Ok(graph::build(&mir.blocks, &mut function.keys, detail))
         })?;
-        let graph = graph.and_then(|graph| graph);
+        let graph = graph.and_then(|graph| graph).map(|(graph, lacking)| {
+            if let Some(id) = lacking.filter(|_| !std::mem::replace(&mut function.has_lacked_input, true)) {
+                self.sink.warn(format!(
+                    "instruction {id} of the graph at byte {offset} has an input that is not in the graph, \
+                     so it equals only itself"
+                ));
+            }
+            Arc::new(graph)
+        });
         function.last_graph = graph.clone().ok();
         Ok(graph)
     }
