@@ -7,5 +7,6 @@ pub mod layout;
 pub mod link;
 pub mod read;
 pub mod report;
+mod sort;
 pub mod view;
 pub mod write;

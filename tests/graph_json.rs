@@ -191,7 +191,7 @@ fn stages_and_sources_are_written() {
 fn a_packed_graph_loads_as_it_was() {
     for name in ["bgv/Loops-sieve.bgv.gz", "llvm/flow-clang22-O2-g.ll.gz", "firrtl/Beacon.fir"] {
         for graph in read(fixture_bytes(name)).graphs() {
-            assert!(Stored::pack(graph).load().as_ref() == Some(graph), "{name}");
+            assert!(Stored::pack(graph, None).load().as_ref() == Some(graph), "{name}");
         }
     }
 }

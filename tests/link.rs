@@ -58,7 +58,7 @@ fn dump_of(graphs: impl IntoIterator<Item = Option<Graph>>) -> Dump {
     for (step, graph) in graphs.into_iter().enumerate() {
         let pass = format!("pass{:x}", Rng::with_seed(step as u64).u64(..));
         let heading = Heading { name: format!("after {pass}"), pass, path: Vec::new() };
-        let fresh = graph.map(Arc::new).map(|graph| Fresh { previous: latest.replace(graph.clone()), graph });
+        let fresh = graph.map(Arc::new).map(|graph| Fresh { previous: latest.replace(graph.clone()), graph, nth: 1 });
         let content = fresh.map_or(Content::Same, |fresh| Content::New(fresh.snapshot()));
         dump.apply(&mut cursor, Event::Phase { unit: 0, heading, content });
     }

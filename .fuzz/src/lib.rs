@@ -35,7 +35,7 @@ fn analyse(dump: &Dump) {
         let other = previous.replace(graph.clone()).unwrap_or(graph.clone());
         Diff::new(&graph, &other);
         lay_out(&diagram(&graph));
-        let fresh = Fresh { graph, previous: Some(other) };
+        let fresh = Fresh { graph, previous: Some(other), nth: 1 };
         Row::new(&fresh);
         let (study, summary) = fresh.analyse();
         assert!(summary.nonequivalent <= summary.unique);

@@ -9,6 +9,7 @@ use super::dynamics::SATURATION;
 use super::signs::Signs;
 use super::structure::unique_from;
 use crate::ir::{Graph, SymMap};
+use crate::sort::Sort;
 
 /// What timelines, counters and findings know of a graph.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,6 +76,6 @@ fn count_classes(study: &Study) -> Vec<ClassCount> {
         count.duplicates += u32::from(std::mem::replace(&mut seen[study.equivalence.class(id) as usize], true));
         count.uses += study.uses.of(id).len() as u32;
     }
-    classes.sort_unstable_by(|a, b| a.class.cmp(&b.class));
+    classes.order_by(|a, b| a.class.cmp(&b.class));
     classes
 }

@@ -57,6 +57,8 @@ impl<G> Event<G> {
 pub struct Fresh {
     pub graph: Arc<Graph>,
     pub previous: Option<Arc<Graph>>,
+    /// How many different graphs the unit has had before.
+    pub nth: usize,
 }
 
 impl Fresh {
@@ -108,7 +110,8 @@ struct Digest<'a> {
     detail: Detail,
     file: String,
     numbers: HashMap<Unit, usize>,
-    latest: Vec<Option<Arc<Graph>>>,
+    /// Each open unit's last graph, and how many it has had.
+    latest: Vec<(Option<Arc<Graph>>, usize)>,
     /// Held back until the first graph, and `None` from then on. If no graph comes, they are the error.
     early_warnings: Option<Vec<String>>,
 }
@@ -124,7 +127,7 @@ impl Digest<'_> {
             return number;
         }
         self.numbers.insert(unit.clone(), self.latest.len());
-        self.latest.push(None);
+        self.latest.push((None, 0));
         self.tell(Event::Unit(unit.clone()));
         self.latest.len() - 1
     }
@@ -144,9 +147,10 @@ impl Sink for Digest<'_> {
 
     fn phase(&mut self, unit: &Unit, Phase { name, pass, path, graph }: Phase) -> Result<(), Error> {
         let unit = self.number(unit);
-        let content = graph.map_or(Content::Nothing, |graph| match self.latest[unit].replace(graph.clone()) {
+        let (latest, count) = &mut self.latest[unit];
+        let content = graph.map_or(Content::Nothing, |graph| match latest.replace(graph.clone()) {
             Some(previous) if Arc::ptr_eq(&previous, &graph) || previous == graph => Content::Same,
-            previous => Content::New(Fresh { graph, previous }),
+            previous => Content::New(Fresh { graph, previous, nth: std::mem::replace(count, *count + 1) }),
         });
         if matches!(content, Content::New(_)) {
             for warning in self.early_warnings.take().into_iter().flatten() {
@@ -168,7 +172,7 @@ impl Sink for Digest<'_> {
 
     fn close(&mut self, unit: &Unit) {
         if let Some(number) = self.numbers.remove(unit) {
-            self.latest[number] = None;
+            self.latest[number].0 = None;
         }
     }
 

@@ -16,6 +16,9 @@ use crate::analysis::timeline::{Heading, Snapshot, Step, Timeline};
 use crate::ir::Stored;
 use crate::read::{Detail, Error};
 
+/// One graph in so many is packed whole, which bounds the time to unpack any.
+const LONGEST_CHAIN: usize = 16;
+
 /// One of the files that a dump was read from.
 #[derive(Clone, Debug)]
 pub struct File {
@@ -79,14 +82,18 @@ impl Dump {
     fn add_step(&mut self, timeline: usize, heading: Heading, content: Content<Snapshot>) {
         let steps = &mut self.timelines[timeline].steps;
         let (printed, changed) = (!matches!(content, Content::Nothing), matches!(content, Content::New(_)));
+        let previous = steps.last().and_then(|step| step.snapshot.as_ref());
         let snapshot = match content {
             Content::New(mut snapshot) => {
                 for count in &mut snapshot.summary.classes {
                     count.class = share(&mut self.classes, count.class.clone());
                 }
+                if let Some(previous) = previous {
+                    snapshot.graph.follow(&previous.graph);
+                }
                 Some(Arc::new(snapshot))
             }
-            Content::Nothing | Content::Same => steps.last().and_then(|step| step.snapshot.clone()),
+            Content::Nothing | Content::Same => previous.cloned(),
         };
         steps.push(Step { heading: share(&mut self.headings, Arc::new(heading)), snapshot, printed, changed });
     }
@@ -95,7 +102,8 @@ impl Dump {
 impl Fresh {
     /// The graph's summary, with the graph packed for later.
     pub fn snapshot(&self) -> Snapshot {
-        Snapshot { summary: self.analyse().1, graph: Stored::pack(&self.graph) }
+        let base = self.previous.as_deref().filter(|_| !self.nth.is_multiple_of(LONGEST_CHAIN));
+        Snapshot { summary: self.analyse().1, graph: Stored::pack(&self.graph, base) }
     }
 }
 

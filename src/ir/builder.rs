@@ -10,6 +10,7 @@ use super::{
     Block, BlockId, EdgeKind, Graph, Identity, Input, Node, NodeId, Notes, Op, Position, PositionId, Shape, Successor,
     Sym, SymMap,
 };
+use crate::sort::Sort;
 
 /// Weights whose sum is this close to 1 are probabilities already, and keep every bit.
 const ROUNDING: f64 = 1e-12;
@@ -222,7 +223,7 @@ impl GraphBuilder {
         // Two phis of one block are compared slot by slot, whatever order the dump lists the predecessors in.
         for (phi, _) in graph.nodes.iter_enumerated().filter(|(_, node)| node.op == Op::Phi) {
             let slots = row(&graph.input_starts, phi.index(), graph.inputs.len());
-            graph.inputs[slots].sort_by_key(|input| input.from);
+            graph.inputs[slots].order_by_key(|input| input.from);
         }
         Ok(graph)
     }
@@ -268,7 +269,7 @@ impl GraphBuilder {
     /// Works from the back, so that each input moves once and no second array is needed.
     fn merge_late_inputs(&mut self) {
         let (Graph { inputs, input_starts, .. }, late) = (&mut self.graph, &mut self.late_inputs);
-        late.sort_by_key(|&(user, _)| user);
+        late.order_by_key(|&(user, _)| user);
         let mut end = inputs.len();
         inputs.extend(late.iter().map(|&(_, input)| input));
         for (node, start) in input_starts.iter_mut().enumerate().rev() {

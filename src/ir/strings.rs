@@ -14,7 +14,7 @@ const MOST_TEXT: usize = 512 << 20;
 ///
 /// Most ids are small numbers, so those are held in the symbol itself: the low bit tells which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Sym(u32);
+pub struct Sym(pub(super) u32);
 
 impl Sym {
     /// The empty text, which stands for "none".
@@ -75,6 +75,10 @@ impl Strings {
     pub(super) fn spelling(&self, text: &str) -> impl Fn(Sym) -> bool {
         let number = Sym::from_digits(text.as_bytes());
         move |sym| number.map_or_else(|| sym.as_number().is_none() && self.bytes(sym) == text.as_bytes(), |n| n == sym)
+    }
+
+    pub(super) fn slots(&self) -> usize {
+        self.bounds.len() - 1
     }
 
     pub(super) fn heap_bytes(&self) -> usize {

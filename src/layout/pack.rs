@@ -6,6 +6,7 @@ use super::groups::{Groups, ROOT};
 use super::lists::Table;
 use super::route::{Bounds, Drawing};
 use super::{Diagram, Layout, NONE, Point, Rect};
+use crate::sort::Sort;
 
 /// The space round the picture, and between components.
 const MARGIN: f64 = 16.0;
@@ -94,9 +95,7 @@ fn shelve(extents: &Table<Bounds>, hints: &Table<f32>) -> (Table<[f64; 2]>, [f64
     let tallest = sizes.0.iter().map(|size| size[1]).fold(0.0, f64::max);
     let limit = sizes.0.iter().map(|size| size[0]).fold((area * ASPECT).sqrt().max(tallest * ASPECT), f64::max);
     let mut order: Vec<u32> = sizes.ids().collect();
-    order.sort_unstable_by(|&a, &b| {
-        sizes[b][1].total_cmp(&sizes[a][1]).then(hints[a].total_cmp(&hints[b])).then(a.cmp(&b))
-    });
+    order.order_by(|&a, &b| sizes[b][1].total_cmp(&sizes[a][1]).then(hints[a].total_cmp(&hints[b])).then(a.cmp(&b)));
 
     let mut shifts = Table::filled([0.0; 2], sizes.len());
     let (mut row_top, mut row_bottom, mut widest) = (0.0, 0.0, SPACING);

@@ -7,6 +7,7 @@ use super::lists::{Lists, Table};
 use super::rank::Ranks;
 use super::wiring::{End, Wiring};
 use super::{Diagram, NONE};
+use crate::sort::Sort;
 
 /// The free space on each side of a box, a lane and a region's border.
 const BOX_MARGIN: i64 = 9;
@@ -202,7 +203,7 @@ impl Placer {
         if force <= 0 {
             return 0;
         }
-        self.stops.sort_unstable();
+        self.stops.order();
         let spent = self.stops.iter().find(|&&(_, pull)| {
             force -= 2 * i64::from(pull);
             force <= 0

@@ -10,6 +10,7 @@ use super::rank::{Ranks, Span};
 use super::tracks::{self, Run, Wire};
 use super::wiring::{End, Link, Wiring};
 use super::{Diagram, NONE};
+use crate::sort::Sort;
 
 /// The space before the first track of a channel, between tracks, and for an arrowhead.
 const STEM: f64 = 10.0;
@@ -58,7 +59,7 @@ impl Drawing<'_> {
         for gap in by_gap.ids() {
             let links = &mut by_gap[gap];
             let channel = |id: u32| self.wiring.links[id].ends.iter().filter(|end| !end.above).count();
-            links.sort_unstable_by_key(|&id| (channel(id), self.wiring.links[id].net));
+            links.order_by_key(|&id| (channel(id), self.wiring.links[id].net));
             let (turning_up, rest) = links.split_at(links.partition_point(|&id| channel(id) == 0));
             let (going_on, turning_down) = rest.split_at(rest.partition_point(|&id| channel(id) == 1));
 

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use crate::sort::Sort;
+
 /// The least space between two runs on one track.
 const CLEARANCE: i64 = 5;
 /// How many earlier runs a run may overtake.
@@ -39,7 +41,7 @@ pub fn stack(runs: &mut [Run], wires: &[Wire]) -> u32 {
     // Of two that head the same way, the one in front turns first.
     let key =
         |run: &Run| (run.drift > 0.0, if run.drift > 0.0 { -run.right } else { run.left } as i64, run.links.start);
-    runs.sort_unstable_by_key(key);
+    runs.order_by_key(key);
     for last in 1..runs.len() {
         let (mut cost, mut best) = (0, (0, last));
         for above in (last.saturating_sub(LOOK_BACK)..last).rev() {

@@ -7,6 +7,7 @@ use super::groups::Groups;
 use super::lists::{Lists, Table};
 use super::rank::{Ranks, Span};
 use super::{Diagram, Edge, NONE, Role};
+use crate::sort::Sort;
 
 /// With more successors than this, and no numbered ports, control leaves a box by one pin.
 const MOST_BRANCHES: u32 = 4;
@@ -93,7 +94,7 @@ pub fn wire(diagram: &Diagram, groups: &Groups, ranks: &Ranks, columns: &mut Col
     let mut wirer = Wirer { edges: &diagram.edges, groups, ranks, columns, wiring, inlet };
     let mut members = Vec::new();
     for item in bundles.ids() {
-        bundles[item].sort_unstable();
+        bundles[item].order();
         for net in bundles[item].chunk_by(|a, b| a.0 == b.0) {
             members.clear();
             members.extend(net.iter().map(|&(_, edge)| edge));

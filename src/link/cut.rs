@@ -8,6 +8,7 @@ use crate::analysis::Study;
 use crate::analysis::dynamics::Basis;
 use crate::analysis::structure::Diff;
 use crate::ir::{BlockId, Flags, NodeId, Successor};
+use crate::sort::Sort;
 
 /// Some of a graph, in the graph's own order.
 pub struct Cut<'a> {
@@ -81,8 +82,8 @@ impl<'a> Cut<'a> {
         let size = most_blocks.min(needed.len() + most_blocks / 8);
         let mut blocks =
             surround(needed.into_iter(), size, &|block, _| adjacent.get(&block).cloned().unwrap_or_default());
-        nodes.sort_unstable();
-        blocks.sort_unstable();
+        nodes.order();
+        blocks.order();
         Cut { study, nodes, blocks }
     }
 

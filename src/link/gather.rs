@@ -19,6 +19,7 @@ use crate::analysis::summary::{ClassCount, Summary};
 use crate::analysis::timeline::{Heading, Snapshot, Timeline};
 use crate::dump::{Dump, File};
 use crate::ir::{BlockId, Graph, NodeId, Shape, Source, Stored};
+use crate::sort::Sort;
 use crate::view::state::{ProbabilityEdit, Scope, Subject, View};
 
 /// How much one try at a link carries.
@@ -275,7 +276,7 @@ impl<'a> Gatherer<'a> {
 fn renamed_classes(summary: &Summary, names: &mut Names) -> Vec<ClassCount> {
     let rename = |count: &ClassCount| ClassCount { class: names.of(Kind::Class, &count.class).into(), ..*count };
     let mut classes: Vec<_> = summary.classes.iter().map(rename).collect();
-    classes.sort_by(|a, b| a.class.cmp(&b.class));
+    classes.order_by(|a, b| a.class.cmp(&b.class));
     classes
 }
 

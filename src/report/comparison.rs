@@ -11,6 +11,7 @@ use crate::analysis::dynamics::Basis;
 use crate::analysis::runs::{CounterChange, LoopFigure, Outcome, Runs, UnitPair};
 use crate::analysis::timeline::Timeline;
 use crate::analysis::words::{count_of, figure, signed};
+use crate::sort::Sort;
 
 /// What differs between two runs.
 #[derive(Serialize)]
@@ -85,7 +86,7 @@ impl<'a> Comparison<'a> {
         let differing = runs.units.iter().filter(|pair| !pair.is_same());
         let mut units: Vec<UnitRow> =
             differing.map(|pair| UnitRow::new([&old[pair.old], &new[pair.new]], pair)).collect();
-        units.sort_by_key(|unit| Reverse(unit.outcome.nodes[0].abs_diff(unit.outcome.nodes[1])));
+        units.order_by_key(|unit| Reverse(unit.outcome.nodes[0].abs_diff(unit.outcome.nodes[1])));
         Comparison {
             same: runs.is_empty(),
             compared: runs.units.len(),
@@ -136,7 +137,7 @@ impl<'a> Comparison<'a> {
             let titled = |(weight, cells)| (weight, [vec![unit.title.to_owned()], cells].concat());
             all.extend(rows(unit.outcome).iter().map(cells).map(titled));
         }
-        all.sort_by_key(|&(weight, _)| Reverse(weight));
+        all.order_by_key(|&(weight, _)| Reverse(weight));
         all.into_iter().map(|(_, cells)| cells).collect()
     }
 

@@ -10,6 +10,7 @@ use crate::analysis::blame::culprits;
 use crate::analysis::findings::{Finding, FindingKind, findings_where};
 use crate::analysis::timeline::{Heading, Timeline};
 use crate::analysis::words::{count_of, figure, signed};
+use crate::sort::Sort;
 
 /// The most bars in a sparkline.
 const BARS: usize = 32;
@@ -124,9 +125,9 @@ impl<'a> UnitRow<'a> {
     fn passes(&self, most: usize) -> Vec<Part> {
         let mut graphs: Vec<_> =
             self.graphs.iter().enumerate().filter(|(_, graph)| graph.growth.unwrap_or(0) != 0).collect();
-        graphs.sort_by_key(|(_, graph)| Reverse(graph.growth.map(i64::abs)));
+        graphs.order_by_key(|(_, graph)| Reverse(graph.growth.map(i64::abs)));
         graphs.truncate(most);
-        graphs.sort_by_key(|&(place, _)| place);
+        graphs.order_by_key(|&(place, _)| place);
         let cells = |(_, graph): (usize, &GraphRow)| {
             let sizes = [graph.unique.into(), graph.nonequivalent.into(), graph.weighted].map(figure);
             [graph.pass.to_owned(), signed(graph.growth.unwrap_or(0))].into_iter().chain(sizes).collect()
@@ -140,7 +141,7 @@ impl<'a> UnitRow<'a> {
 impl<'a> Overview<'a> {
     pub fn new(timelines: &'a [Timeline], phases: Phases) -> Self {
         let mut units: Vec<UnitRow> = timelines.iter().filter_map(|timeline| UnitRow::new(timeline, phases)).collect();
-        units.sort_by_key(|unit| Reverse(unit.peak));
+        units.order_by_key(|unit| Reverse(unit.peak));
         Overview { findings: finding_rows(timelines, phases), units }
     }
 

@@ -11,6 +11,7 @@ use crate::analysis::dynamics::{Basis, Edit, Flow, LoopFrequency, LoopId, SATURA
 use crate::analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op, Shape};
 use crate::link::{NodeNumbers, Part};
+use crate::sort::Sort;
 
 pub(super) struct Shown {
     pub study: Study,
@@ -152,7 +153,7 @@ impl Shown {
                 Op::Branch | Op::Return => 3,
                 _ => 2,
             };
-            members.iter_mut().for_each(|nodes: &mut Vec<NodeId>| nodes.sort_by_key(rank));
+            members.iter_mut().for_each(|nodes: &mut Vec<NodeId>| nodes.order_by_key(rank));
         }
         members
     }

@@ -6,6 +6,7 @@ use tsify::Tsify;
 use super::Action;
 use super::state::{TableId, TableState};
 use crate::analysis::words::{figure, signed};
+use crate::sort::Sort;
 use crate::write::csv;
 
 /// A list's title and columns.
@@ -144,7 +145,7 @@ impl Table {
 
     fn sort(&mut self, title: &str, descending: bool) {
         let Some(column) = self.columns.iter().position(|column| column.title == title) else { return };
-        self.order.sort_by(|&a, &b| {
+        self.order.order_by(|&a, &b| {
             let [a, b] = (if descending { [b, a] } else { [a, b] }).map(|row| &self.rows[row].cells[column]);
             let [x, y] = [a, b].map(|cell| cell.number.unwrap_or(f64::NEG_INFINITY));
             x.total_cmp(&y).then_with(|| a.text.cmp(&b.text))

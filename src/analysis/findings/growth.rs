@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::{Candidate, FindingKind, History, Point};
 use crate::analysis::summary::{ClassCount, Summary};
 use crate::analysis::words::{figure, list};
+use crate::sort::Sort;
 
 /// Added to both sizes before they are compared, so that small graphs must grow by more to stand out.
 const BALLAST: f64 = 12.0;
@@ -57,7 +58,7 @@ fn stretches<'a>(history: &'a History<'a>) -> impl Iterator<Item = Stretch<'a>> 
 
 /// The median growth under a pass, over all the units of the dump: those that it left alone grew by nothing.
 fn usual_doublings(mut units: Vec<(usize, f64)>, all: usize) -> f64 {
-    units.sort_by(|a, b| b.1.total_cmp(&a.1));
+    units.order_by(|a, b| b.1.total_cmp(&a.1));
     units.get(all / 2).filter(|_| all > WITNESSES).map_or(0.0, |unit| unit.1.max(0.0))
 }
 
@@ -85,7 +86,7 @@ impl Stretch<'_> {
             (&*count.class, measure(count).saturating_sub(before.map_or(0, measure)), before.is_none())
         });
         let mut rises: Vec<_> = rises.filter(|rise| rise.1 > 0).collect();
-        rises.sort_by_key(|rise| Reverse(rise.1));
+        rises.order_by_key(|rise| Reverse(rise.1));
         rises
     }
 

@@ -17,6 +17,7 @@ use super::blame::culprits;
 use super::summary::Summary;
 use super::timeline::Timeline;
 use super::words::{count_of, shorten};
+use crate::sort::Sort;
 
 /// How many findings are given in all, and of one kind.
 const MOST: usize = 8;
@@ -125,7 +126,7 @@ pub fn findings_where(timelines: &[Timeline], wanted: &dyn Fn(&Finding) -> bool)
         candidates.extend(finders.iter().filter_map(|find| find(history)));
     }
     candidates.retain(|candidate| candidate.score >= 1.0 && wanted(&candidate.finding));
-    candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
+    candidates.order_by(|a, b| b.score.total_cmp(&a.score));
     choose(fold(candidates))
 }
 
@@ -142,7 +143,7 @@ fn fold(ranked: Vec<Candidate>) -> Vec<Candidate> {
         }
     }
     let tell = |(mut candidate, mut units): (Candidate, Vec<usize>)| {
-        units.sort_unstable();
+        units.order();
         units.dedup();
         if units.len() > 1 {
             candidate.finding.text += &format!(" Likewise in {}.", count_of(units.len() - 1, "other unit"));

@@ -15,7 +15,7 @@ pub use outcome::{ConstantChange, LoopChange, LoopFigure, Outcome};
 use super::structure::Diff;
 use super::summary::Summary;
 use super::timeline::{Counters, Snapshot, Timeline};
-use crate::ir::Stored;
+use crate::sort::Sort;
 
 /// How a new run differs from an old one. Wherever there are two of something, the old comes first.
 #[derive(Clone, Debug, Default)]
@@ -152,10 +152,7 @@ fn differ(snapshots: [&Snapshot; 2]) -> bool {
 }
 
 fn load_unless_identical([old, new]: [&Snapshot; 2]) -> Option<[Arc<crate::ir::Graph>; 2]> {
-    match (&old.graph, &new.graph) {
-        (Stored::Packed(old), Stored::Packed(new)) if old == new => None,
-        (old, new) => Some([old.load()?, new.load()?]),
-    }
+    if old.graph.is_twin_of(&new.graph) { None } else { Some([old.graph.load()?, new.graph.load()?]) }
 }
 
 fn counter_changes(counters: [Counters; 2]) -> Vec<CounterChange> {
@@ -165,6 +162,6 @@ fn counter_changes(counters: [Counters; 2]) -> Vec<CounterChange> {
     }
     let changes = counts.into_iter().map(|(name, [old, new])| CounterChange { name, old, new });
     let mut changes: Vec<_> = changes.filter(|change| change.old != change.new).collect();
-    changes.sort_by_key(|change| std::cmp::Reverse(change.old.abs_diff(change.new)));
+    changes.order_by_key(|change| std::cmp::Reverse(change.old.abs_diff(change.new)));
     changes
 }

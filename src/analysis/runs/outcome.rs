@@ -11,6 +11,7 @@ use crate::analysis::dynamics::{Basis, Dynamics};
 use crate::analysis::structure::{ClassChange, Diff, constants};
 use crate::analysis::timeline::Snapshot;
 use crate::ir::{BlockId, Graph};
+use crate::sort::Sort;
 
 /// Frequencies within this share of each other are the same.
 const TOLERANCE: f64 = 0.01;
@@ -99,6 +100,6 @@ fn constant_changes(graphs: [&Graph; 2]) -> Vec<ConstantChange> {
         ConstantChange { ty: constant.ty.clone(), value: constant.value.clone(), bits: constant.bits.clone(), old, new }
     });
     let mut changes: Vec<_> = changes.collect();
-    changes.sort_by_key(|change| Reverse(change.old.abs_diff(change.new)));
+    changes.order_by_key(|change| Reverse(change.old.abs_diff(change.new)));
     changes
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::dynamics::SATURATION;
 use crate::ir::{Flags, Graph, NodeId, Op, Scalar};
+use crate::sort::Sort;
 
 /// One distinct type and value.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -81,7 +82,7 @@ pub fn constants(graph: &Graph, frequency_of: &dyn Fn(NodeId) -> f64) -> Vec<Con
 }
 
 fn most_used_first(mut rows: Vec<Constant>) -> Vec<Constant> {
-    rows.sort_by_key(|row| Reverse(row.uses));
+    rows.order_by_key(|row| Reverse(row.uses));
     rows
 }
 
@@ -131,7 +132,7 @@ impl Pool {
             tally.weighted = (tally.weighted + row.weighted).min(SATURATION);
         }
         let mut tallies: Vec<Tally> = by_type.into_values().collect();
-        tallies.sort_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.ty.cmp(&b.ty)));
+        tallies.order_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.ty.cmp(&b.ty)));
         tallies
     }
 }

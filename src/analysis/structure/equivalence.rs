@@ -12,6 +12,7 @@ use super::refine::{Edge, Slot, refine};
 use super::rows::Rows;
 use super::walk::inputs_first;
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Sym};
+use crate::sort::Sort;
 
 /// Stands for the class of a node that reaches a cycle, until refinement has found it.
 const CYCLIC: u32 = u32::MAX;
@@ -161,7 +162,7 @@ impl Shapes<'_> {
         for (id, operands) in [left, right].into_iter().zip(&mut *scratch) {
             operands.clear();
             operands.extend(graph.inputs(id).iter().filter(|input| commutes(node, input)).map(class));
-            operands.sort_unstable();
+            operands.order();
         }
         // `==` would call `memcmp`, which some processors make very slow for lists that are empty.
         scratch[0].iter().eq(&scratch[1])

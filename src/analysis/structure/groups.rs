@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::refine::{Edge, Slot, refine};
 use crate::ir::{Flags, Graph, Node, NodeId, Sym, SymMap};
+use crate::sort::Sort;
 
 /// One step in spelling out a group.
 #[derive(PartialEq, Eq, Hash)]
@@ -56,6 +57,6 @@ pub fn equal_groups(graph: &Graph) -> Vec<Vec<Sym>> {
     }
     let sized = sets.into_iter().zip(&groups).filter(|(set, _)| set.len() > 1);
     let mut sets: Vec<_> = sized.map(|(set, (_, members))| (Reverse((set.len() - 1) * members.len()), set)).collect();
-    sets.sort_unstable();
+    sets.order();
     sets.into_iter().map(|(_, set)| set).collect()
 }

@@ -4,6 +4,7 @@ use super::Equivalence;
 use super::walk::inputs_first;
 use crate::analysis::dynamics::{Dynamics, SATURATION};
 use crate::ir::{EdgeKind, Flags, Graph, NodeId, Shape};
+use crate::sort::Sort;
 
 /// Equal nodes that value numbering could replace by the first of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,7 +33,7 @@ pub fn redundant(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) 
         Redundancy { redundant: nodes.len() as u32 - 1, size, cost: f64::min(cost, SATURATION), nodes }
     };
     let mut found: Vec<Redundancy> = sets.into_iter().map(weigh).collect();
-    found.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    found.order_by(|a, b| b.cost.total_cmp(&a.cost));
     found
 }
 
@@ -49,7 +50,7 @@ fn find_sets(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> V
         peers.clear();
         peers.extend(equivalence.members(id).iter().filter(|&&peer| !nodes[peer].flags.intersects(ignored)));
         // In this order, the nodes that one covers follow it directly.
-        peers.sort_unstable_by_key(|&peer: &NodeId| {
+        peers.order_by_key(|&peer: &NodeId| {
             (nodes[peer].group, nodes[peer].block.map(|block| (flow.dominator_preorder(block), block)), peer)
         });
         let mut rest = &peers[..];

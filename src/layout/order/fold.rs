@@ -4,6 +4,7 @@ use super::seed::Tree;
 use super::{Problem, Stub};
 use crate::layout::NONE;
 use crate::layout::lists::{Lists, Table};
+use crate::sort::Sort;
 
 pub struct Folds {
     /// The column at the root of each fold.
@@ -48,7 +49,7 @@ impl Folds {
         }
         let mut stubs = Lists::new(folds.len(), outward.iter().copied());
         for fold in folds.ids() {
-            stubs[fold].sort_unstable_by_key(|stub| stub.gap);
+            stubs[fold].order_by_key(|stub| stub.gap);
             folds[fold].thickness = area[fold] / i64::from(folds[fold].span.len());
         }
         (

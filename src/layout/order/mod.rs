@@ -12,6 +12,7 @@ use super::lists::{Lists, Table};
 use super::rank::{Ranks, Span};
 use super::wiring::{End, Link, Wiring};
 use super::{NONE, Role};
+use crate::sort::Sort;
 
 /// The cost of a crossing.
 const CROSSING: i64 = 12;
@@ -101,7 +102,7 @@ fn number(order: &[u32], key: &mut Table<f64>) {
 }
 
 fn sort(order: &mut [u32], key: &Table<f64>) {
-    order.sort_by(|&a, &b| key[a].total_cmp(&key[b]));
+    order.order_by(|&a, &b| key[a].total_cmp(&key[b]));
 }
 
 /// The stubs of each column, from the top down.

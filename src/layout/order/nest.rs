@@ -5,6 +5,7 @@ use crate::layout::columns::{Column, Columns, Kind};
 use crate::layout::groups::{Groups, ROOT};
 use crate::layout::lists::{Lists, Table};
 use crate::layout::rank::Ranks;
+use crate::sort::Sort;
 
 #[derive(Clone, Copy)]
 enum Part {
@@ -26,7 +27,7 @@ pub fn nest(groups: &Groups, ranks: &Ranks, columns: &mut Columns, order: &[u32]
     let mut present: Vec<u32> = groups.proper().filter(|&group| !ranks.of_group[group].is_empty()).collect();
     let contents = contents(groups, columns, &present, &position);
     // The groups on one thread are nested or lie one below the other, so this puts outer ones first.
-    present.sort_unstable_by_key(|&group| (ranks.of_group[group].top, group));
+    present.order_by_key(|&group| (ranks.of_group[group].top, group));
     let threaded = present.iter().map(|&group| (columns.thread[group], group)).filter(|&(thread, _)| thread != NONE);
     let threaded = Lists::new(order.len(), threaded);
     for &group in &present {

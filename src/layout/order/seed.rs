@@ -9,6 +9,7 @@ use super::Stub;
 use crate::layout::columns::{Column, Kind};
 use crate::layout::lists::{Lists, Table};
 use crate::layout::{NONE, Role};
+use crate::sort::Sort;
 
 /// Which column hangs on which.
 pub struct Tree {
@@ -73,7 +74,7 @@ struct Hook {
 /// Grows a tree from the longest chain of each component along the firmest links. Lists parents before children.
 fn spanning_forest(columns: &Table<Column>, stubs: &Lists<Stub>) -> (Vec<u32>, Table<Hook>) {
     let mut roots: Vec<u32> = columns.ids().collect();
-    roots.sort_unstable_by_key(|&id| (Reverse(columns[id].boxes), id));
+    roots.order_by_key(|&id| (Reverse(columns[id].boxes), id));
     let mut hooks = Table::filled(Hook { parent: NONE, stub: Stub::default(), grip: 0 }, columns.len());
     let mut sequence = Vec::with_capacity(columns.len());
     let mut reached = BinaryHeap::new();
@@ -100,7 +101,7 @@ fn spanning_forest(columns: &Table<Column>, stubs: &Lists<Stub>) -> (Vec<u32>, T
 /// Lanes of values go outside, the least used furthest out. The rest nest by where they meet the parent.
 fn sort_outermost_first(columns: &Table<Column>, stubs: &Lists<Stub>, hooks: &Table<Hook>, children: &mut [u32]) {
     let hang_down = children.iter().filter(|&&id| hooks[id].stub.above).count() * 2 > children.len();
-    children.sort_unstable_by_key(|&id| {
+    children.order_by_key(|&id| {
         let Column { kind, span, .. } = columns[id];
         let sparseness = if kind == Kind::Lane(Role::Data) { span.len() * 8 / stubs[id].len() as u32 } else { 0 };
         let (top, bottom) = (span.top, !span.bottom);

@@ -7,6 +7,7 @@ use std::cmp::Ordering;
 use super::{Bar, CROSSING, Problem, Stub};
 use crate::layout::lists::{Lists, Table};
 use crate::layout::rank::Span;
+use crate::sort::Sort;
 
 /// The cost of standing against the hints.
 const HINT: i64 = 4;
@@ -119,7 +120,7 @@ impl Sifter<'_> {
         }
         for (rivals, horizon) in self.rivals.iter_mut().zip(horizons) {
             rivals.retain(|rival| rival.0 < horizon);
-            rivals.sort_unstable_by_key(|&(distance, other)| (distance.to_bits(), other));
+            rivals.order_by_key(|&(distance, other)| (distance.to_bits(), other));
         }
         Some(horizons)
     }

@@ -6,6 +6,7 @@ use super::keys::Key;
 use super::nodes::Conversion;
 use super::raw::RawNode;
 use crate::ir::{BlockId, BuildError, ControlEdge, EdgeKind, Flags, Input, NodeId, Op, Sym};
+use crate::sort::Sort;
 
 /// What Graal assumes of a call that does not say how often it throws.
 const EXCEPTION_PROBABILITY: f64 = 1e-5;
@@ -100,7 +101,7 @@ impl Conversion<'_> {
                 _ => {}
             }
         }
-        arrivals.sort_unstable();
+        arrivals.order();
         Ok(arrivals)
     }
 

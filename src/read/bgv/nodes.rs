@@ -10,6 +10,7 @@ use crate::ir::{
     BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym, SymMap,
 };
 use crate::read::Detail;
+use crate::sort::Sort;
 
 /// One graph on its way into the model. Node `n` of the builder is node `n` of `raw`.
 pub struct Conversion<'a> {
@@ -157,7 +158,7 @@ impl<'a> Conversion<'a> {
         };
         let mut telling: smallvec::SmallVec<[&Property; 8]> = raw.properties.iter().filter(tells).collect();
         // They come in the order of a Java hash map, which changes as it grows.
-        telling.sort_unstable_by_key(|&property| &property.name.text);
+        telling.order_by_key(|&property| &property.name.text);
         self.scratch.clear();
         for property in telling {
             push_clipped(&mut self.scratch, &property.name.text);

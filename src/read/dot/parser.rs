@@ -6,6 +6,7 @@ use super::drawing::{Arrow, Attributes, Drawing, Subgraph, Vertex};
 use super::lexer::{Lexer, Start, Token};
 use crate::ir::{Sym, SymMap};
 use crate::read::{Detail, Error};
+use crate::sort::Sort;
 
 /// An edge between two subgraphs stands for one between each pair of their nodes, so a small file can ask for many.
 const MOST_EDGES: usize = 10_000_000;
@@ -81,7 +82,7 @@ pub fn parse(lexer: &mut Lexer, start: Start, detail: Detail) -> Result<Drawing,
         return Err(Error::Invalid("the labels of the nodes and edges come to more than 512 MiB".to_owned()));
     }
     parser.drawing.last_line = parser.lexer.line_number();
-    parser.drawing.properties.sort_by_key(|&(vertex, ..)| vertex);
+    parser.drawing.properties.order_by_key(|&(vertex, ..)| vertex);
     Ok(parser.drawing)
 }
 

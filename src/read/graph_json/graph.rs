@@ -10,6 +10,7 @@ use crate::ir::{
     SymMap,
 };
 use crate::read::Detail;
+use crate::sort::Sort;
 
 pub type Entry<'a> = schema::Entry<'a, Drafts<'a>>;
 
@@ -104,7 +105,7 @@ impl Assembly {
             let listed = block.nodes.iter().map(|id| self.place(drafts, id, here, &block.name));
             let listed = listed.collect::<Readable<Vec<_>>>()?;
             let mut places = listed.clone();
-            places.sort_unstable();
+            places.order();
             for (place, draft) in places.into_iter().zip(listed) {
                 (order[place as usize], self.places[draft as usize]) = (draft, NodeId::from_raw(place));
             }

@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::spelling::Spellings;
 use super::syntax::{Instruction, unquote};
 use crate::ir::{Scalar, Source};
+use crate::sort::Sort;
 
 /// Ids keep their `%`.
 #[derive(Default)]
@@ -88,7 +89,7 @@ impl<'a> Module<'a> {
                 _ => {}
             }
         }
-        self.decorations.values_mut().for_each(|decorations| decorations.sort());
+        self.decorations.values_mut().for_each(|decorations| decorations.order());
     }
 
     fn decorate(&mut self, id: &'a str, decoration: String) {

@@ -7,6 +7,7 @@ use serde::Deserialize;
 
 use crate::ir::json::text::Text;
 use crate::ir::{GraphBuilder, NodeId, Position, PositionId, Source};
+use crate::sort::Sort;
 
 pub const ANONYMOUS: &str = "(anonymous)";
 
@@ -77,7 +78,7 @@ impl Script {
             let body = second - i64::from(!self.text.contains("(local $"));
             self.lines.iter_mut().for_each(|(offset, _)| *offset -= body);
         }
-        self.lines.sort_unstable();
+        self.lines.order();
     }
 
     fn line_and_column(&self, offset: i64) -> (u32, u32) {

@@ -9,6 +9,7 @@ use super::{Draft, RawEdge, RawGraph, RawNode};
 use crate::ir::{ControlEdge, EdgeKind, Flags, GraphBuilder, Identity, Input, Node, NodeId, Op, Scalar, Shape, Sym};
 use crate::read::Detail;
 use crate::read::graph_json::stream::Readable;
+use crate::sort::Sort;
 
 /// The `type` of an edge.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -150,7 +151,7 @@ impl Sea<'_> {
                 edges.push(ControlEdge { from, to, weight, guessed: weight.is_some(), label: builder.intern(label) });
             }
         }
-        edges.sort_by_key(|edge| {
+        edges.order_by_key(|edge| {
             matches!(&*self.vertices[edge.to.index()].raw.opcode, "IfFalse" | "IfException" | "IfDefault")
         });
         builder.form_blocks(&leaders, &edges);

@@ -7,6 +7,7 @@ use crate::analysis::dynamics::{LoopId, SATURATION};
 use crate::analysis::signs::STALE_FACTOR;
 use crate::analysis::words::{count_of, percent};
 use crate::ir::BlockId;
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::context::{Context, Current};
 use crate::view::label::{basis_name, brief, chance, marked, precise};
@@ -46,7 +47,7 @@ fn reveal(current: &Current, block: BlockId) -> Action {
 fn table(context: Context, current: &Current) -> Widget {
     let (shown, heat) = (&*current.shown, Scale::of_blocks(&current.shown));
     let mut loops: Vec<_> = shown.flow().loops().iter_enumerated().collect();
-    loops.sort_by(|a, b| shown.runs(b.1.header).0.total_cmp(&shown.runs(a.1.header).0));
+    loops.order_by(|a, b| shown.runs(b.1.header).0.total_cmp(&shown.runs(a.1.header).0));
     let rows = loops.into_iter().map(|(id, found)| {
         let (per_entry, paint) = (shown.loop_frequency(id), heat.block(shown, found.header));
         let is_stale = disagrees(shown.graph().blocks()[found.header].recorded_loop_frequency, per_entry.frequency);
@@ -150,7 +151,7 @@ fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
     let (graph, flow, found) = (shown.graph(), shown.flow(), &shown.flow().loops()[id]);
     let per_entry = shown.loop_frequency(id);
     let mut exits = shown.study.dynamics.frequencies.exit_shares(graph, flow, id);
-    exits.sort_by(|a, b| b.2.total_cmp(&a.2));
+    exits.order_by(|a, b| b.2.total_cmp(&a.2));
     let nest: Vec<LoopId> = std::iter::successors(Some(id), |&id| flow.loops()[id].parent).collect();
     let product = nest.iter().fold(1.0, |all: f64, &id| (all * shown.loop_frequency(id).frequency).min(SATURATION));
     let factors = nest.iter().take(MOST_LISTED).rev().map(|&id| precise(shown.loop_frequency(id).frequency));

@@ -1,6 +1,7 @@
 //! Two runs compared: where each unit first differs, and what that did to its numbers.
 
 use crate::analysis::runs::{LoopFigure, Runs, UnitPair};
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::context::Context;
 use crate::view::label::{marked, pass, precise};
@@ -49,7 +50,7 @@ fn units(context: Context, runs: &Runs, second_run: usize) -> Widget {
     let removed = runs.removed.iter().map(|&unit| alone(unit, "only in the old run"));
     let added = runs.added.iter().map(|&unit| alone(second_run + unit, "only in the new run"));
     let mut rows: Vec<Row> = paired.chain(removed).chain(added).collect();
-    rows.sort_by_key(|row| row.dim);
+    rows.order_by_key(|row| row.dim);
     let columns = ["Unit", "Old nodes", "New nodes", "Change", "First differs after"];
     context.table(Table::new(TableId::RunUnits, "Old run → new run", &columns, rows), None)
 }

@@ -7,6 +7,7 @@ use crate::analysis::structure::equal_groups;
 use crate::analysis::summary::ClassCount;
 use crate::analysis::timeline::Snapshot;
 use crate::analysis::words::{count_of, figure};
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::context::{Context, Current};
 use crate::view::label::{self, brief, marked};
@@ -42,7 +43,7 @@ fn heatmap(context: Context) -> Vec<Widget> {
         *peak = amount(count).max(*peak);
     }
     let mut classes: Vec<&str> = peaks.keys().copied().collect();
-    classes.sort_by_key(|class| std::cmp::Reverse(peaks[class]));
+    classes.order_by_key(|class| std::cmp::Reverse(peaks[class]));
     classes.truncate(MOST_CLASSES);
     let Some(largest) = classes.first() else {
         return vec![Widget::Text(format!("No phase of this unit has any {}.", name.to_lowercase()))];

@@ -4,6 +4,7 @@ use super::runs;
 use crate::analysis::findings::{Finding, FindingKind};
 use crate::analysis::timeline::Timeline;
 use crate::analysis::words::count_of;
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::context::Context;
 use crate::view::state::{Against, Colour, Lens, Subject, TableId, View};
@@ -33,7 +34,7 @@ pub fn sidebar(context: Context, findings: &[Finding], is_loading: bool) -> Vec<
 fn differences(context: Context) -> Vec<Widget> {
     let Some((runs, second_run)) = context.runs.zip(context.state.second_run) else { return Vec::new() };
     let mut pairs: Vec<_> = runs.units.iter().filter(|pair| !pair.is_same()).collect();
-    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.outcome.nodes[0].abs_diff(pair.outcome.nodes[1])));
+    pairs.order_by_key(|pair| std::cmp::Reverse(pair.outcome.nodes[0].abs_diff(pair.outcome.nodes[1])));
     let offers = pairs.iter().take(MOST_DIFFERENCES).map(|pair| {
         let (title, [old, new]) = (context.dump.timelines[second_run + pair.new].title(), pair.outcome.nodes);
         let pass = runs::first_pass(context, pair, second_run).unwrap_or("its last phase");

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 
 use crate::ir::{Graph, Position, Source, Sym};
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::context::{Context, Current};
 use crate::view::label::{base_name, inlining_stack};
@@ -88,7 +89,7 @@ fn count_methods(graph: &Graph) -> BTreeMap<String, [u32; 2]> {
 
 pub fn methods(context: Context, current: &Current) -> Option<Widget> {
     let mut counts: Vec<_> = count_methods(current.shown.graph()).into_iter().collect();
-    counts.sort_by_key(|&(_, [_, total])| std::cmp::Reverse(total));
+    counts.order_by_key(|&(_, [_, total])| std::cmp::Reverse(total));
     let before = current.compared.as_ref().map(|compared| count_methods(compared.before.graph()));
     let rows = counts.iter().map(|(method, [own, total])| {
         let growth =

@@ -7,6 +7,7 @@ use crate::analysis::summary::Summary;
 use crate::analysis::timeline::Step;
 use crate::analysis::words::figure;
 use crate::ir::Stage;
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::context::Context;
 use crate::view::label::brief;
@@ -96,7 +97,7 @@ fn leading_classes<'a>(summaries: impl Iterator<Item = &'a Summary>) -> Vec<&'a 
         *totals.entry(&count.class).or_default() += u64::from(count.nodes);
     }
     let mut classes: Vec<&str> = totals.keys().copied().collect();
-    classes.sort_by_key(|class| std::cmp::Reverse(totals[class]));
+    classes.order_by_key(|class| std::cmp::Reverse(totals[class]));
     classes.truncate(SERIES.len() - 1);
     classes
 }

@@ -5,6 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::{Arrow, Figure, Form, Picture, Region, Target};
 use crate::analysis::dynamics::{Evolution, Expr, ExprId, LoopId};
 use crate::ir::{EdgeKind, NodeId, Op, Scalar};
+use crate::sort::Sort;
 use crate::view::context::Current;
 use crate::view::label;
 use crate::view::paint::{Paint, SERIES};
@@ -28,8 +29,8 @@ pub fn roots(current: &Current, evolution: &mut Evolution) -> Vec<NodeId> {
         all.retain(|recurrence| Some(recurrence.of_loop) == chosen);
     }
     let heat = |id: LoopId| shown.runs(shown.flow().loops()[id].header).0;
-    all.sort_by(|a, b| heat(b.of_loop).total_cmp(&heat(a.of_loop)));
-    all.sort_by_key(|recurrence| !matches!(nodes[recurrence.value].op, Op::Phi | Op::Load));
+    all.order_by(|a, b| heat(b.of_loop).total_cmp(&heat(a.of_loop)));
+    all.order_by_key(|recurrence| !matches!(nodes[recurrence.value].op, Op::Phi | Op::Load));
     let mut drawn = HashSet::default();
     let values = all.iter().map(|recurrence| recurrence.value);
     values.filter(|&value| drawn.insert(evolution.simplified(value))).take(MOST_ROOTS).collect()
@@ -66,7 +67,7 @@ pub fn picture(current: &Current) -> Picture {
     for figure in &mut picture.figures {
         figure.is_selected = current.node.is_some_and(|node| figure.target == Target::Node(node));
     }
-    loops.sort_unstable();
+    loops.order();
     loops.dedup();
     let entries = loops.into_iter().map(|id| (loop_fill(id), format!("L{}", shown.loop_name(id))));
     picture.legend = Legend { title: "Loop".to_owned(), entries: entries.collect() };

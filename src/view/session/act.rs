@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use super::Session;
 use super::carry::Carry;
 use crate::ir::Flags;
+use crate::sort::Sort;
 use crate::view::Action;
 use crate::view::pages::graph::COLOURS;
 use crate::view::pages::{history, sidebar};
@@ -140,7 +141,7 @@ impl Session {
                     other => !matches!(other, Target::Removed(_) | Target::Nothing),
                 };
                 let mut boxes: Vec<_> = scene.boxes().filter(is_own).collect();
-                boxes.sort_by(|a, b| a.1.y.total_cmp(&b.1.y).then(a.1.x.total_cmp(&b.1.x)));
+                boxes.order_by(|a, b| a.1.y.total_cmp(&b.1.y).then(a.1.x.total_cmp(&b.1.x)));
                 let here =
                     scene.selected_box(None).and_then(|selected| boxes.iter().position(|other| *other == selected));
                 boxes[cycle(here, boxes.len(), is_forward)?].0.subject(&scene.shown).map(Action::Reveal)

@@ -8,6 +8,7 @@ use super::Session;
 use crate::analysis::structure::Diff;
 use crate::analysis::timeline::{Snapshot, Timeline};
 use crate::link::Part;
+use crate::sort::Sort;
 use crate::view::context::{Compared, Current};
 use crate::view::search::Query;
 use crate::view::shown::Shown;
@@ -120,7 +121,7 @@ impl Session {
         let (query, timeline) = (Query::new(&self.state.search), &self.dump.timelines[self.state.unit]);
         let changes: Vec<_> = timeline.changes().filter(|_| !self.state.search.trim().is_empty()).collect();
         let mut nearest: Vec<usize> = (0..changes.len()).collect();
-        nearest.sort_by_key(|&change| changes[change].0.abs_diff(self.state.step));
+        nearest.order_by_key(|&change| changes[change].0.abs_diff(self.state.step));
         let mut searched = 0;
         for change in nearest {
             let (step, snapshot) = changes[change];

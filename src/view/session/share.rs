@@ -12,6 +12,7 @@ use crate::ir::NodeId;
 use crate::link::{self, Choice, Evidence, Opened, Request};
 use crate::report::document::{self, Align, Part};
 use crate::report::markdown::markdown;
+use crate::sort::Sort;
 use crate::view::picture::Target;
 use crate::view::scene::distance;
 
@@ -55,7 +56,7 @@ impl Session {
     fn wanted(&self) -> Vec<NodeId> {
         let Some(current) = &self.current else { return Vec::new() };
         let mut boxes: Vec<_> = self.scene.iter().flat_map(|scene| scene.boxes()).collect();
-        boxes.sort_by(|a, b| distance(a.1, self.viewport).total_cmp(&distance(b.1, self.viewport)));
+        boxes.order_by(|a, b| distance(a.1, self.viewport).total_cmp(&distance(b.1, self.viewport)));
         let drawn = boxes.into_iter().flat_map(|(target, _)| match target {
             Target::Node(node) => vec![node],
             Target::Block(block) => current.shown.members(block).to_vec(),
@@ -96,7 +97,7 @@ impl Session {
         let sizes = timeline.changes().map(|(step, snapshot)| (step, snapshot.summary.unique));
         let mut steps: Vec<_> =
             sizes.clone().zip(sizes.clone().skip(1)).map(|(a, b)| (a.1.abs_diff(b.1), b.0)).collect();
-        steps.sort_unstable_by(|a, b| b.cmp(a));
+        steps.order_by(|a, b| b.cmp(a));
         let ends = [sizes.clone().next(), sizes.clone().next_back()].into_iter().flatten().map(|end| end.0);
         let steps: std::collections::BTreeSet<usize> =
             steps.iter().take(3).map(|step| step.1).chain(ends).chain([state.step]).collect();

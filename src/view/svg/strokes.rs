@@ -7,6 +7,7 @@ use foldhash::HashSet;
 use super::{Escaped, put};
 use crate::ir::EdgeKind;
 use crate::layout::{Point, Rect};
+use crate::sort::Sort;
 use crate::view::picture::Arrow;
 use crate::view::scene::{Scene, overlap};
 
@@ -108,7 +109,7 @@ impl<'a> Labels<'a> {
 
     /// Two arrows have their labels on either side of where they start; more than that, where they end.
     fn draw(mut self, mut out: &mut String) {
-        self.0.values_mut().for_each(|labels| labels.sort_by(|a, b| a.1.x.total_cmp(&b.1.x)));
+        self.0.values_mut().for_each(|labels| labels.order_by(|a, b| a.1.x.total_cmp(&b.1.x)));
         let placed = self.0.values().flat_map(|labels| {
             labels.iter().enumerate().map(|(place, &(label, start, end))| match (labels.len(), place) {
                 (3.., _) => (label, end.x + 6.0, end.y - 5.0, "start"),

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 
 use crate::analysis::dynamics::{Flow, LoopId};
 use crate::ir::{BlockId, Literal, NodeId};
+use crate::sort::Sort;
 
 index_vec::define_index_type! {
     /// An expression of one [`Evolution`](super::Evolution). Equal expressions have one id.
@@ -120,7 +121,7 @@ impl<'a> Arena<'a> {
     /// Stores an expression as it is, but for the order of its children. A leaf brings its own `scope`.
     pub fn intern(&mut self, mut expr: Expr, width: u16, mut scope: u32) -> ExprId {
         if let Expr::Add(children) | Expr::Multiply(children) = &mut expr {
-            children.sort_unstable_by_key(|&child| (self.value(child).is_none(), self[child].first_unknown, child));
+            children.order_by_key(|&child| (self.value(child).is_none(), self[child].first_unknown, child));
         }
         let hash = FixedState::default().hash_one(expr.digest() ^ u64::from(width) << 48);
         let is_same = |&(id, other): &(ExprId, u64)| other == hash && self[id].width == width && self[id].expr == expr;

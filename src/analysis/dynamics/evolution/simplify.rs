@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::expr::{Arena, Children, Expr, ExprId};
 use crate::analysis::dynamics::LoopId;
 use crate::ir::Literal;
+use crate::sort::Sort;
 
 /// Expressions, each with a multiplier.
 pub(super) type Terms = SmallVec<[(ExprId, i128); 4]>;
@@ -123,7 +124,7 @@ impl Arena<'_> {
     }
 
     fn plain_sum(&mut self, mut terms: Terms, constant: i128, width: u16) -> ExprId {
-        terms.sort_unstable_by_key(|term| term.0);
+        terms.order_by_key(|term| term.0);
         let mut children = Children::new();
         for like in terms.chunk_by(|one, other| one.0 == other.0) {
             let (term, times) = (like[0].0, like.iter().fold(0, |sum: i128, term| sum.wrapping_add(term.1)));

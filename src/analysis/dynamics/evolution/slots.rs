@@ -4,6 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::analysis::dynamics::Flow;
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, Node, NodeId, Op, Scalar, Shape};
+use crate::sort::Sort;
 
 /// What a slot holds at some point.
 pub(super) enum Content {
@@ -48,7 +49,7 @@ impl Slots {
                 slots.note_uses(graph, flow, user, node);
             }
         }
-        slots.stores.sort_unstable_by_key(|store| store.key);
+        slots.stores.order_by_key(|store| store.key);
         slots
     }
 

@@ -8,6 +8,7 @@ use super::progression::{Progression, Test, read_as};
 use super::solver::{Stage, Value};
 use crate::analysis::dynamics::LoopId;
 use crate::ir::{BlockId, NodeId, Op, Predicate, Scalar};
+use crate::sort::Sort;
 
 /// How deep a condition is taken apart.
 const MAX_CONDITION_DEPTH: u32 = 6;
@@ -63,7 +64,7 @@ impl Evolution<'_> {
             }
             next = flow.immediate_dominator(block);
         }
-        exits.sort_unstable_by_key(|exit| (exit.end.iteration, flow.position(exit.block)));
+        exits.order_by_key(|exit| (exit.end.iteration, flow.position(exit.block)));
         exits
     }
 

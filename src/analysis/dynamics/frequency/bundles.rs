@@ -3,6 +3,7 @@
 use super::Basis;
 use crate::analysis::dynamics::{Flow, LoopId};
 use crate::ir::BlockId;
+use crate::sort::Sort;
 
 /// Fewer exits than this are cheaper to carry one by one.
 const MIN_EDGES: usize = 8;
@@ -59,7 +60,7 @@ impl Bundles {
             None => flow.innermost_where(to, |around| flow.contains(around, header)),
         };
         let mut edges: Vec<_> = outflow.edges.drain(..).map(|(to, chance)| (landing(to), to, chance)).collect();
-        edges.sort_unstable_by_key(|edge| edge.0);
+        edges.order_by_key(|edge| edge.0);
         let groups = edges.chunk_by(|one, other| one.0 == other.0);
         let mut exits: Vec<Exit> = groups.map(|group| self.bundle(group, outflow.basis)).collect();
         if exits.len() > MOST_LANDINGS {

@@ -9,6 +9,7 @@ use super::super::equivalence::commutes;
 use super::Change;
 use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES, Sides, Word, is_unordered};
 use crate::ir::{BlockId, EdgeKind, NodeId};
+use crate::sort::Sort;
 
 #[derive(Clone, Debug)]
 pub(super) struct Changes {
@@ -59,7 +60,7 @@ fn pair_blocks(sides: &mut Sides, nodes: &Pairing<NodeId>) -> Pairing<BlockId> {
         }
     }
     let mut votes: Vec<_> = votes.into_iter().map(|(pair, count)| (Reverse(count), pair)).collect();
-    votes.sort_unstable();
+    votes.order();
     let mut blocks = Pairing::new(graphs.map(|graph| graph.blocks().len()));
     votes.into_iter().for_each(|(_, pair)| _ = blocks.join(pair));
     let is_empty = graphs.map(|graph| Listing::new(graph).first.iter().map(Option::is_none).collect::<Vec<_>>());

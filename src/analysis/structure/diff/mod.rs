@@ -14,6 +14,7 @@ use self::changes::Changes;
 use self::matching::{match_all, match_keyless};
 use self::side::{AFTER, BEFORE, Pairing, Sides, pair_by_key};
 use crate::ir::{BlockId, Flags, Graph, Identity, NodeId};
+use crate::sort::Sort;
 
 /// What has become of a node of the later graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -178,6 +179,6 @@ fn count_by_class([before, after]: [&Graph; 2], changes: &Changes, removed: &[No
     }
     let mut rows: Vec<_> = rows.into_iter().map(|(class, row)| ClassChange { class: class.into(), ..row }).collect();
     let total = |row: &ClassChange| row.added + row.removed + row.changed;
-    rows.sort_by(|a, b| total(b).cmp(&total(a)).then_with(|| a.class.cmp(&b.class)));
+    rows.order_by(|a, b| total(b).cmp(&total(a)).then_with(|| a.class.cmp(&b.class)));
     rows
 }
