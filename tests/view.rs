@@ -2,7 +2,9 @@
 
 use std::io::Cursor;
 
+use irscope::analysis::runs::Runs;
 use irscope::dump::Dump;
+use irscope::report::Comparison;
 use irscope::view::state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
 use irscope::view::{Action, Export, Frame, Session, Viewport, Widget};
 use serde_json::{Value, json};
@@ -16,8 +18,12 @@ struct Page {
 
 impl Page {
     fn of(bytes: &[u8]) -> Self {
+        Page::of_files(&[bytes])
+    }
+
+    fn of_files(files: &[impl AsRef<[u8]>]) -> Self {
         let mut dump = Dump::default();
-        dump.read(Cursor::new(bytes), "dump").unwrap();
+        files.iter().for_each(|bytes| dump.read(Cursor::new(bytes.as_ref()), "dump").unwrap());
         let mut session = Session::new(dump);
         Page { frame: session.frame(Viewport::default()), session }
     }
@@ -27,7 +33,7 @@ impl Page {
     }
 
     fn of_graphs(graphs: Value) -> Self {
-        Page::of(json!({"irscope": 1, "graphs": graphs}).to_string().as_bytes())
+        Page::of(&file(graphs))
     }
 
     fn viewport(&self) -> Viewport {
@@ -79,6 +85,23 @@ impl Page {
         });
         actions.collect()
     }
+}
+
+fn file(graphs: Value) -> Vec<u8> {
+    json!({"irscope": 1, "graphs": graphs}).to_string().into()
+}
+
+fn calls(count: u32) -> Value {
+    (0..count).map(|id| json!({"id": id, "class": "Call", "opaque": true})).collect()
+}
+
+/// A block that repeats with this probability, and the frequency that the compiler recorded for its loop.
+fn spin(probability: Option<f64>, recorded: Option<f64>) -> Value {
+    let successors = json!([{"to": "head", "probability": probability}, {"to": "exit"}]);
+    json!([{"unit": "f", "nodes": calls(2), "blocks": [
+        {"name": "entry", "nodes": [0], "successors": [{"to": "head"}]},
+        {"name": "head", "nodes": [1], "recorded_loop_frequency": recorded, "successors": successors},
+        {"name": "exit"}]}])
 }
 
 /// Two equal sums, in a loop that runs ten times.
@@ -223,4 +246,25 @@ fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
             assert!(page.frame.canvas.as_ref().is_none_or(|canvas| !canvas.drawing.svg.contains("NaN")), "{path}");
         }
     }
+}
+
+#[test]
+fn two_runs_blame_the_pass_that_the_command_line_blames() {
+    let run = |inlined| {
+        file(json!([
+            {"unit": "f", "phase": "Tidy", "path": ["High"], "nodes": calls(2)},
+            {"unit": "f", "phase": "Tidy", "path": ["High", "Inline"], "nodes": calls(inlined)},
+            {"unit": "f", "phase": "Inline", "path": ["High"], "nodes": calls(inlined)}]))
+    };
+    let mut page = Page::of_files(&[run(3), run(5)]);
+    assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits), [["f", "3", "5", "+2", "Inline"]]);
+    let (old, new) = page.session.dump().timelines.split_at(1);
+    let report = json!(Comparison::new(old, new, &Runs::new(old, new)));
+    assert_eq!(report["units"][0]["first_difference"]["pass"], "Inline");
+}
+
+#[test]
+fn two_runs_may_differ_only_in_frequencies() {
+    let mut page = Page::of_files(&[0.5, 0.9].map(|probability| file(spin(Some(probability), None))));
+    assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits)[0][4], "only in frequencies");
 }

@@ -6,9 +6,9 @@ use serde::Serialize;
 
 use super::document::Align::{Left, Right};
 use super::document::{Part, table};
-use crate::analysis::blame::culprits;
+
 use crate::analysis::dynamics::Basis;
-use crate::analysis::runs::{CounterChange, LoopFigure, Outcome, Runs, UnitPair};
+use crate::analysis::runs::{CounterChange, Culprit, LoopFigure, Outcome, Runs, UnitPair};
 use crate::analysis::timeline::Timeline;
 use crate::analysis::words::{count_of, figure, signed};
 
@@ -37,34 +37,23 @@ struct UnitRow<'a> {
 
 #[derive(Serialize)]
 struct PhaseRow<'a> {
-    phase: &'a str,
-    pass: &'a str,
-    /// `old` or `new`, if only one run has this pass.
-    only_in: Option<&'static str>,
+    #[serde(flatten)]
+    culprit: Culprit<'a>,
     nodes: [u32; 2],
 }
 
 impl<'a> UnitRow<'a> {
     fn new(timelines: [&'a Timeline; 2], pair: &'a UnitPair) -> Self {
-        let first_difference = pair.first_difference.map(|difference| {
-            let (side, only_in) = match pair.phases[difference.phase] {
-                [Some(_), None] => (0, Some("old")),
-                [None, _] => (1, Some("new")),
-                _ => (1, None),
-            };
+        let first_difference = pair.first_difference.zip(pair.culprit(timelines)).map(|(difference, culprit)| {
             let steps = [0, 1].map(|side| &timelines[side].steps[difference.steps[side]]);
-            let nodes = steps.map(|step| step.summary().map_or(0, |summary| summary.unique));
-            let pass = culprits(timelines[side])[difference.steps[side]];
-            PhaseRow { phase: &steps[side].heading.name, pass, only_in, nodes }
+            PhaseRow { culprit, nodes: steps.map(|step| step.summary().map_or(0, |summary| summary.unique)) }
         });
         UnitRow { unit: &timelines[1].unit.name, title: timelines[1].title(), first_difference, outcome: &pair.outcome }
     }
 
     fn cells(&self) -> Vec<String> {
         let first = match &self.first_difference {
-            Some(PhaseRow { pass, only_in: Some(run), .. }) => format!("{pass} (only in the {run} run)"),
-            Some(row) if row.pass.is_empty() => row.phase.to_owned(),
-            Some(row) => row.pass.to_owned(),
+            Some(row) => row.culprit.to_string(),
             None => "(only in frequencies)".to_owned(),
         };
         with_change([self.title.to_owned(), first], self.outcome.nodes.map(u64::from))

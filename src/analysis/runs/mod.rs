@@ -12,6 +12,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 pub use names::pair_units;
 pub use outcome::{ConstantChange, LoopChange, LoopFigure, Outcome};
 
+use super::blame::culprits;
 use super::structure::Diff;
 use super::summary::Summary;
 use super::timeline::{Counters, Snapshot, Timeline};
@@ -50,6 +51,23 @@ pub struct Difference {
     pub phase: usize,
     /// The step that each run has reached by then. These are the graphs to diff.
     pub steps: [usize; 2],
+}
+
+/// The pass that answers for a [`Difference`].
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Culprit<'a> {
+    /// The heading under which the difference shows.
+    pub phase: &'a str,
+    pub pass: &'a str,
+    /// `old` or `new`, if only one run has this phase.
+    pub only_in: Option<&'static str>,
+}
+
+impl std::fmt::Display for Culprit<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(if self.pass.is_empty() { self.phase } else { self.pass })?;
+        self.only_in.map_or(Ok(()), |run| write!(out, " (only in the {run} run)"))
+    }
 }
 
 /// A `NodeCounter_<STAGE>_<Class>` that differs.
@@ -93,6 +111,18 @@ impl UnitPair {
             _ => Outcome::default(),
         };
         UnitPair { old: pair[0], new: pair[1], first_difference: first_difference(timelines, &phases), phases, outcome }
+    }
+
+    /// The pass after which the unit's two `timelines` first differ in structure.
+    pub fn culprit<'a>(&self, timelines: [&'a Timeline; 2]) -> Option<Culprit<'a>> {
+        let Difference { phase, steps } = self.first_difference?;
+        let (side, only_in) = match self.phases[phase] {
+            [Some(_), None] => (0, Some("old")),
+            [None, _] => (1, Some("new")),
+            _ => (1, None),
+        };
+        let (timeline, step) = (timelines[side], steps[side]);
+        Some(Culprit { phase: &timeline.steps[step].heading.name, pass: culprits(timeline)[step], only_in })
     }
 
     pub fn is_same(&self) -> bool {

@@ -1,9 +1,9 @@
 //! Two runs compared: where each unit first differs, and what that did to its numbers.
 
-use crate::analysis::runs::{LoopFigure, Runs, UnitPair};
+use crate::analysis::runs::{Culprit, LoopFigure, Runs, UnitPair};
 use crate::view::Action;
 use crate::view::context::Context;
-use crate::view::label::{marked, pass, precise};
+use crate::view::label::{marked, precise};
 use crate::view::state::{Against, Lens, TableId};
 use crate::view::table::{Cell, Row, Table};
 use crate::view::widget::Widget;
@@ -18,12 +18,8 @@ pub fn first_difference(pair: &UnitPair, second_run: usize) -> Action {
 }
 
 /// The pass after which a unit first differs.
-pub fn first_pass<'a>(context: Context<'a>, pair: &UnitPair, second_run: usize) -> Option<&'a str> {
-    let (timeline, step) = match pair.phases[pair.first_difference?.phase] {
-        [_, Some(step)] => (second_run + pair.new, step),
-        [old, None] => (pair.old, old?),
-    };
-    Some(pass(&context.dump.timelines[timeline].steps[step].heading))
+pub fn culprit<'a>(context: Context<'a>, pair: &UnitPair, second_run: usize) -> Option<Culprit<'a>> {
+    pair.culprit([pair.old, second_run + pair.new].map(|unit| &context.dump.timelines[unit]))
 }
 
 pub fn tables(context: Context) -> Vec<Widget> {
@@ -39,7 +35,11 @@ fn units(context: Context, runs: &Runs, second_run: usize) -> Widget {
     let title = |unit: usize| context.dump.timelines[unit].title().to_owned();
     let paired = runs.units.iter().map(|pair| {
         let mut cells = old_and_new(title(second_run + pair.new), pair.outcome.nodes.map(u64::from));
-        cells.push(Cell::text(first_pass(context, pair, second_run).unwrap_or("no difference")));
+        cells.push(Cell::text(match culprit(context, pair, second_run) {
+            Some(culprit) => culprit.to_string(),
+            None if pair.is_same() => "no difference".to_owned(),
+            None => "only in frequencies".to_owned(),
+        }));
         Row::new(cells, first_difference(pair, second_run)).dim(pair.is_same())
     });
     let alone = |unit: usize, place: &str| {

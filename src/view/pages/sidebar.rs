@@ -36,8 +36,10 @@ fn differences(context: Context) -> Vec<Widget> {
     pairs.sort_by_key(|pair| std::cmp::Reverse(pair.outcome.nodes[0].abs_diff(pair.outcome.nodes[1])));
     let offers = pairs.iter().take(MOST_DIFFERENCES).map(|pair| {
         let (title, [old, new]) = (context.dump.timelines[second_run + pair.new].title(), pair.outcome.nodes);
-        let pass = runs::first_pass(context, pair, second_run).unwrap_or("its last phase");
-        let text = format!("{title} first differs after {pass}, and ends with {new} nodes where it had {old}.");
+        let text = match runs::culprit(context, pair, second_run) {
+            Some(pass) => format!("{title} first differs after {pass}, and ends with {new} nodes where it had {old}."),
+            None => format!("{title} differs only in the frequencies of its loops."),
+        };
         Offer::new("Difference", runs::first_difference(pair, second_run)).detail(text)
     });
     let summary = match runs.is_empty() {

@@ -63,7 +63,7 @@ impl Session {
         Context {
             dump: &self.dump,
             state: &self.state,
-            runs: self.runs.as_ref().map(|runs| &runs.1),
+            runs: self.runs.as_ref().filter(|runs| Some(runs.0) == self.state.second_run).map(|runs| &runs.1),
             sources: &self.sources,
             history: self.history.as_ref().map(|history| &history.1[..]),
             width: self.viewport.width,
