@@ -268,3 +268,14 @@ fn two_runs_may_differ_only_in_frequencies() {
     let mut page = Page::of_files(&[0.5, 0.9].map(|probability| file(spin(Some(probability), None))));
     assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits)[0][4], "only in frequencies");
 }
+
+#[test]
+fn a_loop_is_marked_stale_only_where_a_finding_could_say_so() {
+    let cases = [(Some(0.9), 100.0, true), (Some(0.9), 12.0, false), (Some(0.9), 0.0, false), (None, 1000.0, false)];
+    for (probability, recorded, is_stale) in cases {
+        let mut page = Page::of_graphs(spin(probability, Some(recorded)));
+        let is_marked = page.act(Action::View(View::Loops)).rows(TableId::Loops)[0][0].ends_with('⚠');
+        let signs = &page.session.dump().timelines[0].steps[0].summary().unwrap().signs;
+        assert_eq!([is_marked, signs.stale.is_some()], [is_stale; 2], "{probability:?} {recorded}");
+    }
+}

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Study;
-use super::dynamics::{Basis, LoopId, SATURATION};
+use super::dynamics::{Basis, Loop, LoopFrequency, LoopId, SATURATION};
 use super::structure::redundant;
 use crate::ir::{Flags, NodeId};
 
@@ -11,7 +11,7 @@ use crate::ir::{Flags, NodeId};
 const MANY_VISITS: f64 = 256.0;
 
 /// A recorded frequency within this factor of the recomputed one is taken as current.
-pub const STALE_FACTOR: f64 = 1.5;
+const STALE_FACTOR: f64 = 1.5;
 
 /// The worst case of each kind in a graph. Most are absent from most graphs, so they are boxed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -58,14 +58,28 @@ pub struct LoopSign {
 impl LoopSign {
     /// By what factor the recorded and the recomputed frequency differ; at least 1.
     pub fn staleness(&self) -> f64 {
-        staleness(self.frequency, self.recorded)
+        self.recorded.filter(|&recorded| recorded >= 1.0).map_or(1.0, |recorded| staleness(self.frequency, recorded))
     }
 }
 
-fn staleness(frequency: f64, recorded: Option<f64>) -> f64 {
-    recorded
-        .filter(|&recorded| recorded >= 1.0)
-        .map_or(1.0, |recorded| f64::max(recorded / frequency, frequency / recorded))
+fn staleness(frequency: f64, recorded: f64) -> f64 {
+    f64::max(recorded / frequency, frequency / recorded)
+}
+
+/// Only the dump's own probabilities can belie a record, and no loop runs less than once.
+fn loop_staleness(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> f64 {
+    let comparable = recorded.filter(|&recorded| recorded >= 1.0 && runs.basis == Basis::Dump && !found.irreducible);
+    comparable.map_or(1.0, |recorded| staleness(runs.frequency, recorded))
+}
+
+/// Whether the frequency that the compiler recorded for a loop is out of date.
+pub fn is_stale_loop(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> bool {
+    loop_staleness(found, runs, recorded) > STALE_FACTOR
+}
+
+/// The same for a block, which may well run less than once or depend on no branch.
+pub fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> bool {
+    basis <= Basis::Dump && recorded.is_some_and(|recorded| staleness(runs, recorded) > STALE_FACTOR)
 }
 
 impl Signs {
@@ -129,10 +143,7 @@ impl Signs {
         if self.saturated.is_none() {
             self.hottest = most(&|id| weights[id.index()], 0.0);
         }
-        let disagreement = |id| match frequencies.of_loop(id) {
-            found if found.basis == Basis::Dump => staleness(found.frequency, recorded(id)),
-            _ => 1.0,
-        };
+        let disagreement = |id| loop_staleness(&flow.loops()[id], frequencies.of_loop(id), recorded(id));
         self.stale = most(&disagreement, STALE_FACTOR);
     }
 }

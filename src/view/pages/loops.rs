@@ -4,7 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::Page;
 use crate::analysis::dynamics::{LoopId, SATURATION};
-use crate::analysis::signs::STALE_FACTOR;
+use crate::analysis::signs::{is_stale_block, is_stale_loop};
 use crate::analysis::words::{count_of, percent};
 use crate::ir::BlockId;
 use crate::view::Action;
@@ -49,7 +49,7 @@ fn table(context: Context, current: &Current) -> Widget {
     loops.sort_by(|a, b| shown.runs(b.1.header).0.total_cmp(&shown.runs(a.1.header).0));
     let rows = loops.into_iter().map(|(id, found)| {
         let (per_entry, paint) = (shown.loop_frequency(id), heat.block(shown, found.header));
-        let is_stale = disagrees(shown.graph().blocks()[found.header].recorded_loop_frequency, per_entry.frequency);
+        let (_, is_stale) = loop_record(shown, id);
         let cells = vec![
             Cell::text(shown.loop_name(id) + if is_stale { " ⚠" } else { "" }),
             Cell::number(found.depth),
@@ -102,14 +102,22 @@ pub fn runs_text(shown: &Shown, block: BlockId) -> String {
     format!("{} ({saturation}{})", marked(precise(runs), basis), basis_name(basis))
 }
 
-fn disagrees(recorded: Option<f64>, ours: f64) -> bool {
-    let theirs = recorded.map(|recorded| recorded.min(SATURATION));
-    theirs.is_some_and(|theirs| ours > theirs * STALE_FACTOR || theirs > ours * STALE_FACTOR)
+/// The frequency that the compiler recorded, capped as ours are, and whether it is out of date.
+type Record = (Option<f64>, bool);
+
+fn loop_record(shown: &Shown, id: LoopId) -> Record {
+    let found = &shown.flow().loops()[id];
+    let recorded = shown.graph().blocks()[found.header].recorded_loop_frequency.map(|runs| runs.min(SATURATION));
+    (recorded, is_stale_loop(found, shown.loop_frequency(id), recorded))
 }
 
-fn recorded_text(recorded: Option<f64>, ours: f64) -> String {
-    let flag = if disagrees(recorded, ours) { " ⚠ disagrees" } else { "" };
-    recorded.map(|recorded| precise(recorded) + flag).unwrap_or_default()
+fn block_record(shown: &Shown, block: BlockId) -> Record {
+    let recorded = shown.graph().blocks()[block].recorded_frequency.map(|runs| runs.min(SATURATION));
+    (recorded, is_stale_block(shown.runs(block), recorded))
+}
+
+fn record_text((recorded, is_stale): Record) -> String {
+    recorded.map(|recorded| precise(recorded) + if is_stale { " ⚠ disagrees" } else { "" }).unwrap_or_default()
 }
 
 /// The inspector for a block, and for the loop that it heads.
@@ -120,7 +128,7 @@ pub fn block_details(current: &Current, block: BlockId) -> Vec<Widget> {
         Widget::heading(headed.map_or_else(|| format!("Block {name}"), |id| loop_title(shown, id))),
         Widget::facts([
             ("Runs per call", runs_text(shown, block)),
-            ("Compiler's figure", recorded_text(graph.blocks()[block].recorded_frequency, shown.runs(block).0)),
+            ("Compiler's figure", record_text(block_record(shown, block))),
             ("Nodes", shown.members(block).len().to_string()),
             ("Reachable", if shown.flow().is_reachable(block) { "" } else { "no" }.to_owned()),
         ]),
@@ -172,10 +180,7 @@ fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
         Widget::Text(explanation),
         Widget::facts([
             ("Trip count", per_entry.trip_count.map(|count| count.to_string()).unwrap_or_default()),
-            (
-                "Compiler's figure",
-                recorded_text(graph.blocks()[found.header].recorded_loop_frequency, per_entry.frequency),
-            ),
+            ("Compiler's figure", record_text(loop_record(shown, id))),
             ("With outer loops", if is_nested { format!("{factors} = {}", precise(product)) } else { String::new() }),
             (
                 "Chance to get here",
