@@ -5,10 +5,10 @@ use index_vec::IndexVec;
 
 use super::folds::Folds;
 use super::sight::{self, Sight, Sights};
-use super::{Arrow, Figure, Form, Picture, Target, block_title, loop_title};
+use super::{Figure, Form, Picture, Target, block_title, loop_title};
 use crate::analysis::dynamics::LoopId;
 use crate::analysis::words::count_of;
-use crate::ir::{BlockId, EdgeKind, NodeId, Shape};
+use crate::ir::{BlockId, NodeId, Shape};
 use crate::view::context::Current;
 use crate::view::label;
 use crate::view::paint::{COLD, Scale};
@@ -48,18 +48,7 @@ pub fn picture(current: &Current, state: &ViewState) -> Picture {
         Some(place)
     };
     let figure_of: IndexVec<BlockId, Option<u32>> = graph.blocks().indices().map(add_block).collect();
-    for (block, &from) in figure_of.iter_enumerated() {
-        for (place, successor) in graph.successors(block).iter().enumerate() {
-            match (from, figure_of[successor.to]) {
-                (Some(from), Some(to)) if from != to || folds.loop_around(block).is_none() => {
-                    picture.arrows.push(Arrow::new(from, to, EdgeKind::Control).branch(shown, block, place));
-                }
-                (Some(from), None) => picture.figures[from as usize].stubs[1] += 1,
-                (None, Some(to)) => picture.figures[to as usize].stubs[0] += 1,
-                _ => {}
-            }
-        }
-    }
+    picture.join_blocks(shown, &folds, |block| Some([figure_of[block]?; 2]));
     picture
 }
 

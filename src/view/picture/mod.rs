@@ -14,6 +14,7 @@ use super::widget::Legend;
 use crate::analysis::dynamics::LoopId;
 use crate::ir::{BlockId, EdgeKind, Graph, NodeId, Sym};
 use crate::layout::{self, Diagram, Role};
+use folds::Folds;
 
 /// The advance of the drawing's monospaced font, at 12 and at 10 pixels.
 pub const LETTER: f32 = 7.25;
@@ -183,6 +184,23 @@ impl Picture {
             parent: found.parent.map(LoopId::raw),
             is_irregular: found.irreducible,
         }));
+    }
+
+    /// Joins each block to its successors, or leaves a stub where one of the two is hidden. `ends` gives the first
+    /// and the last figure of a block that is in sight.
+    fn join_blocks(&mut self, shown: &Shown, folds: &Folds, ends: impl Fn(BlockId) -> Option<[u32; 2]>) {
+        for block in shown.graph().blocks().indices() {
+            for (place, successor) in shown.graph().successors(block).iter().enumerate() {
+                match (ends(block), ends(successor.to)) {
+                    (Some([_, from]), Some([to, _])) if from != to || folds.loop_around(block).is_none() => {
+                        self.arrows.push(Arrow::new(from, to, EdgeKind::Control).branch(shown, block, place));
+                    }
+                    (Some([_, from]), None) => self.figures[from as usize].stubs[1] += 1,
+                    (None, Some([to, _])) => self.figures[to as usize].stubs[0] += 1,
+                    _ => {}
+                }
+            }
+        }
     }
 
     /// For each figure, the room that the layout leaves below it.

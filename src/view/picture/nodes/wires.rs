@@ -116,18 +116,7 @@ impl Builder<'_> {
     fn wire_blocks(&mut self) {
         let (shown, graph) = (&*self.current.shown, self.current.shown.graph());
         let ends: IndexVec<BlockId, Option<[u32; 2]>> = graph.blocks().indices().map(|b| self.wire_block(b)).collect();
-        for (block, end) in ends.iter_enumerated() {
-            for (place, successor) in graph.successors(block).iter().enumerate() {
-                match (*end, ends[successor.to]) {
-                    (Some([_, from]), Some([to, _])) if from != to || self.folds.loop_around(block).is_none() => {
-                        self.picture.arrows.push(Arrow::new(from, to, EdgeKind::Control).branch(shown, block, place));
-                    }
-                    (Some([_, from]), None) => self.picture.figures[from as usize].stubs[1] += 1,
-                    (None, Some([to, _])) => self.picture.figures[to as usize].stubs[0] += 1,
-                    _ => {}
-                }
-            }
-        }
+        self.picture.join_blocks(shown, &self.folds, |block| ends[block]);
     }
 
     /// The first and last figure of a block, if any of it is in sight.
