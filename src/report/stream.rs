@@ -104,6 +104,7 @@ fn fields<'a>(study: &Study, summary: &'a Summary) -> Fields<'a> {
         frequency: frequencies.block(block),
         source: frequencies.block_source(block),
     });
+    // Not the one that counted trips: like terms stand in the order in which they were first asked for.
     let mut evolution = Evolution::new(graph, flow);
     let recurrences = evolution.recurrences().into_iter().map(|recurrence| RecurrenceRow {
         value: graph.node_name(recurrence.value).into_owned(),

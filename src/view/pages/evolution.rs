@@ -14,13 +14,12 @@ use crate::view::state::TableId;
 use crate::view::table::{Cell, Row, Table};
 use crate::view::widget::{Offer, Widget};
 
-pub fn page(context: Context, current: &Current) -> Page {
+pub fn page(context: Context, current: &Current, evolution: &mut Evolution) -> Page {
     let (shown, graph) = (&*current.shown, current.shown.graph());
     if graph.shape() == Shape::Evolution {
         return Page { picture: Some(nodes::picture(current, context.state)), ..Page::default() };
     }
-    let mut evolution = Evolution::new(graph, shown.flow());
-    let roots = expressions::roots(current, &mut evolution);
+    let roots = expressions::roots(current, evolution);
     if roots.is_empty() {
         return Page::empty(match shown.flow().loops().is_empty() {
             true => "This graph has no loops, so no value evolves. Select an integer value to see its expression.",
@@ -46,7 +45,7 @@ pub fn page(context: Context, current: &Current) -> Page {
     let table = Table::new(TableId::Recurrences, "Recurrences", &["Value", "Formula"], recurrences.collect());
     let mut inspector = vec![context.table(table, current.node.map(select))];
     let (mut recurrent, mut unknown) = (Vec::new(), Vec::new());
-    for expr in reachable(&evolution, simplified) {
+    for expr in reachable(evolution, simplified) {
         match *evolution.expr(expr) {
             Expr::RecurrentAddExpr { of_loop, .. } => {
                 let header = current.block_subject(shown.flow().loops()[of_loop].header);
@@ -63,7 +62,13 @@ pub fn page(context: Context, current: &Current) -> Page {
     }
     let reset = context.state.selection.as_ref().map(|_| Offer::new("All loops", Action::Select(None)));
     let toolbar = vec![Widget::Buttons(reset.into_iter().collect())];
-    Page { toolbar, picture: Some(expressions::picture(current)), overlay, inspector, ..Page::default() }
+    Page {
+        toolbar,
+        picture: Some(expressions::picture(current, evolution, &roots)),
+        overlay,
+        inspector,
+        ..Page::default()
+    }
 }
 
 /// The expressions nearest the roots, as many as a list can show.

@@ -15,13 +15,13 @@ use crate::view::widget::{Offer, Widget};
 const MOST_LINKS: usize = 30;
 
 /// `lists` are the view's own, which stay on top so that a click on one does not move it.
-pub fn inspector(context: Context, current: &Current, lists: Vec<Widget>) -> Vec<Widget> {
+pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution, lists: Vec<Widget>) -> Vec<Widget> {
     let mut widgets = Vec::from_iter(hits(context, current));
     widgets.extend(lists);
     let source = source::source(context, current).filter(|_| matches!(context.state.view, View::Graph | View::Loops));
     widgets.extend(source);
     match (current.node, current.block, &context.state.selection) {
-        (Some(node), ..) => widgets.extend(node_details(context, current, node)),
+        (Some(node), ..) => widgets.extend(node_details(context, current, evolution, node)),
         (_, Some(block), _) => widgets.extend(loops::block_details(current, block)),
         (.., Some(Subject::Group(name))) => {
             let only = Offer::new("Only this module", Action::show(Lens::Group(name.clone())));
@@ -101,12 +101,11 @@ pub fn node_facts(current: &Current, id: NodeId) -> Vec<(&'static str, String)> 
     facts
 }
 
-fn node_details(context: Context, current: &Current, id: NodeId) -> Vec<Widget> {
+fn node_details(context: Context, current: &Current, evolution: &mut Evolution, id: NodeId) -> Vec<Widget> {
     let (shown, graph) = (&*current.shown, current.shown.graph());
     let mut facts = node_facts(current, id);
     let is_integer = matches!(graph.nodes()[id].scalar, Scalar::Integer(2..));
     if is_integer && shown.loop_of(id).is_some() {
-        let mut evolution = Evolution::new(graph, shown.flow());
         let expr = evolution.simplified(id);
         facts.push(("Evolution", evolution.formula(expr)));
     }

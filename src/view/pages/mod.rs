@@ -17,6 +17,7 @@ use super::context::{Context, Current};
 use super::picture::Picture;
 use super::state::View;
 use super::widget::Widget;
+use crate::analysis::dynamics::Evolution;
 
 /// A view's contents. It has a picture or a sheet.
 #[derive(Default)]
@@ -37,21 +38,27 @@ impl Page {
 }
 
 pub(super) fn page(context: Context, current: Option<&Current>) -> Page {
-    let mut page = match (context.state.view, current) {
-        (View::Sharing, _) => sharing::page(context, current),
-        (View::Phases, _) => phases::page(context, current),
-        (_, None) if context.timeline().steps[context.state.step].snapshot.is_none() => {
+    let Some(current) = current else { return page_without_graph(context) };
+    // It works out only what is asked of it, so the views that ask nothing pay nothing.
+    let mut evolution = Evolution::new(current.shown.graph(), current.shown.flow());
+    let page = match context.state.view {
+        View::Graph => graph::page(context, current),
+        View::Loops => loops::page(context, current),
+        View::Sharing => sharing::page(context, Some(current)),
+        View::Evolution => evolution::page(context, current, &mut evolution),
+        View::Constants => constants::page(context, current),
+        View::Phases => phases::page(context, Some(current)),
+    };
+    Page { inspector: inspector::inspector(context, current, &mut evolution, page.inspector), ..page }
+}
+
+fn page_without_graph(context: Context) -> Page {
+    match context.state.view {
+        View::Sharing => sharing::page(context, None),
+        View::Phases => phases::page(context, None),
+        _ if context.timeline().steps[context.state.step].snapshot.is_none() => {
             Page::empty("The dump has no graph of this unit up to this phase.")
         }
-        (_, None) => Page::empty("The link carries this phase's counts, but not its graph."),
-        (View::Graph, Some(current)) => graph::page(context, current),
-        (View::Loops, Some(current)) => loops::page(context, current),
-        (View::Evolution, Some(current)) => evolution::page(context, current),
-        (View::Constants, Some(current)) => constants::page(context, current),
-    };
-    if let Some(current) = current {
-        let lists = std::mem::take(&mut page.inspector);
-        page.inspector = inspector::inspector(context, current, lists);
+        _ => Page::empty("The link carries this phase's counts, but not its graph."),
     }
-    page
 }

@@ -39,10 +39,8 @@ pub fn loop_fill(id: LoopId) -> &'static str {
     SERIES[id.index() % SERIES.len()]
 }
 
-pub fn picture(current: &Current) -> Picture {
+pub fn picture(current: &Current, evolution: &mut Evolution, roots: &[NodeId]) -> Picture {
     let shown = &*current.shown;
-    let mut evolution = Evolution::new(shown.graph(), shown.flow());
-    let roots = roots(current, &mut evolution);
     let raw: Vec<ExprId> = roots.iter().map(|&root| evolution.raw(root)).collect();
     let simplified: Vec<ExprId> = roots.iter().map(|&root| evolution.simplified(root)).collect();
     let sides = match raw == simplified {
@@ -56,7 +54,7 @@ pub fn picture(current: &Current) -> Picture {
         let (target, label) = (Target::Nothing, label.to_owned());
         picture.regions.push(Region { target, label, fill: "cold", parent: None, is_irregular: false });
         let first = picture.figures.len();
-        let drawn = add_dag(&mut picture, shown, &evolution, &roots, &exprs);
+        let drawn = add_dag(&mut picture, shown, evolution, roots, &exprs);
         picture.figures[first..].iter_mut().for_each(|figure| figure.region = region);
         loops.extend(drawn.into_iter().filter_map(|expr| match *evolution.expr(expr) {
             Expr::RecurrentAddExpr { of_loop, .. } => Some(of_loop),
