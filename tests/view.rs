@@ -3,7 +3,8 @@
 use std::io::Cursor;
 
 use irscope::analysis::runs::Runs;
-use irscope::dump::Dump;
+use irscope::dump::{Dump, Event, Fresh, digest};
+use irscope::read::Detail;
 use irscope::report::Comparison;
 use irscope::view::state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
 use irscope::view::{Action, Export, Frame, Session, Viewport, Widget};
@@ -278,4 +279,45 @@ fn a_loop_is_marked_stale_only_where_a_finding_could_say_so() {
         let signs = &page.session.dump().timelines[0].steps[0].summary().unwrap().signs;
         assert_eq!([is_marked, signs.stale.is_some()], [is_stale; 2], "{probability:?} {recorded}");
     }
+}
+
+fn feed(session: &mut Session, graphs: Value) {
+    let mut listener = |event: Event<Fresh>| {
+        session.feed([event.map(|fresh| fresh.snapshot())]);
+        Ok(())
+    };
+    digest(Cursor::new(file(graphs)), "dump", Detail::Full, &mut listener).unwrap();
+}
+
+#[test]
+fn lists_keep_their_rows_and_grow_while_a_dump_is_read() {
+    let mut session = Session::default();
+    feed(&mut session, json!([{"unit": "f", "nodes": calls(4)}]));
+    let mut page = Page { frame: session.frame(Viewport::default()), session };
+    page.act(Action::View(View::Phases)).act(Action::Sort(TableId::Units, "Peak".into()));
+    let phases = [2, 8, 3].map(|count| json!({"unit": "g", "phase": count.to_string(), "nodes": calls(count)}));
+    feed(&mut page.session, json!(phases));
+    assert_eq!(page.rows(TableId::Phases).len(), 1);
+    page.session.growth();
+    assert_eq!(page.rows(TableId::Units), [["g", "8"], ["f", "4"]]);
+    let grown = page.session.rows(TableId::Units, 0, 9);
+    page.session.finish(None);
+    page.session.growth();
+    assert_eq!((grown[1].bar, &grown), (0.5, &page.session.rows(TableId::Units, 0, 9)));
+}
+
+/// Were a batch or a refresh to look at every unit, this would take billions of steps.
+#[test]
+fn many_units_are_read_in_linear_time_and_open_on_the_first_body() {
+    let mut session = Session::default();
+    for batch in 0..5000 {
+        let units = (0..20).map(|unit| json!({"unit": format!("{batch}.{unit}"), "nodes": calls(1)}));
+        feed(&mut session, units.collect());
+        session.growth();
+    }
+    feed(&mut session, json!([{"unit": "tree", "auxiliary": true, "nodes": calls(2)}]));
+    assert_eq!(session.state().unit, 100_000);
+    feed(&mut session, json!([{"unit": "f", "nodes": calls(2)}, {"unit": "g", "nodes": calls(2)}]));
+    assert_eq!(session.state().unit, 100_001);
+    assert_eq!(session.rows(TableId::Units, 100_000, 9).len(), 3);
 }

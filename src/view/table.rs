@@ -8,6 +8,9 @@ use super::state::{TableId, TableState};
 use crate::analysis::words::{figure, signed};
 use crate::write::csv;
 
+/// The columns of a list are as wide as its first rows need.
+const MEASURED_ROWS: usize = 500;
+
 /// A list's title and columns.
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
 pub struct TableHead {
@@ -81,6 +84,11 @@ impl Row {
     pub(super) fn dim(self, dim: bool) -> Self {
         Row { dim, ..self }
     }
+
+    /// The number in a column, or 0.
+    pub(super) fn value(&self, column: usize) -> f64 {
+        self.cells[column].number.unwrap_or(0.0)
+    }
 }
 
 /// A whole list.
@@ -93,27 +101,45 @@ pub(super) struct Table {
     /// The rows that are shown, in order.
     order: Vec<usize>,
     arranged_for: Option<TableState>,
+    /// Rows have changed since they were sorted and filtered.
+    is_disarranged: bool,
+    /// The column that is drawn as bars, and its largest value.
+    bars: Option<(usize, f64)>,
 }
 
 impl Table {
     pub fn new(id: TableId, title: impl Into<String>, columns: &[&'static str], rows: Vec<Row>) -> Self {
-        let columns = columns.iter().enumerate().map(|(place, &title)| {
-            let cells = || rows.iter().take(500).map(|row| &row.cells[place]);
-            let width = cells()
-                .map(|cell| cell.text.chars().count() + usize::from(!cell.fill.is_empty()))
-                .fold(title.len(), usize::max);
-            Column { title, is_number: cells().any(|cell| cell.number.is_some()), width }
-        });
+        let columns = columns.iter().map(|&title| Column { title, is_number: false, width: title.len() });
+        let mut columns: Vec<Column> = columns.collect();
+        rows.iter().take(MEASURED_ROWS).for_each(|row| make_room(&mut columns, row));
         let order = (0..rows.len()).collect();
-        Table { id, title: title.into(), columns: columns.collect(), rows, order, arranged_for: None }
+        Table { id, title: title.into(), columns, rows, order, arranged_for: None, is_disarranged: false, bars: None }
     }
 
     /// Draws each row's value in this column as a bar.
-    pub fn bars(mut self, column: usize) -> Self {
-        let value = |row: &Row| row.cells[column].number.unwrap_or(0.0);
-        let most = self.rows.iter().map(value).fold(f64::MIN_POSITIVE, f64::max);
-        self.rows.iter_mut().for_each(|row| row.bar = (value(row) / most) as f32);
-        self
+    pub fn bars(self, column: usize) -> Self {
+        let most = self.rows.iter().map(|row| row.value(column)).fold(f64::MIN_POSITIVE, f64::max);
+        Table { bars: Some((column, most)), ..self }
+    }
+
+    /// A row, by its place before sorting and filtering.
+    pub fn row(&self, place: usize) -> Option<&Row> {
+        self.rows.get(place)
+    }
+
+    /// Replaces the row at `place`, or adds one after the last. It takes no longer in a long list.
+    pub fn put(&mut self, place: usize, row: Row) {
+        if place < MEASURED_ROWS {
+            make_room(&mut self.columns, &row);
+        }
+        self.bars = self.bars.map(|(column, most)| (column, most.max(row.value(column))));
+        self.is_disarranged = self.arranged_for.is_some();
+        if let Some(old) = self.rows.get_mut(place) {
+            *old = row;
+        } else {
+            self.order.push(self.rows.len());
+            self.rows.push(row);
+        }
     }
 
     pub fn id(&self) -> TableId {
@@ -123,7 +149,7 @@ impl Table {
     /// Sorts and filters as the user asked. The row whose action is `current` is marked.
     pub fn arrange(&mut self, state: Option<&TableState>, current: Option<&Action>) -> TableHead {
         let (sort, filter) = state.map_or((None, String::new()), |state| (state.sort.clone(), state.filter.clone()));
-        if self.arranged_for.as_ref() != state {
+        if std::mem::take(&mut self.is_disarranged) || self.arranged_for.as_ref() != state {
             self.arranged_for = state.cloned();
             self.filter(&filter);
             if let Some((title, descending)) = &sort {
@@ -151,14 +177,17 @@ impl Table {
         });
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &Row> {
-        self.order.iter().map(|&row| &self.rows[row])
+    /// Some of the rows that are shown, with their bars.
+    pub fn rows(&self, first: usize, count: usize) -> Vec<Row> {
+        let bar = |row: &Row| self.bars.map_or(0.0, |(column, most)| (row.value(column) / most) as f32);
+        let rows = self.order.iter().skip(first).take(count).map(|&row| &self.rows[row]);
+        rows.map(|row| Row { bar: bar(row), ..row.clone() }).collect()
     }
 
     pub fn csv(&self) -> String {
         let mut out = String::new();
         csv::row(&mut out, &self.columns.iter().map(|column| column.title).collect::<Vec<_>>());
-        for row in self.rows() {
+        for row in self.order.iter().map(|&row| &self.rows[row]) {
             // A cell that is already a plain number keeps its digits, which a float might round.
             let exact = |cell: &Cell| match cell.number {
                 Some(number) if cell.text.parse() != Ok(number) => number.to_string(),
@@ -168,5 +197,12 @@ impl Table {
             csv::row(&mut out, &cells.iter().map(String::as_str).collect::<Vec<_>>());
         }
         out
+    }
+}
+
+fn make_room(columns: &mut [Column], row: &Row) {
+    for (column, cell) in columns.iter_mut().zip(&row.cells) {
+        column.width = column.width.max(cell.text.chars().count() + usize::from(!cell.fill.is_empty()));
+        column.is_number |= cell.number.is_some();
     }
 }

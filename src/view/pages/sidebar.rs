@@ -2,7 +2,7 @@
 
 use super::runs;
 use crate::analysis::findings::{Finding, FindingKind};
-use crate::analysis::timeline::Timeline;
+use crate::analysis::timeline::{Step, Timeline};
 use crate::analysis::words::count_of;
 use crate::view::Action;
 use crate::view::context::Context;
@@ -11,6 +11,7 @@ use crate::view::table::{Cell, Row, Table};
 use crate::view::widget::{Offer, Widget};
 
 const MOST_DIFFERENCES: usize = 5;
+const PEAK_COLUMN: usize = 1;
 
 pub fn sidebar(context: Context, findings: &[Finding], is_loading: bool) -> Vec<Widget> {
     let mut widgets = differences(context);
@@ -64,12 +65,26 @@ fn differences(context: Context) -> Vec<Widget> {
 
 fn units_table(context: Context) -> Table {
     let rows = context.dump.timelines.iter().enumerate().map(|(unit, timeline)| {
-        let run = context.state.second_run.map_or("", |first| if unit < first { "old: " } else { "new: " });
         let peak = timeline.changes().map(|change| change.1.summary.unique).max().unwrap_or(0);
-        let cells = vec![Cell::text(format!("{run}{}", timeline.title())), Cell::number(peak)];
-        Row::new(cells, Action::Unit(unit)).dim(timeline.unit.is_auxiliary)
+        unit_row(context, unit, peak.into())
     });
-    Table::new(TableId::Units, "Units", &["Unit", "Peak"], rows.collect()).bars(1)
+    Table::new(TableId::Units, "Units", &["Unit", "Peak"], rows.collect()).bars(PEAK_COLUMN)
+}
+
+fn unit_row(context: Context, unit: usize, peak: f64) -> Row {
+    let timeline = &context.dump.timelines[unit];
+    let run = context.state.second_run.map_or("", |first| if unit < first { "old: " } else { "new: " });
+    let cells = vec![Cell::text(format!("{run}{}", timeline.title())), Cell::number(peak)];
+    Row::new(cells, Action::Unit(unit)).dim(timeline.unit.is_auxiliary)
+}
+
+/// Brings the list of units, if one is kept, up to a unit that is new or has a new last graph.
+pub fn update_unit(context: Context, unit: usize) {
+    let mut tables = context.tables.borrow_mut();
+    let Some(table) = tables.get_mut(&TableId::Units) else { return };
+    let size = context.dump.timelines[unit].steps.last().and_then(Step::summary).map_or(0, |summary| summary.unique);
+    let peak = table.row(unit).map_or(0.0, |row| row.value(PEAK_COLUMN)).max(size.into());
+    table.put(unit, unit_row(context, unit, peak));
 }
 
 fn kind_name(kind: FindingKind) -> &'static str {

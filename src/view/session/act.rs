@@ -95,7 +95,7 @@ impl Session {
             Action::Metric(metric) => state.metric = metric,
             Action::Scope(scope) => {
                 state.scope = scope;
-                self.forget_lists();
+                self.forget_view_lists();
             }
             Action::Sort(table, column) => {
                 let sort = &mut self.table_state(table).sort;
@@ -207,20 +207,24 @@ impl Session {
         self.apply(Action::View(view));
     }
 
+    fn restore(&mut self, state: ViewState) {
+        let second_run = self.state.second_run;
+        self.adopt(state);
+        if self.state.second_run != second_run {
+            self.findings = self.find();
+        }
+    }
+
     /// Takes a state from an address, a link or a bundle, so it may name places that this dump lacks.
-    pub(super) fn restore(&mut self, mut state: ViewState) {
+    pub(super) fn adopt(&mut self, mut state: ViewState) {
         let timelines = &self.dump.timelines;
         if timelines.get(state.unit).is_none_or(|timeline| state.step >= timeline.steps.len()) {
             return;
         }
         state.second_run = state.second_run.filter(|first| (1..timelines.len()).contains(first));
-        let is_resplit = state.second_run != self.state.second_run;
         self.aim = if state.camera.is_some() { Aim::Follow(HashMap::default()) } else { Aim::Afresh };
         (self.state, self.is_steered) = (state, true);
         self.forget_lists();
-        if is_resplit {
-            self.findings = self.find();
-        }
     }
 
     fn open_unit(&mut self, unit: usize) {
@@ -239,7 +243,7 @@ impl Session {
         state.against = state.against.filter(|against| !matches!(against, Against::Step(_)));
         (state.unit, state.step, state.selection, self.aim) = (unit, step, None, Aim::Afresh);
         (state.focus, state.refolded, state.edits) = Default::default();
-        self.tables.get_mut().retain(|&id, _| id == TableId::Units);
+        self.forget_view_lists();
     }
 
     fn go_to(&mut self, step: usize) {

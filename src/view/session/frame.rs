@@ -74,6 +74,9 @@ impl Session {
     /// The page for the current state. There must be a graph: see [`Self::has_graph`].
     pub fn frame(&mut self, viewport: Viewport) -> Frame {
         self.move_to(viewport);
+        if std::mem::take(&mut self.has_grown) {
+            self.forget_view_lists();
+        }
         self.runs = self.state.second_run.map(|first| {
             let (old, new) = self.dump.timelines.split_at(first);
             self.runs.take().filter(|runs| runs.0 == first).unwrap_or_else(|| (first, Runs::new(old, new)))

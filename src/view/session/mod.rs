@@ -5,6 +5,7 @@ mod carry;
 mod export;
 mod frame;
 mod graphs;
+mod load;
 mod share;
 
 use std::cell::RefCell;
@@ -23,11 +24,10 @@ use super::state::{TableId, ViewState};
 use super::table::{Row, Table};
 use super::widget::Offer;
 use crate::analysis::findings::{Finding, findings};
-use crate::analysis::runs::{Runs, pair_units};
-use crate::analysis::timeline::Snapshot;
-use crate::dump::{Cursor, Dump, Event};
+use crate::analysis::runs::Runs;
+use crate::dump::{Cursor, Dump};
 use crate::ir::{NodeId, Source};
-use crate::link::{Part, Placed};
+use crate::link::Part;
 
 /// One open dump, as one user looks at it.
 #[derive(Default)]
@@ -35,6 +35,8 @@ pub struct Session {
     dump: Dump,
     cursor: Cursor,
     is_loading: bool,
+    /// More has been read since the last frame.
+    has_grown: bool,
     /// Where the newer run starts, while that is being read.
     coming_run: Option<usize>,
     /// The user has done something, so the page must no longer choose what to show.
@@ -55,48 +57,6 @@ pub struct Session {
 }
 
 impl Session {
-    /// Looks at a dump that has been read to its end.
-    pub fn new(dump: Dump) -> Self {
-        let mut session = Session { dump, ..Session::default() };
-        session.finish(None);
-        session
-    }
-
-    /// Adds to a dump that is still being read.
-    pub fn feed(&mut self, events: impl IntoIterator<Item = Event<Snapshot>>) {
-        self.is_loading = true;
-        events.into_iter().for_each(|event| self.dump.apply(&mut self.cursor, event));
-        self.forget_lists();
-        if !self.is_steered && self.current.as_ref().is_none_or(|current| current.shown.graph().nodes().len() <= 1) {
-            self.choose_start();
-        }
-    }
-
-    /// Says that the files still to come are a newer run.
-    pub fn start_second_run(&mut self) {
-        self.coming_run = Some(self.dump.timelines.len());
-    }
-
-    /// Ends the reading, and takes the view that came with the dump. Two files that share most units are two runs.
-    pub fn finish(&mut self, wanted: Option<&Placed>) {
-        self.is_loading = false;
-        let second_run = self.coming_run.take().filter(|&first| first < self.dump.timelines.len());
-        self.forget_lists();
-        let timelines = &self.dump.timelines;
-        let start_of = |file| timelines.partition_point(|timeline| timeline.file < file);
-        let look_alike = |&first: &usize| 2 * pair_units(&timelines[..first], &timelines[first..]).len() > first;
-        let guess = || (self.dump.files.len() == 2).then(|| start_of(1)).filter(look_alike);
-        self.state.second_run =
-            second_run.or(self.state.second_run).or_else(guess).filter(|first| (1..timelines.len()).contains(first));
-        self.findings = self.find();
-        self.runs = None;
-        if let Some(state) = wanted.and_then(|wanted| wanted.resolve(&self.dump)) {
-            self.restore(state);
-        } else if !self.is_steered || second_run.is_some() {
-            self.choose_start();
-        }
-    }
-
     /// The findings of the dump, or of its newer run.
     fn find(&self) -> Vec<Finding> {
         let first = self.state.second_run.unwrap_or(0);
@@ -104,24 +64,15 @@ impl Session {
         found.map(|finding| Finding { timeline: first + finding.timeline, ..finding }).collect()
     }
 
-    /// Opens on the first graph with a body; once all is read, in the unit of the first finding.
-    fn choose_start(&mut self) {
-        let (timelines, first) = (&self.dump.timelines, self.state.second_run.unwrap_or(0));
-        let start = |unit: usize| Some((unit, timelines[unit].changes().find(|change| change.1.summary.has_body())?.0));
-        let leading = self.findings.first().map(|finding| finding.timeline);
-        let main = (first..timelines.len()).filter(|&unit| !timelines[unit].unit.is_auxiliary);
-        let any = || (0..timelines.len()).find_map(|unit| Some((unit, timelines[unit].changes().next()?.0)));
-        let place = leading.into_iter().chain(main).chain(first..timelines.len()).find_map(start).or_else(any);
-        if let Some((unit, step)) = place.filter(|&place| place != (self.state.unit, self.state.step)) {
-            self.state = ViewState { unit, step, second_run: self.state.second_run, ..ViewState::default() };
-            self.aim = act::Aim::Afresh;
-        }
-    }
-
     fn forget_lists(&mut self) {
         self.tables.get_mut().clear();
         self.graphs.forget_hits();
         self.history = None;
+    }
+
+    /// Drops every list but that of the units, which may be very long.
+    fn forget_view_lists(&mut self) {
+        self.tables.get_mut().retain(|&id, _| id == TableId::Units);
     }
 
     pub fn dump(&self) -> &Dump {
@@ -163,6 +114,6 @@ impl Session {
 
     /// Some rows of a list in the last frame.
     pub fn rows(&self, table: TableId, first: usize, count: usize) -> Vec<Row> {
-        self.tables.borrow().get(&table).into_iter().flat_map(Table::rows).skip(first).take(count).cloned().collect()
+        self.tables.borrow().get(&table).map(|table| table.rows(first, count)).unwrap_or_default()
     }
 }

@@ -39,9 +39,8 @@ pub struct LinkReport {
 
 impl From<Evidence> for Session {
     fn from(Evidence { dump, state, findings, part }: Evidence) -> Self {
-        let mut session = Session { dump, part: part.map(Arc::new), ..Session::default() };
-        session.restore(state);
-        session.findings = findings;
+        let mut session = Session { dump, findings, part: part.map(Arc::new), ..Session::default() };
+        session.adopt(state);
         session
     }
 }
