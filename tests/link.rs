@@ -12,7 +12,7 @@ use irscope::analysis::Study;
 use irscope::analysis::findings::{Finding, findings};
 use irscope::analysis::structure::{Constant, Diff};
 use irscope::analysis::summary::Summary;
-use irscope::analysis::timeline::Heading;
+use irscope::analysis::timeline::{Counters, Heading};
 use irscope::dump::{self, Content, Dump, Event, Fresh};
 use irscope::ir::*;
 use irscope::link::{self, Choice, Error, Evidence, Link, Opened, Placed, Request};
@@ -554,6 +554,17 @@ fn changed_bytes_under_a_right_checksum_never_panic() {
         }
     }
     assert!(opened > 100);
+}
+
+#[test]
+fn an_auxiliary_unit_stays_out_of_the_counters() {
+    let mut dump = dump_of([Some(random_graph(&mut Rng::with_seed(1), 20, 3))]);
+    for is_auxiliary in [false, true] {
+        dump.timelines[0].unit.is_auxiliary = is_auxiliary;
+        let (_, evidence) = send(&request(&dump, &at(0, 0)));
+        assert_eq!((&evidence.dump.timelines[0].unit, evidence.state), (&dump.timelines[0].unit, at(0, 0)));
+        assert_eq!(Counters::of(&evidence.dump.timelines), Counters::of(&dump.timelines));
+    }
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use super::names::{Kind, Names};
@@ -18,14 +19,37 @@ const MOST_ZOOM: f32 = 1e6;
 /// Each of these costs a walk of the graph.
 const MOST_LENSES: usize = 256;
 
-/// The state as JSON, without the fields that are as they start.
-pub fn to_json(state: &ViewState) -> String {
-    const PLAIN: &str = "a view state is plain data";
-    let [json, usual] = [state, &ViewState::default()].map(|state| serde_json::to_string(state).expect(PLAIN));
+/// What the frozen columns have no place for. It stands among the state's fields, where any reader skips what it
+/// does not know.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Extras {
+    /// The timelines whose units are auxiliary.
+    auxiliary: Vec<usize>,
+}
+
+/// The state and the extras of its dump as JSON, without the fields that are as they start.
+pub fn to_json(state: &ViewState, dump: &Dump) -> String {
+    let auxiliary = (0..dump.timelines.len()).filter(|&unit| dump.timelines[unit].unit.is_auxiliary).collect();
+    format!("{{{}}}", [unusual_fields(state), unusual_fields(&Extras { auxiliary })].concat().join(","))
+}
+
+fn unusual_fields<T: Default + Serialize>(value: &T) -> Vec<String> {
+    const PLAIN: &str = "it is a struct of plain data";
+    let [json, usual] = [value, &T::default()].map(|value| serde_json::to_string(value).expect(PLAIN));
     let [fields, usual] =
         [&json, &usual].map(|json| serde_json::from_str::<BTreeMap<&str, &RawValue>>(json).expect(PLAIN));
     let unusual = fields.iter().filter(|&(name, value)| usual.get(name).map(|usual| usual.get()) != Some(value.get()));
-    format!("{{{}}}", unusual.map(|(name, value)| format!("\"{name}\":{value}")).collect::<Vec<_>>().join(","))
+    unusual.map(|(name, value)| format!("\"{name}\":{value}")).collect()
+}
+
+/// The reverse of [`to_json`], which gives the dump its extras.
+pub fn from_json(json: &str, dump: &mut Dump) -> Option<ViewState> {
+    let Extras { auxiliary } = serde_json::from_str(json).unwrap_or_default();
+    for (unit, timeline) in dump.timelines.iter_mut().enumerate() {
+        timeline.unit.is_auxiliary = auxiliary.contains(&unit);
+    }
+    sanitised(serde_json::from_str(json).ok()?, dump)
 }
 
 /// The state with only numbers that make sense in this dump. `None` if the dump lacks its unit or step.

@@ -27,7 +27,7 @@ pub fn write(evidence: &Evidence) -> Vec<Vec<u8>> {
         out.text(Column::Main, &file.format);
         timeline::write(&mut out, &mut templates, timeline);
     }
-    out.text(Column::Main, &state::to_json(&evidence.state));
+    out.text(Column::Main, &state::to_json(&evidence.state, &evidence.dump));
     out.count(Column::Main, evidence.findings.len());
     evidence.findings.iter().for_each(|finding| write_finding(&mut out, finding));
     out.bits(Column::Main, &[evidence.part.is_some()]);
@@ -46,7 +46,7 @@ pub fn read(bytes: &[u8]) -> Option<Evidence> {
         dump.files.push(File { name: input.string(Column::Main)?, format: input.string(Column::Main)? });
         dump.timelines.push(timeline::read(input, &mut templates, file)?);
     }
-    let state = state::sanitised(serde_json::from_str(input.text(Column::Main)?).ok()?, &dump)?;
+    let state = state::from_json(input.text(Column::Main)?, &mut dump)?;
     let findings = input.list(Column::Main, |input| read_finding(input, &dump, state.unit))?;
     let part = match input.bits(Column::Main)? {
         [true] => Some(Part { unit: state.unit, step: state.step, ..part::read(input)? }),
