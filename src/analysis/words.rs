@@ -1,4 +1,4 @@
-//! Numbers and lists as they stand in a sentence.
+//! Numbers, names and lists as they stand in a sentence.
 
 use std::borrow::Cow;
 
@@ -50,11 +50,24 @@ pub fn count_of(count: usize, noun: &str) -> String {
 
 /// The text, without its middle if it has more than `most` characters.
 pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
+    elide(text, most, (most - 1) / 2)
+}
+
+/// If the text has more than `most` characters, its start, an ellipsis and its last `tail`: `most` in all.
+pub fn elide(text: &str, most: usize, tail: usize) -> Cow<'_, str> {
     let starts = || text.char_indices().map(|(start, _)| start);
-    match (starts().nth(most), starts().nth(most / 2), starts().nth_back(most.div_ceil(2) - 2)) {
+    match (starts().nth(most), starts().nth(most - 1 - tail), starts().chain([text.len()]).nth_back(tail)) {
         (Some(_), Some(head), Some(tail)) => Cow::Owned([&text[..head], "…", &text[tail..]].concat()),
         _ => Cow::Borrowed(text),
     }
+}
+
+/// What stands between the names in a path, on any system.
+pub const SEPARATORS: [char; 2] = ['/', '\\'];
+
+/// A path without its directories.
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(SEPARATORS).find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// Such as `a, b and c`.
@@ -77,5 +90,6 @@ mod tests {
     #[test]
     fn a_long_name_loses_its_middle() {
         assert_eq!(["äbcdef", "äbcdefgé"].map(|name| shorten(name, 6)), ["äbcdef", "äbc…gé"]);
+        assert_eq!(["äbcdef", "äbcdefg"].map(|name| elide(name, 6, 0)), ["äbcdef", "äbcde…"]);
     }
 }

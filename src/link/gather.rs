@@ -12,13 +12,12 @@ use super::excerpt::{Excerpt, Span};
 use super::names::{Kind, Names};
 use super::{Evidence, Part, Request, findings, state};
 use crate::analysis::Study;
-use crate::analysis::dynamics::Edit;
 use crate::analysis::signs::Signs;
 use crate::analysis::structure::Diff;
 use crate::analysis::summary::{ClassCount, Summary};
 use crate::analysis::timeline::{Heading, Snapshot, Timeline};
 use crate::dump::{Dump, File};
-use crate::ir::{BlockId, Graph, NodeId, Shape, Source, Stored};
+use crate::ir::{Graph, NodeId, Shape, Source, Stored};
 use crate::view::state::{ProbabilityEdit, Scope, Subject, View};
 
 /// How much one try at a link carries.
@@ -64,10 +63,6 @@ pub struct Gatherer<'a> {
 
 fn snapshot_at(dump: &Dump, (unit, step): (usize, usize)) -> Option<&Snapshot> {
     dump.timelines.get(unit)?.steps.get(step)?.snapshot.as_deref()
-}
-
-fn find_block(graph: &Graph, name: &str) -> Option<BlockId> {
-    graph.blocks().indices().find(|&block| graph.block_name(block) == name)
 }
 
 impl<'a> Gatherer<'a> {
@@ -156,7 +151,7 @@ impl<'a> Gatherer<'a> {
 
     fn selected_node(&self, graph: &Graph) -> Option<NodeId> {
         let Some(Subject::Node(name)) = &self.request.state.selection else { return None };
-        graph.nodes().indices().find(|&node| graph.node_name(node) == **name)
+        graph.find_node(name)
     }
 
     fn keep(&self, graph: &Graph, plan: Plan) -> Keep {
@@ -212,11 +207,8 @@ impl<'a> Gatherer<'a> {
 
     fn survey(&self) -> &Survey {
         self.survey.get_or_init(|| {
-            let study = |needed: &Needed| {
-                let edit = |&ProbabilityEdit { ref block, successor, probability }| {
-                    Some(Edit { block: find_block(&needed.graph, block)?, successor, probability })
-                };
-                Study::new(needed.graph.clone(), &self.request.state.edits.iter().filter_map(edit).collect::<Vec<_>>())
+            let study = |Needed { graph, .. }: &Needed| {
+                Study::new(graph.clone(), &ProbabilityEdit::resolve(&self.request.state.edits, graph))
             };
             let studies: Vec<Study> = self.needed.iter().map(study).collect();
             let is_one_run = self.request.other.is_some_and(|(unit, _)| unit == self.request.state.unit);
@@ -233,7 +225,7 @@ impl<'a> Gatherer<'a> {
         let Survey { studies, diff, .. } = self.survey();
         let selection = self.request.state.selection.as_ref();
         let block = selection
-            .and_then(|subject| if let Subject::Block(name) = subject { find_block(graph, name) } else { None });
+            .and_then(|subject| if let Subject::Block(name) = subject { graph.find_block(name) } else { None });
         let is_within = |&id: &NodeId| match selection {
             Some(Subject::Group(name)) => graph.text(graph.nodes()[id].group) == **name,
             _ => block.is_some() && graph.nodes()[id].block == block,

@@ -7,8 +7,9 @@ use std::borrow::Cow;
 use foldhash::{HashMap, HashSet};
 
 use super::envelope::DICTIONARY;
-use super::paths::{GAP, SEPARATORS, file_name, without_directories};
+use super::paths::{GAP, without_directories};
 use crate::analysis::timeline::Heading;
+use crate::analysis::words::{SEPARATORS, file_name};
 use crate::ir::{Graph, Unit};
 
 /// What a text is, which decides how much of it an anonymous link keeps.

@@ -37,6 +37,19 @@ pub struct NodeNumbers {
     pub basis: Basis,
 }
 
+impl NodeNumbers {
+    pub(crate) fn of(study: &Study, node: NodeId) -> Self {
+        let dynamics = &study.dynamics;
+        NodeNumbers {
+            uses: study.uses.of(node).len() as u32,
+            equal: study.equivalence.size(node),
+            visits: study.visits.of(node),
+            frequency: dynamics.node_frequency(node),
+            basis: dynamics.placement[node].map_or(Basis::Certain, |block| dynamics.frequencies.block_source(block)),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct BlockNumbers {
     pub frequency: f64,
@@ -76,13 +89,6 @@ impl Part {
     /// The numbers of all of a graph.
     pub(super) fn measure(study: &Study, diff: Option<&Diff>) -> Self {
         let (graph, flow, frequencies) = (&study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
-        let node = |id| NodeNumbers {
-            uses: study.uses.of(id).len() as u32,
-            equal: study.equivalence.size(id),
-            visits: study.visits.of(id),
-            frequency: study.dynamics.node_frequency(id),
-            basis: study.dynamics.placement[id].map_or(Basis::Certain, |block| frequencies.block_source(block)),
-        };
         let block =
             |id| BlockNumbers { frequency: frequencies.block(id), basis: frequencies.block_source(id), heads: None };
         let mut blocks: Vec<_> = graph.blocks().indices().map(block).collect();
@@ -90,7 +96,7 @@ impl Part {
             blocks[each.header.index()].heads = Some(frequencies.of_loop(id));
         }
         Part {
-            nodes: graph.nodes().indices().map(node).collect(),
+            nodes: graph.nodes().indices().map(|node| NodeNumbers::of(study, node)).collect(),
             blocks,
             changes: diff.map_or(Vec::new(), |diff| graph.nodes().indices().map(|id| diff.change(id)).collect()),
             class_changes: diff.map_or(Vec::new(), |diff| diff.by_class().to_vec()),

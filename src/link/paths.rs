@@ -1,13 +1,9 @@
 //! Finds the directory names in text.
 
-pub const SEPARATORS: [char; 2] = ['/', '\\'];
+use crate::analysis::words::{SEPARATORS, file_name};
 
 /// Stands where directories were.
 pub const GAP: &str = "…/";
-
-pub fn file_name(path: &str) -> &str {
-    path.rsplit(SEPARATORS).find(|name| !name.is_empty()).unwrap_or_default()
-}
 
 /// `text` without the directories of the `known` files, or of any word that looks like a path.
 pub fn without_directories(text: &str, known: &[String]) -> String {

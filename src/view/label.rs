@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::analysis::dynamics::{Basis, SATURATION};
 use crate::analysis::timeline::Heading;
-use crate::analysis::words::figure;
+use crate::analysis::words::{elide, figure, percent};
 use crate::ir::{Flags, Graph, NodeId, Op, PositionId, Predicate, Shape};
 
 /// What a node does, such as `i + 1` or `Load a.length`.
@@ -101,18 +101,9 @@ pub(super) fn inlining_stack(graph: &Graph, position: Option<PositionId>) -> imp
     std::iter::successors(position, |&position| graph.positions()[position].caller)
 }
 
-/// A file's name without its directories.
-pub(super) fn base_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
-}
-
-/// At most `most` characters.
+/// The text, without its end if it has more than `most` characters.
 pub(super) fn cut(text: &str, most: usize) -> Cow<'_, str> {
-    let mut starts = text.char_indices().map(|(start, _)| start).skip(most - 1);
-    match (starts.next(), starts.next()) {
-        (Some(end), Some(_)) => format!("{}…", &text[..end]).into(),
-        _ => text.into(),
-    }
+    elide(text, most, 0)
 }
 
 /// A number in about four characters, such as `0.02`, `38` or `1.2M`.
@@ -133,10 +124,10 @@ pub(super) fn precise(number: f64) -> String {
     if number > 0.0 && number < 0.01 { format!("{number:.1e}") } else { figure(number) }
 }
 
-/// A probability that reads as 0% or 100% only if it is that.
+/// As [`percent`], but short and with more digits near 0 and 1, where they decide a loop's frequency.
 pub(super) fn chance(probability: f64) -> String {
     match probability {
-        ..=0.0 | 1.0.. | 0.0995..0.99 => format!("{:.0}%", probability * 100.0),
+        ..=0.0 | 1.0.. | 0.0995..0.99 => percent(probability),
         ..0.001 => format!("{probability:.0e}"),
         0.9995.. => ">99.9%".to_owned(),
         _ => format!("{:.1}%", probability * 100.0),

@@ -6,6 +6,7 @@ use super::label;
 use super::shown::Shown;
 use crate::analysis::dynamics::LoopId;
 use crate::analysis::structure::{Change, Diff};
+use crate::analysis::words::file_name;
 use crate::ir::{NodeId, Position};
 
 /// Whether `text` has `part` in it, whatever the case of its ASCII letters.
@@ -131,7 +132,7 @@ impl Term {
             "block" => shown.place(id).is_some_and(|block| graph.block_name(block) == self.value),
             "loop" => in_loop.zip(shown.place(id)).is_some_and(|(id, block)| shown.flow().contains(id, block)),
             "method" => stack().any(|Position { method, .. }| fits(method)),
-            "file" => stack().take(1).any(|Position { file, .. }| self.fits_text(label::base_name(&graph.text(file)))),
+            "file" => stack().take(1).any(|Position { file, .. }| self.fits_text(file_name(&graph.text(file)))),
             "line" => stack().take(1).any(|Position { line, .. }| self.fits_number(line.into())),
             key => graph.properties(id).iter().any(|&(name, v)| graph.text(name).eq_ignore_ascii_case(key) && fits(v)),
         }

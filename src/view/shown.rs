@@ -7,7 +7,7 @@ use index_vec::{IndexVec, index_vec};
 
 use super::state::ProbabilityEdit;
 use crate::analysis::Study;
-use crate::analysis::dynamics::{Basis, Edit, Flow, LoopFrequency, LoopId, SATURATION};
+use crate::analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION};
 use crate::analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op, Shape};
 use crate::link::{NodeNumbers, Part};
@@ -23,11 +23,7 @@ pub(super) struct Shown {
 
 impl Shown {
     pub fn new(graph: Arc<Graph>, edits: &[ProbabilityEdit], part: Option<Arc<Part>>) -> Self {
-        let edits = edits.iter().filter_map(|&ProbabilityEdit { ref block, successor, probability }| {
-            let block = graph.find_block(block).filter(|&block| successor < graph.successors(block).len())?;
-            Some(Edit { block, successor, probability: probability.clamp(0.0, 1.0) })
-        });
-        let study = Study::new(graph.clone(), &edits.collect::<Vec<_>>());
+        let study = Study::new(graph.clone(), &ProbabilityEdit::resolve(edits, &graph));
         let mut shown =
             Shown { study, part, members: OnceCell::new(), redundancies: OnceCell::new(), saturated: index_vec![] };
         for id in shown.flow().loops().indices() {
@@ -68,12 +64,7 @@ impl Shown {
     }
 
     pub fn numbers(&self, node: NodeId) -> NodeNumbers {
-        self.part.as_ref().and_then(|part| part.node(node)).unwrap_or_else(|| {
-            let (frequency, basis) = self.place(node).map_or((1.0, Basis::Certain), |block| self.runs(block));
-            let Study { uses, equivalence, visits, .. } = &self.study;
-            let (uses, equal, visits) = (uses.of(node).len() as u32, equivalence.size(node), visits.of(node));
-            NodeNumbers { uses, equal, visits, frequency, basis }
-        })
+        self.part.as_ref().and_then(|part| part.node(node)).unwrap_or_else(|| NodeNumbers::of(&self.study, node))
     }
 
     /// How often a block runs in one call, and what that rests on.

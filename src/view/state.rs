@@ -3,6 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use crate::analysis::dynamics::Edit;
+use crate::ir::Graph;
+
 /// The view state. Stored links hold it as JSON, so a field may be added but never renamed or given a new meaning.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(default)]
@@ -136,6 +139,16 @@ pub struct ProbabilityEdit {
     pub block: String,
     pub successor: usize,
     pub probability: f64,
+}
+
+impl ProbabilityEdit {
+    /// The edits whose blocks this graph has.
+    pub(crate) fn resolve(edits: &[Self], graph: &Graph) -> Vec<Edit> {
+        let resolve = |&Self { ref block, successor, probability }: &Self| {
+            Some(Edit { block: graph.find_block(block)?, successor, probability })
+        };
+        edits.iter().filter_map(resolve).collect()
+    }
 }
 
 /// What the class × phase heatmap counts.

@@ -2,11 +2,11 @@
 
 use super::{loops, phases, source};
 use crate::analysis::dynamics::Evolution;
-use crate::analysis::words::figure;
+use crate::analysis::words::{figure, file_name};
 use crate::ir::{Identity, NodeId, Op, Scalar};
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::{self, base_name, inlining_stack};
+use crate::view::label::{self, inlining_stack};
 use crate::view::picture::{block_title, loop_title};
 use crate::view::state::{Fold, Lens, Subject, TableId, View};
 use crate::view::table::{Cell, Row, Table};
@@ -177,7 +177,7 @@ fn dump_details(current: &Current, id: NodeId) -> Vec<Widget> {
         let at = graph.positions()[at];
         let numbers: String =
             [at.line, at.column].into_iter().take_while(|&n| n > 0).map(|n| format!(":{n}")).collect();
-        format!("{} {}{numbers}", graph.text(at.method), base_name(&graph.text(at.file))).trim().to_owned()
+        format!("{} {}{numbers}", graph.text(at.method), file_name(&graph.text(at.file))).trim().to_owned()
     });
     let stack = stack.collect::<Vec<_>>().join("\n  inlined in ");
     let text = |sym| label::cut(&graph.text(sym), 500).into_owned();

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+use crate::analysis::words::file_name;
 use crate::ir::{Graph, Position, Source, Sym};
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::{base_name, inlining_stack};
+use crate::view::label::inlining_stack;
 use crate::view::paint::Scale;
 use crate::view::search::exactly;
 use crate::view::state::TableId;
@@ -23,7 +24,7 @@ pub fn source(context: Context, current: &Current) -> Option<Widget> {
             (source.first_line..source.first_line + source.text.lines().count() as u32).contains(&at.line)
         };
         let carried = context.timeline().sources.iter().filter(|source| source.file == file).find(covers);
-        Some((at, carried.or_else(|| context.sources.iter().find(|source| source.file == base_name(&file)))?))
+        Some((at, carried.or_else(|| context.sources.iter().find(|source| source.file == file_name(&file)))?))
     };
     if context.sources.is_empty() && context.timeline().sources.is_empty() {
         return None;
@@ -46,7 +47,7 @@ pub fn source(context: Context, current: &Current) -> Option<Widget> {
                 .max_by(|&a, &b| shown.runs(a).0.total_cmp(&shown.runs(b).0));
         }
     }
-    let (heat, name) = (Scale::of_blocks(shown), base_name(&source.file));
+    let (heat, name) = (Scale::of_blocks(shown), file_name(&source.file));
     let find = |line: u32| Action::Search(format!("{} line:{line}", exactly("file", name))).then(Action::NextHit(true));
     let rows = source.text.lines().zip(source.first_line..).map(|(text, line)| {
         let (count, hottest) = lines.get(&line).copied().unwrap_or_default();

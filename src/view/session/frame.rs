@@ -6,9 +6,9 @@ use tsify::Tsify;
 use super::Session;
 use super::act::Aim;
 use crate::analysis::runs::Runs;
-use crate::analysis::words::{count_of, figure};
+use crate::analysis::words::{count_of, figure, file_name};
 use crate::view::context::Context;
-use crate::view::label::{self, base_name};
+use crate::view::label;
 use crate::view::pages::{self, history, inspector, sidebar, timeline};
 use crate::view::picture::{Picture, Target, block_title, loop_title};
 use crate::view::scene::{Scene, Viewport};
@@ -90,8 +90,8 @@ impl Session {
         Frame {
             state: self.state.clone(),
             title: match &self.dump.files[..] {
-                [only] => base_name(&only.name).to_owned(),
-                [old, new] => format!("{} and {}", base_name(&old.name), base_name(&new.name)),
+                [only] => file_name(&only.name).to_owned(),
+                [old, new] => format!("{} and {}", file_name(&old.name), file_name(&new.name)),
                 files => count_of(files.len(), "file"),
             },
             unit: self.timeline().title().to_owned(),

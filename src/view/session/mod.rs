@@ -18,13 +18,13 @@ pub use frame::{Canvas, Frame, Growth};
 pub use share::{LinkOptions, LinkReport};
 
 use super::context::Current;
-use super::label::base_name;
 use super::scene::{Scene, Viewport};
 use super::state::{TableId, ViewState};
 use super::table::{Row, Table};
 use super::widget::Offer;
 use crate::analysis::findings::{Finding, findings};
 use crate::analysis::runs::Runs;
+use crate::analysis::words::file_name;
 use crate::dump::{Cursor, Dump};
 use crate::ir::{NodeId, Source};
 use crate::link::Part;
@@ -100,12 +100,12 @@ impl Session {
 
     /// Takes a file as source text, if the dump's positions name it.
     pub fn add_source(&mut self, name: &str, text: String) -> bool {
-        let file = base_name(name);
+        let file = file_name(name);
         let ends =
             self.dump.timelines.iter().take(200).flat_map(|unit| [unit.changes().next(), unit.changes().next_back()]);
         let on_screen = self.current.iter().map(|current| current.shown.study.graph.clone());
         let mut graphs = on_screen.chain(ends.flatten().filter_map(|change| change.1.graph.load()));
-        let is_named = graphs.any(|graph| graph.positions().iter().any(|at| base_name(&graph.text(at.file)) == file));
+        let is_named = graphs.any(|graph| graph.positions().iter().any(|at| file_name(&graph.text(at.file)) == file));
         if is_named {
             self.sources.insert(0, Source { file: file.to_owned(), first_line: 1, text });
         }
