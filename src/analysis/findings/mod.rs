@@ -10,8 +10,7 @@ mod sharing;
 use std::borrow::Cow;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
-use tsify::Tsify;
+use serde::Serialize;
 
 use super::blame::culprits;
 use super::summary::Summary;
@@ -26,7 +25,7 @@ const MOST_OF_A_KIND: usize = 3;
 const LONGEST_TITLE: usize = 100;
 
 /// The kinds of finding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum FindingKind {
     Growth,

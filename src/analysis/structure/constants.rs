@@ -3,13 +3,12 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
 
 use crate::analysis::dynamics::SATURATION;
 use crate::ir::{Flags, Graph, NodeId, Op, Scalar};
 
 /// One distinct type and value.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Constant {
     pub ty: String,
     pub value: String,
@@ -86,14 +85,13 @@ fn most_used_first(mut rows: Vec<Constant>) -> Vec<Constant> {
 }
 
 /// The constants of one type.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     pub ty: String,
     pub distinct: u32,
     /// How many of the distinct constants are pooled.
     pub pooled: u32,
     pub uses: u32,
-    pub weighted: f64,
 }
 
 /// The constants of several graphs, merged.
@@ -128,7 +126,6 @@ impl Pool {
             tally.distinct += 1;
             tally.pooled += u32::from(row.pooled);
             tally.uses = tally.uses.saturating_add(row.uses);
-            tally.weighted = (tally.weighted + row.weighted).min(SATURATION);
         }
         let mut tallies: Vec<Tally> = by_type.into_values().collect();
         tallies.sort_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.ty.cmp(&b.ty)));

@@ -1,7 +1,6 @@
 //! Gives every edge a probability: the user's, the dump's, one from a trip count, or an estimate.
 
 use index_vec::{IndexVec, index_vec};
-use serde::{Deserialize, Serialize};
 
 use super::Basis;
 use super::estimate::Estimator;
@@ -9,7 +8,7 @@ use crate::analysis::dynamics::{Evolution, Flow, LoopId};
 use crate::ir::{BlockId, Graph, NodeId};
 
 /// A probability that the user has set. The block's other successors share the rest in proportion.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edit {
     pub block: BlockId,
     pub successor: usize,
