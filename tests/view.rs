@@ -321,3 +321,25 @@ fn many_units_are_read_in_linear_time_and_open_on_the_first_body() {
     assert_eq!(session.state().unit, 100_001);
     assert_eq!(session.rows(TableId::Units, 100_000, 9).len(), 3);
 }
+
+#[test]
+fn inlined_methods_are_counted_and_found_at_any_depth() {
+    const DEPTH: u32 = 100_000;
+    let frames =
+        (0..DEPTH).map(|at| json!({"method": if at % 2 == 0 { "even" } else { "odd" }, "caller": at.checked_sub(1)}));
+    let others = [json!({"method": "odd", "line": 2, "caller": 0}), json!({"method": "unused", "caller": 0})];
+    let positions: Value = frames.chain(others).collect();
+    let nodes: Value = (0..=DEPTH).map(|at| json!({"id": at, "class": "Op", "opaque": true, "position": at})).collect();
+    let mut page = Page::of_graphs(json!([{"positions": positions, "nodes": nodes}]));
+    assert_eq!(page.rows(TableId::Methods), [["even", "50,000", "100,001"], ["odd", "50,001", "100,000"]]);
+    assert_eq!(page.hits("-method:odd"), ["0"]);
+}
+
+#[test]
+fn source_text_may_start_at_the_last_line_number() {
+    let page = Page::of_graphs(json!([{
+        "sources": [{"file": "a.c", "first_line": u32::MAX, "text": "one\ntwo"}],
+        "positions": [{"file": "a.c", "line": u32::MAX}],
+        "nodes": [{"id": 0, "class": "Op", "position": 0}]}]));
+    assert_eq!(page.rows(TableId::Source), [["4294967295", "", "one"]]);
+}

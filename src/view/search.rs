@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use super::label;
+use index_vec::IndexVec;
+
 use super::shown::Shown;
 use crate::analysis::dynamics::LoopId;
 use crate::analysis::structure::{Change, Diff};
 use crate::analysis::words::file_name;
-use crate::ir::{NodeId, Position};
+use crate::ir::{NodeId, Position, PositionId};
 
 /// Whether `text` has `part` in it, whatever the case of its ASCII letters.
 pub(super) fn holds(text: &str, part: &str) -> bool {
@@ -26,6 +27,14 @@ struct Term {
     accepted: &'static [Ordering],
     value: String,
     number: Option<f64>,
+}
+
+/// What a term names in one graph, looked up once for all its nodes.
+#[derive(Default)]
+struct Region {
+    of_loop: Option<LoopId>,
+    /// For each position, whether the method is in its inlining stack.
+    in_method: IndexVec<PositionId, bool>,
 }
 
 pub(super) struct Query(Vec<Term>);
@@ -48,8 +57,8 @@ impl Query {
     pub fn hits(&self, shown: &Shown, diff: Option<&Diff>) -> Vec<NodeId> {
         let mut hits: Vec<NodeId> = shown.graph().nodes().indices().filter(|_| !self.0.is_empty()).collect();
         for term in &self.0 {
-            let in_loop = (term.key == "loop").then(|| shown.find_loop(&term.value)).flatten();
-            hits.retain(|&node| term.holds(shown, diff, in_loop, node) != term.is_negated);
+            let region = term.region(shown);
+            hits.retain(|&node| term.holds(shown, diff, &region, node) != term.is_negated);
         }
         hits
     }
@@ -103,10 +112,25 @@ impl Term {
         }
     }
 
-    fn holds(&self, shown: &Shown, diff: Option<&Diff>, in_loop: Option<LoopId>, id: NodeId) -> bool {
+    fn region(&self, shown: &Shown) -> Region {
+        let (graph, mut region) = (shown.graph(), Region::default());
+        match self.key.as_str() {
+            "loop" => region.of_loop = shown.find_loop(&self.value),
+            "method" => {
+                for position in graph.positions() {
+                    let is_inlined = position.caller.is_some_and(|caller| region.in_method[caller]);
+                    region.in_method.push(is_inlined || self.fits_text(&graph.text(position.method)));
+                }
+            }
+            _ => {}
+        }
+        region
+    }
+
+    fn holds(&self, shown: &Shown, diff: Option<&Diff>, region: &Region, id: NodeId) -> bool {
         let (graph, node) = (shown.graph(), &shown.graph().nodes()[id]);
         let fits = |sym| self.fits_text(&graph.text(sym));
-        let stack = || label::inlining_stack(graph, graph.notes(id).position).map(|at| graph.positions()[at]);
+        let position = || graph.notes(id).position.map(|at| graph.positions()[at]);
         if let Some(change) = self.change() {
             return diff.is_some_and(|diff| shown.change(diff, id) == change);
         }
@@ -130,10 +154,10 @@ impl Term {
             "visits" => self.fits_number(shown.numbers(id).visits),
             "freq" => self.fits_number(shown.numbers(id).frequency),
             "block" => shown.place(id).is_some_and(|block| graph.block_name(block) == self.value),
-            "loop" => in_loop.zip(shown.place(id)).is_some_and(|(id, block)| shown.flow().contains(id, block)),
-            "method" => stack().any(|Position { method, .. }| fits(method)),
-            "file" => stack().take(1).any(|Position { file, .. }| self.fits_text(file_name(&graph.text(file)))),
-            "line" => stack().take(1).any(|Position { line, .. }| self.fits_number(line.into())),
+            "loop" => region.of_loop.zip(shown.place(id)).is_some_and(|(id, block)| shown.flow().contains(id, block)),
+            "method" => graph.notes(id).position.is_some_and(|at| region.in_method[at]),
+            "file" => position().is_some_and(|Position { file, .. }| self.fits_text(file_name(&graph.text(file)))),
+            "line" => position().is_some_and(|Position { line, .. }| self.fits_number(line.into())),
             key => graph.properties(id).iter().any(|&(name, v)| graph.text(name).eq_ignore_ascii_case(key) && fits(v)),
         }
     }

@@ -1,6 +1,6 @@
 //! The inspector: all that is known of the selection, or of the graph when nothing is selected.
 
-use super::{loops, phases, source};
+use super::{loops, methods, phases, source};
 use crate::analysis::dynamics::Evolution;
 use crate::analysis::words::{figure, file_name};
 use crate::ir::{Identity, NodeId, Op, Scalar};
@@ -73,7 +73,7 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("Blocks", count(shown.graph().blocks().len())),
         ("Loops", count(shown.flow().loops().len())),
     ]));
-    widgets.extend(source::methods(context, current));
+    widgets.extend(methods::methods(context, current));
     if matches!(context.state.view, View::Graph | View::Loops) {
         widgets.push(Widget::note("Click a box to inspect it. Scroll or drag to pan, and hold Ctrl to zoom."));
     }

@@ -6,6 +6,7 @@ pub mod graph;
 pub mod history;
 pub mod inspector;
 pub mod loops;
+mod methods;
 mod phases;
 mod runs;
 mod sharing;

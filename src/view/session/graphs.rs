@@ -124,7 +124,7 @@ impl Session {
         let mut searched = 0;
         for change in nearest {
             let (step, snapshot) = changes[change];
-            searched += snapshot.summary.unique;
+            searched = snapshot.summary.unique.saturating_add(searched);
             if searched > SEARCHED_NODES {
                 break;
             }
