@@ -343,3 +343,11 @@ fn source_text_may_start_at_the_last_line_number() {
         "nodes": [{"id": 0, "class": "Op", "position": 0}]}]));
     assert_eq!(page.rows(TableId::Source), [["4294967295", "", "one"]]);
 }
+
+#[test]
+fn a_view_exported_as_dot_opens_with_its_nodes_and_edges() {
+    let nodes = json!([{"id": 0, "class": "A"}, {"id": 1, "class": "B", "inputs": [0]}, {"id": 2, "class": "C", "inputs": [0, 1]}]);
+    let dot = Page::of_graphs(json!([{"nodes": nodes}])).session.export(Export::Dot).unwrap();
+    let mut page = Page::of(dot.as_bytes());
+    assert_eq!(["uses:2", "uses:1", "uses:0"].map(|search| page.hits(search)), [["0"], ["1"], ["2"]]);
+}

@@ -55,7 +55,7 @@ fn dot(picture: &Picture) -> String {
         let title = words.map(String::as_str).collect::<Vec<_>>().join(" ");
         let lines: Vec<&str> =
             [title.as_str()].into_iter().chain(figure.lines.iter().map(|line| line.1.as_str())).collect();
-        dot.node(&place.to_string(), &lines.join("\n"), None);
+        dot.node(&place.to_string(), &lines.join("\n"));
     }
     for arrow in &picture.arrows {
         let is_dashed = !matches!(arrow.kind, EdgeKind::Value | EdgeKind::Control);
