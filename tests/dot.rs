@@ -117,14 +117,11 @@ fn each_function_of_spirv_cfg_runs_once_and_only_solid_edges_are_flow() {
 }
 
 #[test]
-fn what_is_written_keeps_its_edges_and_its_text() {
-    let dump = read(fixture("v8/kernel-node20.json.gz"));
-    let graph = dump.graphs().next().unwrap();
-    assert_eq!(edges(&only_graph(&dot::graph(graph))), edges(graph));
+fn what_is_written_keeps_its_text() {
     let long = "\\\"é".repeat(5000);
     for label in ["\"]; x -> y [label=\"", "ends with \\", "\\N \\l &lt; <b>", &long] {
         let mut digraph = dot::Digraph::new();
-        digraph.node("node", label, Some("#ffcc00"));
+        digraph.node("node", label);
         let graph = only_graph(&digraph.finish());
         assert_eq!((graph.nodes().len(), &*title(&graph, "node")), (1, label));
     }

@@ -2,7 +2,10 @@
 
 use std::io::Cursor;
 
-use irscope::dump::Dump;
+use irscope::analysis::runs::Runs;
+use irscope::dump::{Dump, Event, Fresh, digest};
+use irscope::read::Detail;
+use irscope::report::Comparison;
 use irscope::view::state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
 use irscope::view::{Action, Export, Frame, Session, Viewport, Widget};
 use serde_json::{Value, json};
@@ -16,8 +19,12 @@ struct Page {
 
 impl Page {
     fn of(bytes: &[u8]) -> Self {
+        Page::of_files(&[bytes])
+    }
+
+    fn of_files(files: &[impl AsRef<[u8]>]) -> Self {
         let mut dump = Dump::default();
-        dump.read(Cursor::new(bytes), "dump").unwrap();
+        files.iter().for_each(|bytes| dump.read(Cursor::new(bytes.as_ref()), "dump").unwrap());
         let mut session = Session::new(dump);
         Page { frame: session.frame(Viewport::default()), session }
     }
@@ -27,7 +34,7 @@ impl Page {
     }
 
     fn of_graphs(graphs: Value) -> Self {
-        Page::of(json!({"irscope": 1, "graphs": graphs}).to_string().as_bytes())
+        Page::of(&file(graphs))
     }
 
     fn viewport(&self) -> Viewport {
@@ -79,6 +86,23 @@ impl Page {
         });
         actions.collect()
     }
+}
+
+fn file(graphs: Value) -> Vec<u8> {
+    json!({"irscope": 1, "graphs": graphs}).to_string().into()
+}
+
+fn calls(count: u32) -> Value {
+    (0..count).map(|id| json!({"id": id, "class": "Call", "opaque": true})).collect()
+}
+
+/// A block that repeats with this probability, and the frequency that the compiler recorded for its loop.
+fn spin(probability: Option<f64>, recorded: Option<f64>) -> Value {
+    let successors = json!([{"to": "head", "probability": probability}, {"to": "exit"}]);
+    json!([{"unit": "f", "nodes": calls(2), "blocks": [
+        {"name": "entry", "nodes": [0], "successors": [{"to": "head"}]},
+        {"name": "head", "nodes": [1], "recorded_loop_frequency": recorded, "successors": successors},
+        {"name": "exit"}]}])
 }
 
 /// Two equal sums, in a loop that runs ten times.
@@ -223,4 +247,107 @@ fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
             assert!(page.frame.canvas.as_ref().is_none_or(|canvas| !canvas.drawing.svg.contains("NaN")), "{path}");
         }
     }
+}
+
+#[test]
+fn two_runs_blame_the_pass_that_the_command_line_blames() {
+    let run = |inlined| {
+        file(json!([
+            {"unit": "f", "phase": "Tidy", "path": ["High"], "nodes": calls(2)},
+            {"unit": "f", "phase": "Tidy", "path": ["High", "Inline"], "nodes": calls(inlined)},
+            {"unit": "f", "phase": "Inline", "path": ["High"], "nodes": calls(inlined)}]))
+    };
+    let mut page = Page::of_files(&[run(3), run(5)]);
+    assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits), [["f", "3", "5", "+2", "Inline"]]);
+    let (old, new) = page.session.dump().timelines.split_at(1);
+    let report = json!(Comparison::new(old, new, &Runs::new(old, new)));
+    assert_eq!(report["units"][0]["first_difference"]["pass"], "Inline");
+}
+
+#[test]
+fn two_runs_may_differ_only_in_frequencies() {
+    let mut page = Page::of_files(&[0.5, 0.9].map(|probability| file(spin(Some(probability), None))));
+    assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits)[0][4], "only in frequencies");
+}
+
+#[test]
+fn a_loop_is_marked_stale_only_where_a_finding_could_say_so() {
+    let cases = [(Some(0.9), 100.0, true), (Some(0.9), 12.0, false), (Some(0.9), 0.0, false), (None, 1000.0, false)];
+    for (probability, recorded, is_stale) in cases {
+        let mut page = Page::of_graphs(spin(probability, Some(recorded)));
+        let is_marked = page.act(Action::View(View::Loops)).rows(TableId::Loops)[0][0].ends_with('⚠');
+        let signs = &page.session.dump().timelines[0].steps[0].summary().unwrap().signs;
+        assert_eq!([is_marked, signs.stale.is_some()], [is_stale; 2], "{probability:?} {recorded}");
+    }
+}
+
+fn feed(session: &mut Session, graphs: Value) {
+    let mut listener = |event: Event<Fresh>| {
+        session.feed([event.map(|fresh| fresh.snapshot())]);
+        Ok(())
+    };
+    digest(Cursor::new(file(graphs)), "dump", Detail::Full, &mut listener).unwrap();
+}
+
+#[test]
+fn lists_keep_their_rows_and_grow_while_a_dump_is_read() {
+    let mut session = Session::default();
+    feed(&mut session, json!([{"unit": "f", "nodes": calls(4)}]));
+    let mut page = Page { frame: session.frame(Viewport::default()), session };
+    page.act(Action::View(View::Phases)).act(Action::Sort(TableId::Units, "Peak".into()));
+    let phases = [2, 8, 3].map(|count| json!({"unit": "g", "phase": count.to_string(), "nodes": calls(count)}));
+    feed(&mut page.session, json!(phases));
+    assert_eq!(page.rows(TableId::Phases).len(), 1);
+    page.session.growth();
+    assert_eq!(page.rows(TableId::Units), [["g", "8"], ["f", "4"]]);
+    let grown = page.session.rows(TableId::Units, 0, 9);
+    page.session.finish(None);
+    page.session.growth();
+    assert_eq!((grown[1].bar, &grown), (0.5, &page.session.rows(TableId::Units, 0, 9)));
+}
+
+/// Were a batch or a refresh to look at every unit, this would take billions of steps.
+#[test]
+fn many_units_are_read_in_linear_time_and_open_on_the_first_body() {
+    let mut session = Session::default();
+    for batch in 0..5000 {
+        let units = (0..20).map(|unit| json!({"unit": format!("{batch}.{unit}"), "nodes": calls(1)}));
+        feed(&mut session, units.collect());
+        session.growth();
+    }
+    feed(&mut session, json!([{"unit": "tree", "auxiliary": true, "nodes": calls(2)}]));
+    assert_eq!(session.state().unit, 100_000);
+    feed(&mut session, json!([{"unit": "f", "nodes": calls(2)}, {"unit": "g", "nodes": calls(2)}]));
+    assert_eq!(session.state().unit, 100_001);
+    assert_eq!(session.rows(TableId::Units, 100_000, 9).len(), 3);
+}
+
+#[test]
+fn inlined_methods_are_counted_and_found_at_any_depth() {
+    const DEPTH: u32 = 100_000;
+    let frames =
+        (0..DEPTH).map(|at| json!({"method": if at % 2 == 0 { "even" } else { "odd" }, "caller": at.checked_sub(1)}));
+    let others = [json!({"method": "odd", "line": 2, "caller": 0}), json!({"method": "unused", "caller": 0})];
+    let positions: Value = frames.chain(others).collect();
+    let nodes: Value = (0..=DEPTH).map(|at| json!({"id": at, "class": "Op", "opaque": true, "position": at})).collect();
+    let mut page = Page::of_graphs(json!([{"positions": positions, "nodes": nodes}]));
+    assert_eq!(page.rows(TableId::Methods), [["even", "50,000", "100,001"], ["odd", "50,001", "100,000"]]);
+    assert_eq!(page.hits("-method:odd"), ["0"]);
+}
+
+#[test]
+fn source_text_may_start_at_the_last_line_number() {
+    let page = Page::of_graphs(json!([{
+        "sources": [{"file": "a.c", "first_line": u32::MAX, "text": "one\ntwo"}],
+        "positions": [{"file": "a.c", "line": u32::MAX}],
+        "nodes": [{"id": 0, "class": "Op", "position": 0}]}]));
+    assert_eq!(page.rows(TableId::Source), [["4294967295", "", "one"]]);
+}
+
+#[test]
+fn a_view_exported_as_dot_opens_with_its_nodes_and_edges() {
+    let nodes = json!([{"id": 0, "class": "A"}, {"id": 1, "class": "B", "inputs": [0]}, {"id": 2, "class": "C", "inputs": [0, 1]}]);
+    let dot = Page::of_graphs(json!([{"nodes": nodes}])).session.export(Export::Dot).unwrap();
+    let mut page = Page::of(dot.as_bytes());
+    assert_eq!(["uses:2", "uses:1", "uses:0"].map(|search| page.hits(search)), [["0"], ["1"], ["2"]]);
 }

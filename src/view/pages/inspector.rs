@@ -1,12 +1,12 @@
 //! The inspector: all that is known of the selection, or of the graph when nothing is selected.
 
-use super::{loops, phases, source};
+use super::{loops, methods, phases, source};
 use crate::analysis::dynamics::Evolution;
-use crate::analysis::words::figure;
+use crate::analysis::words::{figure, file_name};
 use crate::ir::{Identity, NodeId, Op, Scalar};
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::{self, base_name, inlining_stack};
+use crate::view::label::{self, inlining_stack};
 use crate::view::picture::{block_title, loop_title};
 use crate::view::state::{Fold, Lens, Subject, TableId, View};
 use crate::view::table::{Cell, Row, Table};
@@ -15,13 +15,13 @@ use crate::view::widget::{Offer, Widget};
 const MOST_LINKS: usize = 30;
 
 /// `lists` are the view's own, which stay on top so that a click on one does not move it.
-pub fn inspector(context: Context, current: &Current, lists: Vec<Widget>) -> Vec<Widget> {
+pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution, lists: Vec<Widget>) -> Vec<Widget> {
     let mut widgets = Vec::from_iter(hits(context, current));
     widgets.extend(lists);
     let source = source::source(context, current).filter(|_| matches!(context.state.view, View::Graph | View::Loops));
     widgets.extend(source);
     match (current.node, current.block, &context.state.selection) {
-        (Some(node), ..) => widgets.extend(node_details(context, current, node)),
+        (Some(node), ..) => widgets.extend(node_details(context, current, evolution, node)),
         (_, Some(block), _) => widgets.extend(loops::block_details(current, block)),
         (.., Some(Subject::Group(name))) => {
             let only = Offer::new("Only this module", Action::show(Lens::Group(name.clone())));
@@ -73,7 +73,7 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("Blocks", count(shown.graph().blocks().len())),
         ("Loops", count(shown.flow().loops().len())),
     ]));
-    widgets.extend(source::methods(context, current));
+    widgets.extend(methods::methods(context, current));
     if matches!(context.state.view, View::Graph | View::Loops) {
         widgets.push(Widget::note("Click a box to inspect it. Scroll or drag to pan, and hold Ctrl to zoom."));
     }
@@ -101,12 +101,11 @@ pub fn node_facts(current: &Current, id: NodeId) -> Vec<(&'static str, String)> 
     facts
 }
 
-fn node_details(context: Context, current: &Current, id: NodeId) -> Vec<Widget> {
+fn node_details(context: Context, current: &Current, evolution: &mut Evolution, id: NodeId) -> Vec<Widget> {
     let (shown, graph) = (&*current.shown, current.shown.graph());
     let mut facts = node_facts(current, id);
     let is_integer = matches!(graph.nodes()[id].scalar, Scalar::Integer(2..));
     if is_integer && shown.loop_of(id).is_some() {
-        let mut evolution = Evolution::new(graph, shown.flow());
         let expr = evolution.simplified(id);
         facts.push(("Evolution", evolution.formula(expr)));
     }
@@ -178,7 +177,7 @@ fn dump_details(current: &Current, id: NodeId) -> Vec<Widget> {
         let at = graph.positions()[at];
         let numbers: String =
             [at.line, at.column].into_iter().take_while(|&n| n > 0).map(|n| format!(":{n}")).collect();
-        format!("{} {}{numbers}", graph.text(at.method), base_name(&graph.text(at.file))).trim().to_owned()
+        format!("{} {}{numbers}", graph.text(at.method), file_name(&graph.text(at.file))).trim().to_owned()
     });
     let stack = stack.collect::<Vec<_>>().join("\n  inlined in ");
     let text = |sym| label::cut(&graph.text(sym), 500).into_owned();

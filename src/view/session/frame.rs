@@ -6,9 +6,9 @@ use tsify::Tsify;
 use super::Session;
 use super::act::Aim;
 use crate::analysis::runs::Runs;
-use crate::analysis::words::{count_of, figure};
+use crate::analysis::words::{count_of, figure, file_name};
 use crate::view::context::Context;
-use crate::view::label::{self, base_name};
+use crate::view::label;
 use crate::view::pages::{self, history, inspector, sidebar, timeline};
 use crate::view::picture::{Picture, Target, block_title, loop_title};
 use crate::view::scene::{Scene, Viewport};
@@ -63,7 +63,7 @@ impl Session {
         Context {
             dump: &self.dump,
             state: &self.state,
-            runs: self.runs.as_ref().map(|runs| &runs.1),
+            runs: self.runs.as_ref().filter(|runs| Some(runs.0) == self.state.second_run).map(|runs| &runs.1),
             sources: &self.sources,
             history: self.history.as_ref().map(|history| &history.1[..]),
             width: self.viewport.width,
@@ -74,6 +74,9 @@ impl Session {
     /// The page for the current state. There must be a graph: see [`Self::has_graph`].
     pub fn frame(&mut self, viewport: Viewport) -> Frame {
         self.move_to(viewport);
+        if std::mem::take(&mut self.has_grown) {
+            self.forget_view_lists();
+        }
         self.runs = self.state.second_run.map(|first| {
             let (old, new) = self.dump.timelines.split_at(first);
             self.runs.take().filter(|runs| runs.0 == first).unwrap_or_else(|| (first, Runs::new(old, new)))
@@ -87,8 +90,8 @@ impl Session {
         Frame {
             state: self.state.clone(),
             title: match &self.dump.files[..] {
-                [only] => base_name(&only.name).to_owned(),
-                [old, new] => format!("{} and {}", base_name(&old.name), base_name(&new.name)),
+                [only] => file_name(&only.name).to_owned(),
+                [old, new] => format!("{} and {}", file_name(&old.name), file_name(&new.name)),
                 files => count_of(files.len(), "file"),
             },
             unit: self.timeline().title().to_owned(),
