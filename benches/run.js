@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { root, run, setUp } from "../scripts/toolchain.js";
 
 const QUICK = ["native", "readers", "open", "step", "diff", "layout", "pan", "size", "features"];
-const SECTIONS = [...QUICK, "scale", "peers"];
+const SECTIONS = [...QUICK, "growth", "scale", "peers"];
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

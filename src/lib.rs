@@ -5,6 +5,7 @@ pub mod dump;
 pub mod ir;
 pub mod layout;
 pub mod link;
+mod lists;
 pub mod read;
 pub mod report;
 mod sort;

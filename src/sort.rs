@@ -1,4 +1,5 @@
-//! Stable sorting through one copy of the standard sort. Each direct call adds 10 kB to the page.
+//! Stable sorting through one copy of the standard sort. Each direct call adds a copy to the page, so only hot code
+//! makes one.
 
 use std::cmp::Ordering;
 

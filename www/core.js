@@ -6,7 +6,12 @@ import { addressOf } from "./dom.js";
 
 /** @param {"core" | "worker"} part */
 const load = (part) => fetch(addressOf(part));
-const compiled = load("core").then(async (response) => WebAssembly.compile(await response.arrayBuffer()));
+// Streaming lets the browser keep the compiled code for the next visit, but needs a type that not every host gives.
+const compiled = load("core").then(async (response) =>
+  response.headers.get("content-type") === "application/wasm"
+    ? WebAssembly.compileStreaming(response)
+    : WebAssembly.compile(await response.arrayBuffer()),
+);
 // A worker from a data URL would have an origin of its own, and could not share the compiled core.
 const script = addressOf("worker").startsWith("data:")
   ? load("worker").then(async (response) => URL.createObjectURL(await response.blob()))
@@ -16,7 +21,7 @@ export class Core {
   /** Workers that are already running, so that a drop does not wait for one. @type {Core[]} */
   static #spares = [];
 
-  /** @type {(news: {batch?: Uint8Array<ArrayBuffer>, bytes?: number}) => void} */
+  /** @type {(news: {batch?: Uint8Array<ArrayBuffer>, share?: number}) => void} */
   onNews = () => {};
   /** @type {(cause: Error) => void} */
   onDeath = () => {};
@@ -28,11 +33,6 @@ export class Core {
 
   static take() {
     return Core.#spares.pop() ?? new Core();
-  }
-
-  static async rehearse() {
-    Core.warmUp();
-    await Core.#spares.at(-1)?.call("rehearse");
   }
 
   static warmUp() {
@@ -52,7 +52,7 @@ export class Core {
     return worker;
   }
 
-  /** @param {{value?: unknown, error?: string, isFatal?: boolean, batch?: Uint8Array<ArrayBuffer>, bytes?: number}} message */
+  /** @param {{value?: unknown, error?: string, isFatal?: boolean, batch?: Uint8Array<ArrayBuffer>, share?: number}} message */
   #receive(message) {
     if (this.#ending) return;
     if ("value" in message) this.#waiting.shift()?.resolve(message.value);

@@ -1,6 +1,5 @@
 // Starts the page.
 
-import { complain } from "./alert.js";
 import { Core } from "./core.js";
 import { addressOf } from "./dom.js";
 import { watchArrivals } from "./open/arrivals.js";
@@ -11,7 +10,7 @@ import { watchControls } from "./view/controls.js";
 import { look, recordCamera } from "./view/page.js";
 import { watchPointer } from "./view/pointer.js";
 
-Core.rehearse().catch(complain);
+Core.warmUp();
 watchCanvas({ onStale: look, onMove: recordCamera });
 watchPointer();
 watchControls();

@@ -170,6 +170,11 @@ impl Graph {
         &self.positions
     }
 
+    /// A position, and then the calls that it was inlined into, innermost first.
+    pub fn inlining_stack(&self, position: Option<PositionId>) -> impl Iterator<Item = PositionId> {
+        std::iter::successors(position, |&position| self.positions[position].caller)
+    }
+
     pub fn text(&self, sym: Sym) -> Cow<'_, str> {
         self.strings.get(sym)
     }

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use super::cycles::Graph;
 use super::groups::Groups;
-use super::lists::Table;
 use super::rank::{Ranks, Span};
+use super::table::Table;
 use super::{Edge, NONE, Role};
 
 /// The most layers that a value's edge spans in line with its box. Longer ones run in lanes, which pack more closely.

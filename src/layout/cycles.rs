@@ -1,7 +1,8 @@
 //! Chooses the edges that point up, so that the others form no cycle.
 
-use super::lists::{Lists, Table};
+use super::table::Table;
 use super::{Diagram, Edge, Role};
+use crate::lists::Lists;
 
 /// A diagram with the edges that point down indexed by box.
 pub struct Graph<'a> {

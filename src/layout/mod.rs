@@ -8,13 +8,13 @@ mod columns;
 mod cycles;
 mod diagram;
 mod groups;
-mod lists;
 mod order;
 mod pack;
 mod place;
 mod ports;
 mod rank;
 mod route;
+mod table;
 mod tracks;
 mod wiring;
 

@@ -3,8 +3,8 @@
 use petgraph::unionfind::UnionFind;
 
 use super::groups::{Groups, ROOT};
-use super::lists::Table;
 use super::route::{Bounds, Drawing};
+use super::table::Table;
 use super::{Diagram, Layout, NONE, Point, Rect};
 use crate::sort::Sort;
 

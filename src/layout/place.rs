@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::columns::{Columns, Kind};
-use super::lists::{Lists, Table};
 use super::rank::Ranks;
+use super::table::Table;
 use super::wiring::{End, Wiring};
 use super::{Diagram, NONE};
-use crate::sort::Sort;
+use crate::lists::Lists;
 
 /// The free space on each side of a box, a lane and a region's border.
 const BOX_MARGIN: i64 = 9;
@@ -203,7 +203,7 @@ impl Placer {
         if force <= 0 {
             return 0;
         }
-        self.stops.order();
+        self.stops.sort_unstable();
         let spent = self.stops.iter().find(|&&(_, pull)| {
             force -= 2 * i64::from(pull);
             force <= 0

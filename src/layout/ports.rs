@@ -1,9 +1,9 @@
 //! Spreads the pins along the top and bottom of each box.
 
-use super::lists::{Lists, Table};
+use super::table::Table;
 use super::wiring::Wiring;
 use super::{Diagram, NONE};
-use crate::sort::Sort;
+use crate::lists::Lists;
 
 /// The widest spacing of pins.
 const PITCH: f32 = 20.0;
@@ -20,9 +20,9 @@ pub fn spread(diagram: &Diagram, wiring: &Wiring, order: &[u32]) -> Table<f32> {
             continue;
         }
         // Free pins face what they lead to; numbered ones share out the remaining places by number.
-        pins.order_by_key(|&pin| (heading[pin], pin));
+        pins.sort_unstable_by_key(|&pin| (heading[pin], pin));
         numbered.extend(pins.iter().filter_map(|&pin| Some((wiring.pins[pin].number?, heading[pin], pin))));
-        numbered.order();
+        numbered.sort_unstable();
         let places = pins.iter_mut().filter(|pin| wiring.pins[**pin].number.is_some());
         places.zip(numbered.drain(..)).for_each(|(place, (.., pin))| *place = pin);
 

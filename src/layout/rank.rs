@@ -2,9 +2,10 @@
 
 use super::cycles::Graph;
 use super::groups::{Groups, ROOT};
-use super::lists::{Lists, Table};
 use super::pack::Components;
+use super::table::Table;
 use super::{NONE, Role};
+use crate::lists::Lists;
 
 /// A range of layers, both ends included. Gap `g` lies just above layer `g`.
 #[derive(Clone, Copy)]

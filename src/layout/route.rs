@@ -5,8 +5,8 @@
 
 use super::columns::Columns;
 use super::groups::Groups;
-use super::lists::Table;
 use super::rank::{Ranks, Span};
+use super::table::Table;
 use super::tracks::{self, Run, Wire};
 use super::wiring::{End, Link, Wiring};
 use super::{Diagram, NONE};

@@ -4,9 +4,10 @@
 
 use super::columns::{Column, Columns, Kind, SHORT_REACH};
 use super::groups::Groups;
-use super::lists::{Lists, Table};
 use super::rank::{Ranks, Span};
+use super::table::Table;
 use super::{Diagram, Edge, NONE, Role};
+use crate::lists::Lists;
 use crate::sort::Sort;
 
 /// With more successors than this, and no numbered ports, control leaves a box by one pin.

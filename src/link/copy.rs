@@ -139,7 +139,7 @@ impl Copier<'_> {
 
     fn position(&mut self, innermost: PositionId) -> PositionId {
         let all = self.graph.positions();
-        let stack = std::iter::successors(Some(innermost), |&id| all[id].caller);
+        let stack = self.graph.inlining_stack(Some(innermost));
         let fresh: Vec<_> = stack.take_while(|id| !self.positions.contains_key(id)).collect();
         for &id in fresh.iter().rev() {
             let (file, method) = (self.sym(Kind::File, all[id].file), self.sym(Kind::Name, all[id].method));

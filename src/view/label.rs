@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::analysis::dynamics::{Basis, SATURATION};
 use crate::analysis::timeline::Heading;
 use crate::analysis::words::{elide, figure, percent};
-use crate::ir::{Flags, Graph, NodeId, Op, PositionId, Predicate, Shape};
+use crate::ir::{Flags, Graph, NodeId, Op, Predicate, Shape};
 
 /// What a node does, such as `i + 1` or `Load a.length`.
 pub(super) fn title(graph: &Graph, id: NodeId) -> String {
@@ -94,11 +94,6 @@ pub(super) fn described(graph: &Graph, id: NodeId) -> String {
 /// The pass that answers for a phase, or its heading where no pass does.
 pub(super) fn pass(heading: &Heading) -> &str {
     if heading.pass.is_empty() { &heading.name } else { &heading.pass }
-}
-
-/// A position and the calls that it was inlined into, innermost first.
-pub(super) fn inlining_stack(graph: &Graph, position: Option<PositionId>) -> impl Iterator<Item = PositionId> {
-    std::iter::successors(position, |&position| graph.positions()[position].caller)
 }
 
 /// The text, without its end if it has more than `most` characters.

@@ -4,7 +4,8 @@ import { complain } from "../alert.js";
 import { Core } from "../core.js";
 import { addressOf, byId, inputById, make, onClickOf } from "../dom.js";
 import * as page from "../view/page.js";
-import { cancel, openFiles, openLink, openNewer, reopen } from "./opening.js";
+import { cancel, openFiles, openLink, openNewer, reopen, untilOpening } from "./opening.js";
+import { rehearse } from "./rehearsal.js";
 import { recall, sweep } from "./store.js";
 
 /**
@@ -124,8 +125,8 @@ export function watchArrivals() {
   byId("cancel").onclick = cancel;
   addEventListener("paste", (event) => paste(event).catch(complain));
   addEventListener("popstate", () => followAddress().catch(complain));
+  const idle = untilOpening();
   followAddress()
     .catch(complain)
-    .then(sweep)
-    .catch(() => {});
+    .then(() => Promise.allSettled([sweep(), rehearse(idle)]));
 }

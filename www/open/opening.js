@@ -20,6 +20,9 @@ let reading = new AbortController();
 /** Settles once the last opening has wound up, so that two never overlap. */
 let turn = Promise.resolve();
 
+/** Aborts when the next opening starts. */
+export const untilOpening = () => reading.signal;
+
 export const cancel = () => reading.abort();
 
 /**

@@ -4,6 +4,8 @@ import { messageOf } from "../alert.js";
 import { Core } from "../core.js";
 
 const MOST_READERS = 4;
+/** Asking for a file's size waits for the disk, so past this many, each file counts the same in the progress. */
+const MOST_SIZED = 100;
 
 /**
  * @param {File[]} files
@@ -16,21 +18,22 @@ export async function readFiles(files, signal, onBatch, onProgress) {
   const jobs = files.map((file) => ({
     file,
     batches: /** @type {Uint8Array<ArrayBuffer>[]} */ ([]),
-    bytes: 0,
+    weight: files.length > MOST_SIZED ? 1 : file.size,
+    share: 0,
     isDone: false,
     message: "",
   }));
-  const total = files.reduce((sum, file) => sum + file.size, 0);
+  const total = jobs.reduce((sum, job) => sum + job.weight, 0);
   const unclaimed = jobs.values();
   let [head, read] = [0, 0];
 
   /**
    * @param {(typeof jobs)[number]} job
-   * @param {number} bytes
+   * @param {number} share
    */
-  function advance(job, bytes) {
-    read += bytes - job.bytes;
-    job.bytes = bytes;
+  function advance(job, share) {
+    read += (share - job.share) * job.weight;
+    job.share = share;
     onProgress(total && read / total);
     for (; head < jobs.length; head++) {
       jobs[head].batches.splice(0).forEach(onBatch);
@@ -44,15 +47,15 @@ export async function readFiles(files, signal, onBatch, onProgress) {
     for (const job of unclaimed) {
       if (signal.aborted) break;
       if (!core.isAlive) core = Core.take();
-      core.onNews = ({ batch, bytes }) => {
+      core.onNews = ({ batch, share }) => {
         if (batch) job.batches.push(batch);
-        advance(job, bytes ?? job.bytes);
+        advance(job, share ?? job.share);
       };
       await core.call("readBlob", job.file, job.file.name).catch((error) => {
         if (!signal.aborted) job.message = (core.isAlive ? "" : `${job.file.name}: `) + messageOf(error);
       });
       job.isDone = true;
-      advance(job, job.file.size);
+      advance(job, 1);
     }
     core.stop();
   }

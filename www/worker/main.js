@@ -3,7 +3,6 @@
 import { Session, initSync, isLink, readFile } from "#core";
 
 const PROGRESS_MILLISECONDS = 50;
-const TINY_DUMP = "define void @f() {\na:\n  br label %b\nb:\n  br i1 true, label %b, label %c\nc:\n  ret void\n}\n";
 
 /** @type {Session} */
 let session;
@@ -15,25 +14,35 @@ const functions = {
     initSync({ module });
     session = new Session();
   },
-  /** Browsers compile a function when it is first called. Drawing a tiny graph has that done before the first drop. */
-  rehearse() {
+  /**
+   * Opens a dump only to have the code for that compiled.
+   * @param {Blob} file
+   */
+  rehearse(file) {
     const trial = new Session();
-    trial.read(new TextEncoder().encode(TINY_DUMP), "");
+    trial.expectViewOf(file);
+    readFile(
+      file,
+      "",
+      (batch) => trial.feed(batch),
+      () => {},
+    );
     trial.finish();
-    trial.frame({ x: 0, y: 0, zoom: 1, width: 100, height: 100 });
+    const frame = trial.frame({ x: 0, y: 0, zoom: 1, width: 1000, height: 700 });
     trial.free();
+    return frame;
   },
   /**
    * @param {Blob} file
    * @param {string} name
    */
   readBlob(file, name) {
-    let toldAt = 0;
+    let toldAt = performance.now();
     /** @param {number} bytes */
     const tell = (bytes) => {
       if (performance.now() - toldAt < PROGRESS_MILLISECONDS) return;
       toldAt = performance.now();
-      postMessage({ bytes });
+      postMessage({ share: bytes / file.size });
     };
     readFile(file, name, (batch) => postMessage({ batch }, { transfer: [batch.buffer] }), tell);
   },

@@ -9,10 +9,9 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::refine::{Edge, Slot, refine};
-use super::rows::Rows;
 use super::walk::inputs_first;
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Sym};
-use crate::sort::Sort;
+use crate::lists::Lists;
 
 /// Stands for the class of a node that reaches a cycle, until refinement has found it.
 const CYCLIC: u32 = u32::MAX;
@@ -22,7 +21,7 @@ const CYCLIC: u32 = u32::MAX;
 pub struct Equivalence {
     classes: Vec<u32>,
     sizes: Vec<u32>,
-    members: Rows<NodeId>,
+    members: Lists<NodeId>,
     count: u32,
 }
 
@@ -34,8 +33,8 @@ impl Equivalence {
             sizes[classes[id.index()] as usize] += 1;
         }
         let count = sizes.iter().filter(|&&size| size > 0).count() as u32;
-        let members = classes.iter().enumerate().map(|(index, &class)| (class as usize, NodeId::new(index)));
-        Equivalence { members: Rows::new(classes.len(), members), classes, sizes, count }
+        let members = classes.iter().enumerate().map(|(index, &class)| (class, NodeId::new(index)));
+        Equivalence { members: Lists::new(classes.len(), members), classes, sizes, count }
     }
 
     /// A number, below the graph's count of nodes, that equal nodes share.
@@ -55,7 +54,7 @@ impl Equivalence {
 
     /// The nodes equal to this one, itself included, in the graph's order.
     pub fn members(&self, node: NodeId) -> &[NodeId] {
-        self.members.get(self.class(node) as usize)
+        &self.members[self.class(node)]
     }
 }
 
@@ -162,7 +161,7 @@ impl Shapes<'_> {
         for (id, operands) in [left, right].into_iter().zip(&mut *scratch) {
             operands.clear();
             operands.extend(graph.inputs(id).iter().filter(|input| commutes(node, input)).map(class));
-            operands.order();
+            operands.sort_unstable();
         }
         // `==` would call `memcmp`, which some processors make very slow for lists that are empty.
         scratch[0].iter().eq(&scratch[1])

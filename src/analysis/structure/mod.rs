@@ -6,7 +6,6 @@ mod equivalence;
 mod groups;
 mod redundancy;
 mod refine;
-mod rows;
 mod sharing;
 mod walk;
 

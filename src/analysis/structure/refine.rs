@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::rows::Rows;
+use crate::lists::Lists;
 
 /// Which input of its user an edge is.
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ pub(super) struct Edge {
 /// Splits `groups` until the items of each have inputs in the same groups. Groups, given and returned, are named
 /// by one of their items.
 pub(super) fn refine(groups: &[u32], edges: &[Edge]) -> Vec<u32> {
-    let incoming = Rows::new(groups.len(), edges.iter().map(|&edge| (edge.input as usize, edge)));
+    let incoming = Lists::new(groups.len(), edges.iter().map(|&edge| (edge.input, edge)));
     let mut partition = Partition::new(groups);
     // A test is "input i is in the splitter" (2i) or "more than k unordered inputs are" (2k + 1).
     let mut passers: Vec<Vec<u32>> = Vec::new();
@@ -30,7 +30,7 @@ pub(super) fn refine(groups: &[u32], edges: &[Edge]) -> Vec<u32> {
     let mut unordered = vec![0; groups.len()];
     let mut splitter = 0;
     while splitter < partition.parts.len() {
-        for edge in partition.items(splitter).iter().flat_map(|&item| incoming.get(item as usize)) {
+        for edge in partition.items(splitter).iter().flat_map(|&item| &incoming[item]) {
             let seen = &mut unordered[edge.user as usize];
             let test = match edge.slot {
                 Slot::At(index) => 2 * index as usize,
@@ -71,10 +71,10 @@ struct Partition {
 impl Partition {
     fn new(groups: &[u32]) -> Self {
         let count = groups.len();
-        let rows = Rows::new(count, groups.iter().enumerate().map(|(item, &group)| (group as usize, item as u32)));
+        let rows = Lists::by_key(count, groups.iter().copied());
         let (mut items, mut parts) = (Vec::with_capacity(count), Vec::new());
         let (mut places, mut part_of) = (vec![0; count], vec![0; count]);
-        for row in (0..count).map(|group| rows.get(group)).filter(|row| !row.is_empty()) {
+        for row in rows.ids().map(|group| &rows[group]).filter(|row| !row.is_empty()) {
             for &item in row {
                 (places[item as usize], part_of[item as usize]) = (items.len() as u32, parts.len() as u32);
                 items.push(item);

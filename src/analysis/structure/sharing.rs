@@ -1,23 +1,23 @@
 //! How often each node is used, and how often a naive pass would visit it.
 
-use super::rows::Rows;
 use super::walk::inputs_first;
 use crate::analysis::dynamics::SATURATION;
 use crate::ir::{EdgeKind, Flags, Graph, Node, NodeId, Op};
+use crate::lists::Lists;
 
 /// The users of each node.
 #[derive(Clone, Debug)]
-pub struct Uses(Rows<NodeId>);
+pub struct Uses(Lists<NodeId>);
 
 impl Uses {
     pub fn new(graph: &Graph) -> Self {
-        let slots = |user| graph.inputs(user).iter().map(move |input| (input.node.index(), user));
-        Uses(Rows::new(graph.nodes().len(), graph.nodes().indices().flat_map(slots)))
+        let slots = |user| graph.inputs(user).iter().map(move |input| (input.node.raw(), user));
+        Uses(Lists::new(graph.nodes().len(), graph.nodes().indices().flat_map(slots)))
     }
 
     /// The users of a node in the graph's order, once for each slot that holds it.
     pub fn of(&self, node: NodeId) -> &[NodeId] {
-        self.0.get(node.index())
+        &self.0[node.raw()]
     }
 }
 

@@ -3,7 +3,8 @@
 use super::seed::Tree;
 use super::{Problem, Stub};
 use crate::layout::NONE;
-use crate::layout::lists::{Lists, Table};
+use crate::layout::table::Table;
+use crate::lists::Lists;
 use crate::sort::Sort;
 
 pub struct Folds {

@@ -8,11 +8,11 @@ mod smooth;
 
 use super::columns::{Columns, Kind};
 use super::groups::Groups;
-use super::lists::{Lists, Table};
 use super::rank::{Ranks, Span};
+use super::table::Table;
 use super::wiring::{End, Link, Wiring};
 use super::{NONE, Role};
-use crate::sort::Sort;
+use crate::lists::Lists;
 
 /// The cost of a crossing.
 const CROSSING: i64 = 12;
@@ -102,7 +102,7 @@ fn number(order: &[u32], key: &mut Table<f64>) {
 }
 
 fn sort(order: &mut [u32], key: &Table<f64>) {
-    order.order_by(|&a, &b| key[a].total_cmp(&key[b]));
+    order.sort_by(|&a, &b| key[a].total_cmp(&key[b]));
 }
 
 /// The stubs of each column, from the top down.

@@ -3,8 +3,9 @@
 use crate::layout::NONE;
 use crate::layout::columns::{Column, Columns, Kind};
 use crate::layout::groups::{Groups, ROOT};
-use crate::layout::lists::{Lists, Table};
 use crate::layout::rank::Ranks;
+use crate::layout::table::Table;
+use crate::lists::Lists;
 use crate::sort::Sort;
 
 #[derive(Clone, Copy)]

@@ -7,8 +7,9 @@ use std::collections::BinaryHeap;
 
 use super::Stub;
 use crate::layout::columns::{Column, Kind};
-use crate::layout::lists::{Lists, Table};
+use crate::layout::table::Table;
 use crate::layout::{NONE, Role};
+use crate::lists::Lists;
 use crate::sort::Sort;
 
 /// Which column hangs on which.

@@ -5,9 +5,9 @@
 use std::cmp::Ordering;
 
 use super::{Bar, CROSSING, Problem, Stub};
-use crate::layout::lists::{Lists, Table};
 use crate::layout::rank::Span;
-use crate::sort::Sort;
+use crate::layout::table::Table;
+use crate::lists::Lists;
 
 /// The cost of standing against the hints.
 const HINT: i64 = 4;
@@ -120,7 +120,7 @@ impl Sifter<'_> {
         }
         for (rivals, horizon) in self.rivals.iter_mut().zip(horizons) {
             rivals.retain(|rival| rival.0 < horizon);
-            rivals.order_by_key(|&(distance, other)| (distance.to_bits(), other));
+            rivals.sort_unstable_by_key(|&(distance, other)| (distance.to_bits(), other));
         }
         Some(horizons)
     }

@@ -1,7 +1,7 @@
 //! Draws each bar towards the mean of its neighbours, which brings together what the seed's tree has torn apart.
 
 use super::Problem;
-use crate::layout::lists::Table;
+use crate::layout::table::Table;
 
 const ROUNDS: usize = 10;
 const STEPS: usize = 4;

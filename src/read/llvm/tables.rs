@@ -8,7 +8,6 @@ use foldhash::quality::FixedState;
 
 use super::cursor::function_name;
 use crate::read::Detail;
-use crate::sort::Sort;
 
 /// The metadata that positions and variable names are made from.
 const DEBUG_KINDS: [&str; 5] = ["!DILocation(", "!DILocalVariable(", "!DILexicalBlock", "!DISubprogram(", "!DIFile("];
@@ -61,7 +60,7 @@ impl Tables {
 
     /// Makes the section's tables ready for look-up.
     pub fn seal(&mut self) {
-        self.nodes.order_by_key(|node| node.0);
+        self.nodes.sort_unstable_by_key(|node| node.0);
         let hasher = FixedState::default();
         let groups = self.cold_groups.iter().fold(0, |digest, group| digest ^ hasher.hash_one(group));
         self.stamp = hasher.hash_one((&self.text, &self.nodes, groups, self.cold_functions.len()));

@@ -20,8 +20,6 @@ use crate::ir::{Graph, GraphBuilder, NodeId, Phase, Sym, SymMap, Unit};
 use positions::{Function, Place, Scripts};
 use turboshaft::Listing;
 
-use crate::sort::Sort;
-
 pub const FORMATS: &[Format] = &[Format { name: "v8", title: "V8 --trace-turbo", is_text: true, recognise, read }];
 
 fn recognise(head: &[u8]) -> Option<usize> {
@@ -111,7 +109,7 @@ impl RawGraph<'_> {
             let place = places.get(builder.number((*end).into()));
             *end = place.ok_or_else(|| format!("an edge names node {end}, which is not in the graph"))?;
         }
-        self.edges.order_by_key(|edge| (edge.target, edge.index));
+        self.edges.sort_by_key(|edge| (edge.target, edge.index));
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::analysis::words::{figure, file_name};
 use crate::ir::{Identity, NodeId, Op, Scalar};
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::{self, inlining_stack};
+use crate::view::label;
 use crate::view::picture::{block_title, loop_title};
 use crate::view::state::{Fold, Lens, Subject, TableId, View};
 use crate::view::table::{Cell, Row, Table};
@@ -173,7 +173,7 @@ fn links(widgets: &mut Vec<Widget>, title: &str, mut offers: impl Iterator<Item 
 /// A node's source position and properties, as the dump gives them.
 fn dump_details(current: &Current, id: NodeId) -> Vec<Widget> {
     let graph = current.shown.graph();
-    let stack = inlining_stack(graph, graph.notes(id).position).take(MOST_LINKS).map(|at| {
+    let stack = graph.inlining_stack(graph.notes(id).position).take(MOST_LINKS).map(|at| {
         let at = graph.positions()[at];
         let numbers: String =
             [at.line, at.column].into_iter().take_while(|&n| n > 0).map(|n| format!(":{n}")).collect();

@@ -6,7 +6,6 @@ use crate::analysis::words::file_name;
 use crate::ir::{BlockId, Position, Source};
 use crate::view::Action;
 use crate::view::context::{Context, Current};
-use crate::view::label::inlining_stack;
 use crate::view::paint::Scale;
 use crate::view::search::exactly;
 use crate::view::state::TableId;
@@ -27,7 +26,7 @@ pub fn source(context: Context, current: &Current) -> Option<Widget> {
     if context.sources.is_empty() && context.timeline().sources.is_empty() {
         return None;
     }
-    let stack = inlining_stack(graph, current.node.and_then(|node| graph.notes(node).position));
+    let stack = graph.inlining_stack(current.node.and_then(|node| graph.notes(node).position));
     let selected = stack.map(|at| graph.positions()[at]).find_map(text_of);
     let outermost = graph.positions().iter().filter(|at| at.caller.is_none()).take(100);
     let (at, source) = selected.or_else(|| outermost.copied().find_map(text_of))?;

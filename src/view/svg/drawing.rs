@@ -11,7 +11,8 @@ use crate::layout::Rect;
 use crate::view::picture::{Figure, Form, LETTER, LINE_HEIGHT, PADDING, SMALL_LETTER, TITLE_HEIGHT, Target};
 use crate::view::scene::{Scene, Viewport, overlap};
 
-/// A scene of this many elements is drawn whole, so that panning never waits.
+/// A scene of this many elements is drawn whole, so that panning never waits. An overview of a large graph is not:
+/// its steps need the time.
 const SMALL_SCENE: usize = 1800;
 /// The most elements for figures in one drawing.
 const MOST_ELEMENTS: usize = 7000;
@@ -50,8 +51,8 @@ fn elements(figure: &Figure, detail: Detail) -> usize {
 
 /// Draws `reach` times the window's width and height.
 pub fn draw(scene: &Scene, viewport: Viewport, reach: f32) -> Drawing {
-    let is_small =
-        scene.picture.figures.iter().map(|figure| elements(figure, Detail::Lines)).sum::<usize>() <= SMALL_SCENE;
+    let all_elements = scene.picture.figures.iter().map(|figure| elements(figure, Detail::Lines)).sum::<usize>();
+    let is_small = all_elements <= SMALL_SCENE && !scene.picture.is_overview;
     let near = viewport.window(reach);
     let shows_all = [(0.0, 0.0), (scene.layout.width, scene.layout.height)]
         .into_iter()

@@ -12,7 +12,6 @@ use super::side::{
     AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, is_literal, is_unordered, pair_by_key, unpaired,
 };
 use crate::ir::{Node, NodeId, Op};
-use crate::sort::Sort;
 
 /// How many inputs of a wide node, or lines of a listing, are looked at for one suggestion.
 const GLANCE: usize = 8;
@@ -113,7 +112,7 @@ impl<'a, 'g> Matcher<'a, 'g> {
             let parameters =
                 self.sides.graphs[side].nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Parameter);
             let mut parameters: Vec<_> = parameters.map(|(id, _)| (self.prints[side][0][id], id)).collect();
-            parameters.order();
+            parameters.sort_unstable();
             parameters
         });
         if before.len() == after.len() {
@@ -210,7 +209,7 @@ impl<'a, 'g> Matcher<'a, 'g> {
                 };
                 related.extend(self.related(side, pair[side], likeness).map(|id| (print(id), side, id)));
             }
-            related.order();
+            related.sort_unstable();
             related.dedup();
             for alike in related.chunk_by(|a, b| a.0 == b.0) {
                 if let &[(_, BEFORE, before), (_, AFTER, after)] = alike {
