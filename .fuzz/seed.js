@@ -1,7 +1,7 @@
 // Fills corpus/<parser>/ from the test fixtures, unpacked.
 
 import { mkdirSync, readFileSync, readdirSync, writeFileSync } from "node:fs";
-import { gunzipSync, inflateRawSync } from "node:zlib";
+import { deflateRawSync, gunzipSync, gzipSync, inflateRawSync } from "node:zlib";
 
 const path = (relative) => new URL(relative, import.meta.url);
 const fixture = (name) => readFileSync(path(`../tests/fixtures/${name}`));
@@ -57,3 +57,17 @@ for (const [, length, data] of String(fixture("links/version-1.txt")).matchAll(/
   seed("link", data.slice(-8), inflateRawSync(Buffer.from(data.slice(0, length), "base64url"), { dictionary }));
 }
 seed("link", "hosted", fixture("links/version-1.hosted.txt"));
+
+/** A zip member whose checksum and sizes follow its data, as in an archive that is read from front to back. */
+function member(bytes) {
+  const header = Buffer.alloc(31);
+  header.write("PK\x03\x04\x14\0\x08\0\x08", "latin1");
+  header.write("\x01\0\0\0a", 26, "latin1");
+  const checksum = gzipSync(bytes).subarray(-8, -4);
+  return Buffer.concat([header, deflateRawSync(bytes), Buffer.from("PK\x07\x08"), checksum, Buffer.alloc(8)]);
+}
+
+const tiny = "digraph { a -> b }";
+const zip = Buffer.concat([member(tiny), member(gzipSync(tiny)), Buffer.from("PK\x05\x06"), Buffer.alloc(18)]);
+for (const [name, bytes] of Object.entries({ zip, nested: member(zip), packed: gzipSync(zip) }))
+  seed("containers", name, bytes);

@@ -1,12 +1,12 @@
 // Times the page by its own clock, from a user's event to the frame that answers it.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { after, marks, open } from "../tests/browser/support.js";
+import { after, marks, open, rehearsed } from "../tests/browser/support.js";
 import { watchMemory } from "./process.js";
 
 const PATIENCE_MILLISECONDS = 600_000;
-/** A user takes longer than this to find a file, and meanwhile the workers start. */
-const IDLE_MILLISECONDS = 500;
+/** Time for the page to load. A user takes longer to find a file, and meanwhile the page rehearses. */
+const HASTE_MILLISECONDS = 300;
 
 function instrument() {
   const note = ({ timeStamp }) => (window.askedAt = timeStamp);
@@ -17,12 +17,12 @@ function instrument() {
   }).observe({ type: "longtask" });
 }
 
-/** Lends `use` the empty page in a fresh profile. */
-export async function withPage(site, use) {
+/** Lends `use` the empty page in a fresh profile, once it is idle unless the user is hasty. */
+export async function withPage(site, use, isHasty = false) {
   const page = await site.visit();
   try {
     page.setDefaultTimeout(PATIENCE_MILLISECONDS);
-    await sleep(IDLE_MILLISECONDS);
+    await (isHasty ? sleep(HASTE_MILLISECONDS) : rehearsed(page));
     await page.evaluate(instrument);
     return await use(page);
   } finally {

@@ -212,6 +212,11 @@ impl Session {
         to_js(self.view.frame(viewport.to_rust()?))
     }
 
+    /// Prepares the likely next frame. It is for idle moments, and changes no answer.
+    pub fn anticipate(&mut self) {
+        self.view.anticipate();
+    }
+
     pub fn growth(&self) -> Result<Ts<Growth>, JsError> {
         to_js(self.view.growth())
     }

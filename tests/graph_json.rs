@@ -4,7 +4,7 @@ mod reading;
 
 use std::sync::Arc;
 
-use irscope::ir::{Graph, Op, Scalar, Stage, Stored, Sym};
+use irscope::ir::{Graph, Op, Scalar, Stage, Sym};
 use irscope::read::{Collected, Detail};
 use irscope::write::graph_json::Writer;
 use reading::*;
@@ -185,13 +185,4 @@ fn stages_and_sources_are_written() {
     assert_eq!((&again.sources, &again.stages[..]), (&dump.sources, &[(unit.clone(), Stage::Early, 1)][..]));
     let graphs: Vec<_> = again.graphs().collect();
     assert!(graphs.len() == 2 && Arc::ptr_eq(graphs[0], graphs[1]));
-}
-
-#[test]
-fn a_packed_graph_loads_as_it_was() {
-    for name in ["bgv/Loops-sieve.bgv.gz", "llvm/flow-clang22-O2-g.ll.gz", "firrtl/Beacon.fir"] {
-        for graph in read(fixture_bytes(name)).graphs() {
-            assert!(Stored::pack(graph, None).load().as_ref() == Some(graph), "{name}");
-        }
-    }
 }

@@ -351,3 +351,23 @@ fn a_view_exported_as_dot_opens_with_its_nodes_and_edges() {
     let mut page = Page::of(dot.as_bytes());
     assert_eq!(["uses:2", "uses:1", "uses:0"].map(|search| page.hits(search)), [["0"], ["1"], ["2"]]);
 }
+
+#[test]
+fn anticipating_a_step_changes_no_frame() {
+    for sample in ["Loops-sieve.bgv.gz", "blowup-changed.log.gz"] {
+        let [mut eager, mut lazy] = [(); 2].map(|()| Page::open(&format!("www/samples/{sample}")));
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..60 {
+            let action = match random.u8(..12) {
+                0 => Action::NextBox(true),
+                1 => Action::ToggleDiff,
+                2 => Action::View(VIEWS[random.usize(..3)]),
+                way => Action::Onward(way > 4),
+            };
+            eager.act(action.clone()).session.anticipate();
+            lazy.act(action);
+            let all = |page: &Page| json!([page.frame, page.session.state(), page.rows(TableId::Loops)]);
+            assert!(all(&eager) == all(&lazy), "{sample}, round {round}");
+        }
+    }
+}

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { profileColumns, profileOpening, withPage } from "../page.js";
+import { profileColumns, profileOpening, timeOpening, withPage } from "../page.js";
 import { bestOfThree } from "../process.js";
 import { printTable, times } from "../table.js";
 import { timeOpt } from "./native.js";
@@ -24,9 +24,11 @@ export async function measure(inputs, site) {
   const rows = [];
   for (const [file, peer, peerMs] of cases) {
     const profile = await bestOfThree(() => profileOpening(site, [file]));
+    const hasty = await bestOfThree(() => withPage(site, (page) => timeOpening(page, [file]), true));
     rows.push({
       file: basename(file),
       ...profileColumns(profile),
+      "dropped at once: paint, loaded": `${Math.round(hasty.first)}, ${Math.round(hasty.ms)}`,
       beside: peer,
       "its ms": peerMs,
       "first paint, loaded over its": peerMs && `${times(profile.first / peerMs)}, ${times(profile.ms / peerMs)}`,

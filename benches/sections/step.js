@@ -6,6 +6,8 @@ import { printTable } from "../table.js";
 export const title = "Stepping to the next phase";
 
 const STEPS = 10;
+/** About as fast as a key is pressed over and over. */
+const PAUSE_MILLISECONDS = 150;
 
 /** Steps onward from the phase that is shown, and then back from it, so that no graph is met twice. */
 async function walk(page) {
@@ -13,6 +15,7 @@ async function walk(page) {
   const [steps, seen] = [[], new Set([await shown()])];
   for (const key of ["ArrowRight", "ArrowLeft"]) {
     for (let from; steps.length < STEPS && from !== (from = await shown());) {
+      await page.waitForTimeout(PAUSE_MILLISECONDS);
       const ms = await timeKey(page, key);
       const nodes = parseInt((await page.textContent("#counts")).replaceAll(",", ""));
       if (!seen.has(await shown())) steps.push({ ms, nodes });

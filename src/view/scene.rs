@@ -60,17 +60,17 @@ pub(super) struct Scene {
 }
 
 impl Scene {
-    /// `hint` tells where a target stood in the picture before.
-    pub fn new(
+    /// It shares the layout of the first `known` scene that has its shape. `hint` tells where a target stood before.
+    pub fn new<'a>(
         shown: Rc<Shown>,
         picture: Picture,
-        previous: Option<&Scene>,
+        known: impl IntoIterator<Item = &'a Scene>,
         hint: impl Fn(Target) -> Option<f32>,
     ) -> Self {
         let aprons = picture.aprons();
         let mut diagram = picture.diagram(&aprons);
         let fingerprint = fingerprint(&diagram);
-        let layout = previous.filter(|scene| scene.fingerprint == fingerprint).map(|scene| scene.layout.clone());
+        let layout = known.into_iter().find(|scene| scene.fingerprint == fingerprint).map(|scene| scene.layout.clone());
         let layout = layout.unwrap_or_else(|| {
             diagram.boxes.iter_mut().zip(&picture.figures).for_each(|(item, figure)| item.hint = hint(figure.target));
             Rc::new(lay_out(&diagram))

@@ -58,6 +58,9 @@ export async function settled(page, mark = "loaded") {
   );
 }
 
+export const rehearsed = (page) =>
+  page.waitForFunction(() => performance.getEntriesByName("irscope:rehearsed").length, null, { polling: 100 });
+
 export const open = (page, ...files) => after(page, () => page.setInputFiles("input[type=file]", files), "loaded");
 export const press = (page, key) => after(page, () => page.keyboard.press(key));
 export const click = (page, locator) => after(page, () => locator.first().click());

@@ -130,7 +130,12 @@ function paint(frame, asked) {
   canvas.show(frame.canvas, asked);
   hideTip();
   // A task queued from an animation frame runs once that frame is on screen.
-  requestAnimationFrame(() => setTimeout(() => performance.mark("irscope:painted")));
+  requestAnimationFrame(() => setTimeout(onPainted));
+}
+
+function onPainted() {
+  performance.mark("irscope:painted");
+  if (!exchange) shown?.core.call("anticipate").catch(complainIfAlive);
 }
 
 /** What must differ for a state to be worth an entry in the history. @param {ViewState} state */

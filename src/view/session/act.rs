@@ -114,7 +114,7 @@ impl Session {
     }
 
     /// What an action comes to that depends on what is on screen.
-    fn resolve(&mut self, action: Action) -> Option<Action> {
+    pub(super) fn resolve(&mut self, action: Action) -> Option<Action> {
         let (unit, step) = (self.state.unit, self.state.step);
         match action {
             Action::Onward(true) => Some(Action::Step(self.timeline().changes().find(|change| change.0 > step)?.0)),
@@ -247,12 +247,12 @@ impl Session {
         self.forget_view_lists();
     }
 
-    fn go_to(&mut self, step: usize) {
+    pub(super) fn go_to(&mut self, step: usize) {
         let from = (self.state.unit, self.state.step);
         if step >= self.timeline().steps.len() || step == from.1 {
             return;
         }
-        self.state.step = step;
+        (self.state.step, self.last_way) = (step, Some(step > from.1));
         if matches!(self.aim, Aim::Afresh) && self.state.selection.is_none() {
             return;
         }

@@ -132,7 +132,9 @@ impl Session {
             return None;
         };
         let hint = |target| if let Aim::Follow(hints) = &aim { hints.get(&target).copied() } else { None };
-        let mut scene = Scene::new(current.shown.clone(), picture, previous.as_ref(), hint);
+        let foreseen = self.foreseen.take();
+        let known = previous.iter().chain(foreseen.as_ref().and_then(|it| it.scene_for(&current.shown, &aim)));
+        let mut scene = Scene::new(current.shown.clone(), picture, known, hint);
         scene.foot = overlay.iter().fold(30.0, |foot, widget| match widget {
             Widget::Code(text) => foot + 18.0 * text.lines().count() as f32,
             _ => foot + 65.0,

@@ -23,7 +23,8 @@ const SEARCHED_NODES: u32 = 400_000;
 pub(super) struct Graphs {
     /// The latest first.
     recent: Vec<(Arc<Snapshot>, Vec<ProbabilityEdit>, Rc<Shown>)>,
-    compared: Option<(Rc<Shown>, Rc<Compared>)>,
+    /// The latest first, each with its later graph.
+    compared: Vec<(Rc<Shown>, Rc<Compared>)>,
     /// For a unit and a search, the number of hits at each step that made a new graph.
     hits: ((usize, String), BTreeMap<usize, usize>),
 }
@@ -90,14 +91,16 @@ impl Session {
 
     pub(super) fn compare(&mut self, after: &Rc<Shown>, place: (usize, usize)) -> Option<Rc<Compared>> {
         let is_same = |kept: &&(Rc<Shown>, Rc<Compared>)| Rc::ptr_eq(&kept.0, after) && kept.1.place == place;
-        if let Some(kept) = self.graphs.compared.as_ref().filter(is_same) {
+        if let Some(kept) = self.graphs.compared.iter().find(is_same) {
             return Some(kept.1.clone());
         }
         let before = self.shown_at(place)?;
         // Two runs hand out ids independently.
         let compare = if place.0 == self.state.unit { Diff::new } else { Diff::matching };
         let compared = Rc::new(Compared { diff: compare(before.graph(), after.graph()), before, place });
-        self.graphs.compared = Some((after.clone(), compared.clone()));
+        self.graphs.compared.retain(|kept| kept.0.graph().heap_bytes() < KEPT_BYTES);
+        self.graphs.compared.truncate(KEPT_GRAPHS - 1);
+        self.graphs.compared.insert(0, (after.clone(), compared.clone()));
         Some(compared)
     }
 

@@ -1,6 +1,7 @@
 //! An open dump with its view state.
 
 mod act;
+mod anticipate;
 mod carry;
 mod export;
 mod frame;
@@ -52,6 +53,9 @@ pub struct Session {
     graphs: graphs::Graphs,
     current: Option<Current>,
     scene: Option<Scene>,
+    /// Whether the user has just stepped forward, or back.
+    last_way: Option<bool>,
+    foreseen: Option<anticipate::Foreseen>,
     history: Option<(ViewState, Vec<Offer>)>,
     tables: RefCell<HashMap<TableId, Table>>,
 }
