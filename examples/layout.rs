@@ -1,26 +1,27 @@
-//! Lays out the diagram given as JSON on standard input, and prints the layout and the best time of a few runs as JSON.
-
-use std::error::Error;
-use std::io::{read_to_string, stdin};
-use std::time::Instant;
+//! The layout alone, for the benchmark to time in a browser beside other engines.
 
 use irscope::layout::{Diagram, Layout, lay_out};
+use wasm_bindgen::prelude::*;
 
-const RUNS: usize = 5;
+fn main() {}
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let diagram: Diagram = serde_json::from_str(&read_to_string(stdin())?)?;
-    let (mut layout, mut seconds) = (Layout::default(), f64::MAX);
-    for _ in 0..RUNS {
-        let start = Instant::now();
-        layout = lay_out(&diagram);
-        seconds = seconds.min(start.elapsed().as_secs_f64());
+#[wasm_bindgen]
+pub struct Job(Diagram, Layout);
+
+#[wasm_bindgen]
+impl Job {
+    #[wasm_bindgen(constructor)]
+    pub fn new(json: &str) -> Result<Job, JsError> {
+        Ok(Job(serde_json::from_str(json)?, Layout::default()))
     }
-    let routes: Vec<_> = (0..diagram.edges.len()).map(|edge| layout.route(edge)).collect();
-    let Layout { boxes, regions, width, height, .. } = &layout;
-    let answer = serde_json::json!({
-        "seconds": seconds, "width": width, "height": height, "boxes": boxes, "regions": regions, "routes": routes,
-    });
-    println!("{answer}");
-    Ok(())
+
+    pub fn run(&mut self) {
+        self.1 = lay_out(&self.0);
+    }
+
+    pub fn json(&self) -> String {
+        let Job(diagram, layout) = self;
+        let routes: Vec<_> = (0..diagram.edges.len()).map(|edge| layout.route(edge)).collect();
+        serde_json::json!({"width": layout.width, "height": layout.height, "routes": routes}).to_string()
+    }
 }

@@ -3,8 +3,6 @@
 import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 
-export const BOX = { width: 120, height: 40 };
-
 /** The file's text, its number of nodes, and its edges between node indices, each with its `class` if it has one. */
 export function readGraph(path) {
   const bytes = readFileSync(path);
