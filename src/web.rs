@@ -5,8 +5,7 @@ use std::io::{self, Read, Seek, SeekFrom};
 use irscope::analysis::timeline::Snapshot;
 use irscope::dump::{Content, Event, digest};
 use irscope::link::{self, Choice, Opened, Placed};
-use irscope::read::{Detail, Error};
-use irscope::report::{Report, Row};
+use irscope::read::Detail;
 use irscope::view::state::{Camera, TableId};
 use irscope::view::{self, Action, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport};
 use js_sys::{Date, Function, Uint8Array};
@@ -105,10 +104,7 @@ pub fn read_file(
 #[wasm_bindgen]
 pub fn report(dump: &[u8], name: &str) -> Result<String, JsError> {
     let mut out = Vec::new();
-    let mut report = Report::new(&mut out, &|_| true);
-    let mut add = |event: Event<_>| report.add(event.map(|fresh| Row::new(&fresh))).map_err(Error::Io);
-    digest(io::Cursor::new(dump), name, Detail::Numbers, &mut add)?;
-    report.finish()?;
+    irscope::write_report(io::Cursor::new(dump), name, &mut out)?;
     Ok(String::from_utf8(out)?)
 }
 

@@ -246,7 +246,7 @@ fn every_format_keeps_its_picture_timeline_and_findings() {
                 assert_eq!(got.heading, sent.heading);
                 assert_eq!(got.summary().map(|it| &it.classes), sent.summary().map(|it| &it.classes));
             }
-            let kept = evidence.dump.timelines[0].changes().filter(|(_, at)| !at.graph.is_absent());
+            let kept = evidence.dump.timelines[0].changes().filter(|(_, at)| at.graph.load().is_some());
             assert_eq!(
                 kept.map(|(step, _)| step).collect::<Vec<_>>(),
                 other.iter().map(|at| at.1).chain([state.step]).collect::<Vec<_>>()

@@ -57,7 +57,7 @@ pub struct LoopSign {
 
 impl LoopSign {
     /// By what factor the recorded and the recomputed frequency differ; at least 1.
-    pub fn staleness(&self) -> f64 {
+    pub(crate) fn staleness(&self) -> f64 {
         self.recorded.filter(|&recorded| recorded >= 1.0).map_or(1.0, |recorded| staleness(self.frequency, recorded))
     }
 }
@@ -73,12 +73,12 @@ fn loop_staleness(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> f
 }
 
 /// Whether the frequency that the compiler recorded for a loop is out of date.
-pub fn is_stale_loop(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> bool {
+pub(crate) fn is_stale_loop(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> bool {
     loop_staleness(found, runs, recorded) > STALE_FACTOR
 }
 
 /// The same for a block, which may well run less than once or depend on no branch.
-pub fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> bool {
+pub(crate) fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> bool {
     basis <= Basis::Dump && recorded.is_some_and(|recorded| staleness(runs, recorded) > STALE_FACTOR)
 }
 

@@ -90,7 +90,7 @@ impl Counters {
     }
 
     /// Counts one unit at these steps.
-    pub fn add(&mut self, timeline: &Timeline, stages: [usize; 3]) {
+    pub(crate) fn add(&mut self, timeline: &Timeline, stages: [usize; 3]) {
         for (stage, step) in stages.into_iter().enumerate() {
             for count in timeline.steps.get(step).and_then(Step::summary).into_iter().flat_map(|at| &at.classes) {
                 self.0.entry(count.class.clone()).or_default()[stage] += u64::from(count.nodes);
@@ -99,7 +99,7 @@ impl Counters {
     }
 
     /// The counters that are not zero, as `NodeCounter_<STAGE>_<Class>`.
-    pub fn named(&self) -> impl Iterator<Item = (String, u64)> {
+    pub(crate) fn named(&self) -> impl Iterator<Item = (String, u64)> {
         Stage::ALL.into_iter().flat_map(|stage| {
             let counts = self.0.iter().map(move |(class, counts)| (class, counts[stage as usize]));
             let counts = counts.filter(|&(_, count)| count > 0);
@@ -107,7 +107,7 @@ impl Counters {
         })
     }
 
-    pub fn name(stage: Stage, class: &str) -> String {
+    pub(crate) fn name(stage: Stage, class: &str) -> String {
         format!("NodeCounter_{}_{class}", stage.name())
     }
 }

@@ -20,12 +20,12 @@ pub fn figure(number: f64) -> String {
 }
 
 /// Such as `+1,510`, `-3` or `0`.
-pub fn signed(change: i64) -> String {
+pub(crate) fn signed(change: i64) -> String {
     ["-", "", "+"][(change.signum() + 1) as usize].to_owned() + &figure(change.unsigned_abs() as f64)
 }
 
 /// A share of 1, which is `0%` or `100%` only if it is exactly that.
-pub fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     match share {
         ..=0.0 | 1.0.. | 0.005..0.995 => format!("{:.0}%", share * 100.0),
         ..0.005 => "under 1%".to_owned(),
@@ -54,7 +54,7 @@ pub fn shorten(text: &str, most: usize) -> Cow<'_, str> {
 }
 
 /// If the text has more than `most` characters, its start, an ellipsis and its last `tail`: `most` in all.
-pub fn elide(text: &str, most: usize, tail: usize) -> Cow<'_, str> {
+pub(crate) fn elide(text: &str, most: usize, tail: usize) -> Cow<'_, str> {
     let starts = || text.char_indices().map(|(start, _)| start);
     match (starts().nth(most), starts().nth(most - 1 - tail), starts().chain([text.len()]).nth_back(tail)) {
         (Some(_), Some(head), Some(tail)) => Cow::Owned([&text[..head], "…", &text[tail..]].concat()),
@@ -63,15 +63,15 @@ pub fn elide(text: &str, most: usize, tail: usize) -> Cow<'_, str> {
 }
 
 /// What stands between the names in a path, on any system.
-pub const SEPARATORS: [char; 2] = ['/', '\\'];
+pub(crate) const SEPARATORS: [char; 2] = ['/', '\\'];
 
 /// A path without its directories.
-pub fn file_name(path: &str) -> &str {
+pub(crate) fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).find(|name| !name.is_empty()).unwrap_or_default()
 }
 
 /// Such as `a, b and c`.
-pub fn list(mut items: Vec<String>) -> String {
+pub(crate) fn list(mut items: Vec<String>) -> String {
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }

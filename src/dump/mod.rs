@@ -45,7 +45,7 @@ pub struct Cursor {
 
 impl Cursor {
     /// The timeline of a unit of the current file.
-    pub fn timeline(&self, unit: usize) -> usize {
+    pub(crate) fn timeline(&self, unit: usize) -> usize {
         self.timelines[unit]
     }
 }

@@ -61,12 +61,12 @@ impl GraphBuilder {
     }
 
     /// For a reader that learns these only after it has begun.
-    pub fn set_kind(&mut self, shape: Shape, identity: Identity) {
+    pub(crate) fn set_kind(&mut self, shape: Shape, identity: Identity) {
         (self.graph.shape, self.graph.identity) = (shape, identity);
     }
 
     /// Makes room for about this much. The figures must follow from bytes that were read, never from a claimed count.
-    pub fn reserve(&mut self, nodes: usize, inputs: usize, text_bytes: usize) {
+    pub(crate) fn reserve(&mut self, nodes: usize, inputs: usize, text_bytes: usize) {
         self.graph.nodes.reserve(nodes);
         self.graph.input_starts.reserve(nodes);
         self.graph.inputs.reserve(inputs);
@@ -83,11 +83,11 @@ impl GraphBuilder {
     }
 
     /// Keeps text that is only ever shown, without the cost of looking for an equal one.
-    pub fn store(&mut self, text: &str) -> Sym {
+    pub(crate) fn store(&mut self, text: &str) -> Sym {
         self.interner.store(text)
     }
 
-    pub fn text(&self, sym: Sym) -> Cow<'_, str> {
+    pub(crate) fn text(&self, sym: Sym) -> Cow<'_, str> {
         self.interner.strings.get(sym)
     }
 
@@ -100,7 +100,7 @@ impl GraphBuilder {
         id
     }
 
-    pub fn find_node(&self, key: Sym) -> Option<NodeId> {
+    pub(crate) fn find_node(&self, key: Sym) -> Option<NodeId> {
         self.node_by_key.get(key)
     }
 
@@ -108,12 +108,12 @@ impl GraphBuilder {
         self.graph.nodes.len()
     }
 
-    pub fn node(&self, id: NodeId) -> &Node {
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
         &self.graph.nodes[id]
     }
 
     /// For what becomes known later. The key must stay as it is.
-    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+    pub(crate) fn node_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.graph.nodes[id]
     }
 
@@ -123,7 +123,7 @@ impl GraphBuilder {
     }
 
     /// Adds an input in full. Its node and block must be there by the end.
-    pub fn push_input(&mut self, input: Input) {
+    pub(crate) fn push_input(&mut self, input: Input) {
         self.graph.inputs.push(input);
     }
 
@@ -136,7 +136,7 @@ impl GraphBuilder {
     }
 
     /// Adds a phi's operand, which comes from the block named `from`.
-    pub fn add_phi_input(&mut self, key: Sym, from: Sym) {
+    pub(crate) fn add_phi_input(&mut self, key: Sym, from: Sym) {
         self.add_pending(key, EdgeKind::Value, Sym::EMPTY, from);
     }
 
@@ -149,13 +149,6 @@ impl GraphBuilder {
         let user = self.graph.nodes.last_idx();
         self.pending.push(Pending { user, slot: self.graph.inputs.len() as u32, key, from });
         self.add_input(user, kind, role);
-    }
-
-    /// The keys that inputs name and no node has, each once, for a reader that supplies such nodes itself.
-    pub fn missing_keys(&self) -> Vec<Sym> {
-        let mut seen = SymMap::default();
-        let keys = self.pending.iter().map(|pending| pending.key);
-        keys.filter(|&key| self.find_node(key).is_none() && seen.insert(key, ()).is_none()).collect()
     }
 
     pub fn notes_mut(&mut self, node: NodeId) -> &mut Notes {
@@ -185,7 +178,7 @@ impl GraphBuilder {
         id
     }
 
-    pub fn find_block(&self, name: Sym) -> Option<BlockId> {
+    pub(crate) fn find_block(&self, name: Sym) -> Option<BlockId> {
         self.block_by_name.get(name)
     }
 

@@ -21,7 +21,7 @@ impl GraphBuilder {
     ///
     /// A block starts at each of `leaders` (the entry first, then merges that have phis), after a split, and where
     /// paths join. A split's successors keep the order of `edges`. This adds no inputs, and places no phis.
-    pub fn form_blocks(&mut self, leaders: &[NodeId], edges: &[ControlEdge]) {
+    pub(crate) fn form_blocks(&mut self, leaders: &[NodeId], edges: &[ControlEdge]) {
         let mut edges = edges.to_vec();
         edges.order_by_key(|edge| edge.from);
         let mut outgoing: IndexVec<NodeId, _> = index_vec![0..0; self.node_count()];

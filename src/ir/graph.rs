@@ -149,7 +149,7 @@ impl Graph {
     }
 
     /// Where a block's successors stand among all the graph's, for side tables with one entry for each.
-    pub fn successor_range(&self, block: BlockId) -> std::ops::Range<usize> {
+    pub(crate) fn successor_range(&self, block: BlockId) -> std::ops::Range<usize> {
         row(&self.successor_starts, block.index(), self.successors.len())
     }
 
@@ -171,7 +171,7 @@ impl Graph {
     }
 
     /// A position, and then the calls that it was inlined into, innermost first.
-    pub fn inlining_stack(&self, position: Option<PositionId>) -> impl Iterator<Item = PositionId> {
+    pub(crate) fn inlining_stack(&self, position: Option<PositionId>) -> impl Iterator<Item = PositionId> {
         std::iter::successors(position, |&position| self.positions[position].caller)
     }
 
@@ -188,7 +188,7 @@ impl Graph {
     }
 
     /// The reverse of [`Self::node_name`], by a scan.
-    pub fn find_node(&self, name: &str) -> Option<NodeId> {
+    pub(crate) fn find_node(&self, name: &str) -> Option<NodeId> {
         let spells = self.strings.spelling(name);
         self.nodes.position(|node| !node.key.is_empty() && spells(node.key)).or_else(|| {
             let node = NodeId::from_raw(name.strip_prefix('#')?.parse().ok()?);
@@ -196,12 +196,12 @@ impl Graph {
         })
     }
 
-    pub fn find_block(&self, name: &str) -> Option<BlockId> {
+    pub(crate) fn find_block(&self, name: &str) -> Option<BlockId> {
         let spells = self.strings.spelling(name);
         self.blocks.position(|block| spells(block.name))
     }
 
-    pub fn find_group(&self, name: &str) -> Option<Sym> {
+    pub(crate) fn find_group(&self, name: &str) -> Option<Sym> {
         let spells = self.strings.spelling(name);
         self.nodes.iter().map(|node| node.group).find(|&group| spells(group))
     }
@@ -217,7 +217,7 @@ impl Graph {
     }
 
     /// About how much memory the graph holds.
-    pub fn heap_bytes(&self) -> usize {
+    pub(crate) fn heap_bytes(&self) -> usize {
         self.nodes.len() * (size_of::<Node>() + 8)
             + self.blocks.len() * (size_of::<Block>() + 4)
             + self.positions.len() * size_of::<Position>()

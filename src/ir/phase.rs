@@ -28,9 +28,9 @@ pub enum Stage {
 }
 
 impl Stage {
-    pub const ALL: [Stage; 3] = [Stage::Init, Stage::Early, Stage::Late];
+    pub(crate) const ALL: [Stage; 3] = [Stage::Init, Stage::Early, Stage::Late];
 
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         ["INIT", "EARLY", "LATE"][self as usize]
     }
 }

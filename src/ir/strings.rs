@@ -26,7 +26,7 @@ impl Sym {
     }
 
     /// The number that this symbol spells, if it is a decimal of at most nine digits.
-    pub fn as_number(self) -> Option<u32> {
+    pub(crate) fn as_number(self) -> Option<u32> {
         (self.0 & 1 == 1).then_some(self.0 >> 1)
     }
 
@@ -64,7 +64,7 @@ impl Default for Strings {
 }
 
 impl Strings {
-    pub fn get(&self, sym: Sym) -> Cow<'_, str> {
+    pub(crate) fn get(&self, sym: Sym) -> Cow<'_, str> {
         match sym.as_number() {
             Some(number) => Cow::Owned(itoa::Buffer::new().format(number).to_owned()),
             None => Cow::Borrowed(&self.text[self.span(sym)]),
@@ -181,7 +181,7 @@ impl<T> Default for SymMap<T> {
 }
 
 impl<T: Copy> SymMap<T> {
-    pub fn get(&self, sym: Sym) -> Option<T> {
+    pub(crate) fn get(&self, sym: Sym) -> Option<T> {
         match self.dense.get(sym.0 as usize) {
             Some(&Some(value)) => Some(value),
             _ => self.sparse.get(&sym).copied(),
@@ -189,7 +189,7 @@ impl<T: Copy> SymMap<T> {
     }
 
     /// Returns the value that `sym` had before.
-    pub fn insert(&mut self, sym: Sym, value: T) -> Option<T> {
+    pub(crate) fn insert(&mut self, sym: Sym, value: T) -> Option<T> {
         let (index, previous) = (sym.0 as usize, self.get(sym));
         self.entries += 1;
         // The array grows with the entries, never with a number that a file merely claims.

@@ -32,7 +32,7 @@ use crate::view::state::ViewState;
 use address::Fragment;
 
 /// No link is longer, its base included.
-pub const LONGEST: usize = 60_000;
+pub(crate) const LONGEST: usize = 60_000;
 
 /// Up to this length a link is taken to be clickable everywhere.
 const COMFORTABLE: usize = 4_000;

@@ -40,7 +40,7 @@ pub fn table(
 }
 
 /// Whether a character would command a terminal, end a line, or turn the text around it about.
-pub fn is_unprintable(letter: char) -> bool {
+pub(crate) fn is_unprintable(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 

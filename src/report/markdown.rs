@@ -3,7 +3,7 @@
 use super::document::{Align, Part, Table, printable};
 
 /// Text that shows as it is, in a paragraph, a list or a table's cell.
-pub fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let text = printable(text.trim());
     let digits = text.bytes().take_while(u8::is_ascii_digit).count();
     let mut escaped = String::with_capacity(text.len());

@@ -10,4 +10,4 @@ mod stream;
 pub use comparison::Comparison;
 pub use json::write_json;
 pub use overview::{Overview, Phases};
-pub use stream::{Report, Row};
+pub use stream::{Report, Row, write_report};

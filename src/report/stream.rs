@@ -11,8 +11,9 @@ use crate::analysis::Study;
 use crate::analysis::dynamics::{Basis, Evolution};
 use crate::analysis::summary::Summary;
 use crate::analysis::timeline::{Counters, Heading, Snapshot};
-use crate::dump::{Content, Cursor, Dump, Event, Fresh};
+use crate::dump::{Content, Cursor, Dump, Event, Fresh, digest};
 use crate::ir::Stored;
+use crate::read::{Detail, Error};
 
 /// A new graph's share of the report.
 pub struct Row {
@@ -198,4 +199,13 @@ impl<'a, W: Write> Report<'a, W> {
 fn field(out: &mut impl Write, lead: &str, value: &impl Serialize) -> io::Result<()> {
     out.write_all(lead.as_bytes())?;
     write_json(out, value)
+}
+
+/// Reads a dump of any format, packed or not, and writes the JSON that `irscope report` prints for it.
+///
+/// It fails if no graph at all can be read. Any other trouble is among the report's `warnings`.
+pub fn write_report(dump: impl io::Read + io::Seek, name: &str, out: impl Write) -> Result<(), Error> {
+    let mut report = Report::new(out, &|_| true);
+    digest(dump, name, Detail::Numbers, &mut |event| Ok(report.add(event.map(|fresh| Row::new(&fresh)))?))?;
+    Ok(report.finish()?)
 }

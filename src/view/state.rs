@@ -213,7 +213,7 @@ pub struct Camera {
 
 impl ViewState {
     /// Whether a switch is on, given how it starts.
-    pub fn is_on(&self, switch: Switch, at_first: bool) -> bool {
+    pub(crate) fn is_on(&self, switch: Switch, at_first: bool) -> bool {
         self.flipped.contains(&switch) != at_first
     }
 }

@@ -1,7 +1,7 @@
 //! Comma-separated values that a spreadsheet shows and never runs.
 
 /// Appends one row and its line ending. A cell that would be taken for a formula gets an apostrophe in front.
-pub fn row(out: &mut String, cells: &[&str]) {
+pub(crate) fn row(out: &mut String, cells: &[&str]) {
     for (index, cell) in cells.iter().enumerate() {
         if index > 0 {
             out.push(',');

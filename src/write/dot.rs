@@ -21,7 +21,7 @@ impl Digraph {
     }
 
     /// `label` may be empty.
-    pub fn edge(&mut self, from: &str, to: &str, label: &str, dashed: bool) {
+    pub(crate) fn edge(&mut self, from: &str, to: &str, label: &str, dashed: bool) {
         let label = if label.is_empty() { String::new() } else { format!(" [label={}]", quote_label(label)) };
         let style = if dashed { " [style=dashed]" } else { "" };
         self.text += &format!("  {} -> {}{label}{style};\n", quote(from), quote(to));

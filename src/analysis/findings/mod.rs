@@ -115,7 +115,7 @@ pub fn findings(timelines: &[Timeline]) -> Vec<Finding> {
 }
 
 /// The most important of the findings that are `wanted`.
-pub fn findings_where(timelines: &[Timeline], wanted: &dyn Fn(&Finding) -> bool) -> Vec<Finding> {
+pub(crate) fn findings_where(timelines: &[Timeline], wanted: &dyn Fn(&Finding) -> bool) -> Vec<Finding> {
     let has_main = timelines.iter().any(|timeline| !timeline.unit.is_auxiliary && timeline.changes().next().is_some());
     let judged = timelines.iter().enumerate().filter(|(_, timeline)| !(has_main && timeline.unit.is_auxiliary));
     let histories: Vec<History> = judged.map(|(index, timeline)| History::new(index, timeline)).collect();

@@ -114,7 +114,7 @@ impl UnitPair {
     }
 
     /// The pass after which the unit's two `timelines` first differ in structure.
-    pub fn culprit<'a>(&self, timelines: [&'a Timeline; 2]) -> Option<Culprit<'a>> {
+    pub(crate) fn culprit<'a>(&self, timelines: [&'a Timeline; 2]) -> Option<Culprit<'a>> {
         let Difference { phase, steps } = self.first_difference?;
         let (side, only_in) = match self.phases[phase] {
             [Some(_), None] => (0, Some("old")),

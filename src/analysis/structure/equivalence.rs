@@ -38,7 +38,7 @@ impl Equivalence {
     }
 
     /// A number, below the graph's count of nodes, that equal nodes share.
-    pub fn class(&self, node: NodeId) -> u32 {
+    pub(crate) fn class(&self, node: NodeId) -> u32 {
         self.classes[node.index()]
     }
 

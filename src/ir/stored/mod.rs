@@ -38,7 +38,7 @@ pub struct Packed {
 
 impl Stored {
     /// With a `base`, only the difference is kept, and the result must [`follow`](Self::follow) that graph.
-    pub fn pack(graph: &Graph, base: Option<&Graph>) -> Self {
+    pub(crate) fn pack(graph: &Graph, base: Option<&Graph>) -> Self {
         let mut bytes = flatten(graph);
         if let Some(base) = base {
             bytes = serialise(&Delta::new(&flatten(base), &bytes), 0);
@@ -49,7 +49,7 @@ impl Stored {
     }
 
     /// Ties a graph that has just been packed to the one before it.
-    pub fn follow(&mut self, previous: &Stored) {
+    pub(crate) fn follow(&mut self, previous: &Stored) {
         if let (Stored::Packed(packed), Stored::Packed(previous)) = (self, previous)
             && let Some(packed) = Arc::get_mut(packed).filter(|packed| packed.needs_base)
         {
@@ -57,12 +57,8 @@ impl Stored {
         }
     }
 
-    pub fn is_absent(&self) -> bool {
-        matches!(self, Stored::Absent)
-    }
-
     /// Whether two graphs can be seen to be equal without unpacking them.
-    pub fn is_twin_of(&self, other: &Stored) -> bool {
+    pub(crate) fn is_twin_of(&self, other: &Stored) -> bool {
         let (Stored::Packed(one), Stored::Packed(other)) = (self, other) else { return false };
         one.chain().map(|link| &link.bytes).eq(other.chain().map(|link| &link.bytes))
     }

@@ -43,7 +43,7 @@ pub enum Expr {
 }
 
 impl Expr {
-    pub fn kind_name(&self) -> &'static str {
+    pub(crate) fn kind_name(&self) -> &'static str {
         match self {
             Expr::Constant(_) => "Constant",
             Expr::RecurrentAddExpr { .. } => "RecurrentAddExpr",

@@ -79,7 +79,7 @@ impl Flow {
     }
 
     /// The edges that leave a loop, each as a block and the index of its successor.
-    pub fn exits(&self, graph: &Graph, id: LoopId) -> Vec<(BlockId, usize)> {
+    pub(crate) fn exits(&self, graph: &Graph, id: LoopId) -> Vec<(BlockId, usize)> {
         let mut exits = Vec::new();
         for &block in self.blocks(id) {
             let leaving = graph.successors(block).iter().enumerate().filter(|(_, next)| !self.contains(id, next.to));

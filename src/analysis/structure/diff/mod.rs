@@ -88,7 +88,7 @@ impl Diff {
     }
 
     /// The block of the earlier graph that has the most nodes in common with this one.
-    pub fn block_before_of(&self, after: BlockId) -> Option<BlockId> {
+    pub(crate) fn block_before_of(&self, after: BlockId) -> Option<BlockId> {
         self.changes.blocks.partner(AFTER, after)
     }
 
