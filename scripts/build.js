@@ -5,7 +5,16 @@ import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "
 import { join } from "node:path";
 import { root, run, setUp } from "./toolchain.js";
 
-const SOURCES = ["src", "www", "scripts/bundle.js", "Cargo.toml", "Cargo.lock", ".cargo", "Trunk.toml", "package-lock.json"];
+const SOURCES = [
+  "src",
+  "www",
+  "scripts/bundle.js",
+  "Cargo.toml",
+  "Cargo.lock",
+  ".cargo",
+  "Trunk.toml",
+  "package-lock.json",
+];
 
 function fingerprint() {
   const hash = createHash("sha256").update(process.env.IRSCOPE_BASE ?? "");

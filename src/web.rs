@@ -1,9 +1,11 @@
 //! The core as the page's workers and other JavaScript programs call it.
 
+use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use irscope::analysis::timeline::Snapshot;
 use irscope::dump::{Content, Event, digest};
+use irscope::ir::Packer;
 use irscope::link::{self, Choice, Opened, Placed};
 use irscope::read::Detail;
 use irscope::view::state::{Camera, TableId};
@@ -16,6 +18,11 @@ use web_sys::{Blob, FileReaderSync};
 /// A file is read in pieces of at most this many bytes. The first are smaller, so that its first graph comes soon.
 const CHUNK: u64 = 4 << 20;
 const BATCH_MILLISECONDS: f64 = 60.0;
+
+thread_local! {
+    /// When this worker last sent a batch. Of many small files, each then needs only one.
+    static SENT_AT: Cell<f64> = const { Cell::new(0.0) };
+}
 
 fn main() {
     console_error_panic_hook::set_once();
@@ -36,8 +43,11 @@ impl<'a> BlobReader<'a> {
 
     fn fetch(&self) -> Result<Uint8Array, JsValue> {
         let end = self.position + self.position.clamp(CHUNK / 16, CHUNK);
-        let slice = self.blob.slice_with_f64_and_f64(self.position as f64, end as f64)?;
-        Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(&slice)?.into()))
+        // Even a slice of all of it would be one more exchange with the browser.
+        let is_whole = self.position == 0 && end as f64 >= self.blob.size();
+        let slice =
+            if is_whole { self.blob } else { &self.blob.slice_with_f64_and_f64(self.position as f64, end as f64)? };
+        Ok(Uint8Array::new(&FileReaderSync::new()?.read_as_array_buffer(slice)?.into()))
     }
 }
 
@@ -82,17 +92,17 @@ pub fn read_file(
     let send = |events: &mut Vec<Event<Snapshot>>| {
         let batch = postcard::to_stdvec(&std::mem::take(events)).expect("events are plain data");
         on_batch.call1(&JsValue::NULL, &Uint8Array::from(&batch[..])).ok();
+        SENT_AT.set(Date::now());
     };
     let progress = |bytes: f64| drop(on_progress.call1(&JsValue::NULL, &bytes.into()));
-    let (mut events, mut sent_at) = (Vec::new(), 0.0);
+    let (mut events, mut packer) = (Vec::new(), Packer::default());
     digest(BlobReader::new(file, &progress), name, Detail::Full, &mut |event| {
-        let event = event.map(|fresh| fresh.snapshot());
+        let event = event.map(|fresh| fresh.snapshot_with(&mut packer));
         let is_worth_showing =
             matches!(&event, Event::Phase { content: Content::New(new), .. } if new.summary.has_body());
         events.push(event);
-        if (is_worth_showing || events.len() > 10_000) && Date::now() - sent_at > BATCH_MILLISECONDS {
+        if (is_worth_showing || events.len() > 10_000) && Date::now() - SENT_AT.get() > BATCH_MILLISECONDS {
             send(&mut events);
-            sent_at = Date::now();
         }
         Ok(())
     })?;

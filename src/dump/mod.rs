@@ -13,7 +13,7 @@ use foldhash::HashSet;
 pub use digest::{Content, Event, Fresh, Listener, digest};
 
 use crate::analysis::timeline::{Heading, Snapshot, Step, Timeline};
-use crate::ir::Stored;
+use crate::ir::Packer;
 use crate::read::{Detail, Error};
 
 /// One graph in so many is packed whole, which bounds the time to unpack any.
@@ -53,9 +53,9 @@ impl Cursor {
 impl Dump {
     /// Reads a file into this dump, keeping all of every graph.
     pub fn read(&mut self, input: impl std::io::Read + std::io::Seek, name: &str) -> Result<(), Error> {
-        let mut cursor = Cursor::default();
+        let (mut cursor, mut packer) = (Cursor::default(), Packer::default());
         digest(input, name, Detail::Full, &mut |event| {
-            self.apply(&mut cursor, event.map(|fresh| fresh.snapshot()));
+            self.apply(&mut cursor, event.map(|fresh| fresh.snapshot_with(&mut packer)));
             Ok(())
         })
     }
@@ -102,8 +102,13 @@ impl Dump {
 impl Fresh {
     /// The graph's summary, with the graph packed for later.
     pub fn snapshot(&self) -> Snapshot {
-        let base = self.previous.as_deref().filter(|_| !self.nth.is_multiple_of(LONGEST_CHAIN));
-        Snapshot { summary: self.analyse().1, graph: Stored::pack(&self.graph, base) }
+        self.snapshot_with(&mut Packer::default())
+    }
+
+    /// The same, and quicker if the `packer` had the unit's previous graph last.
+    pub fn snapshot_with(&self, packer: &mut Packer) -> Snapshot {
+        let base = self.previous.as_ref().filter(|_| !self.nth.is_multiple_of(LONGEST_CHAIN));
+        Snapshot { summary: self.analyse().1, graph: packer.pack(&self.graph, base) }
     }
 }
 

@@ -16,5 +16,5 @@ pub use graph::{Block, BlockId, Graph, Identity, Position, PositionId, Shape, Su
 pub use literal::Literal;
 pub use node::{EdgeKind, Flags, Input, Node, NodeId, Notes, Op, Predicate, Scalar};
 pub use phase::{Phase, Source, Stage, Unit};
-pub use stored::Stored;
+pub use stored::{Packer, Stored};
 pub use strings::{Strings, Sym, SymMap};

@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::HashMap;
 use hashbrown::HashTable;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// The most bytes of text in one graph. A small file can name the same long text for each of many nodes.
 const MOST_TEXT: usize = 512 << 20;
@@ -13,8 +13,16 @@ const MOST_TEXT: usize = 512 << 20;
 /// A piece of text in one graph's [`Strings`]. Two interned symbols of one graph are equal if their text is.
 ///
 /// Most ids are small numbers, so those are held in the symbol itself: the low bit tells which.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
 pub struct Sym(pub(super) u32);
+
+/// Most of a packed graph is small symbols. Postcard spells those as it spells a byte, which it does far quicker.
+impl Serialize for Sym {
+    #[inline(always)]
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        if self.0 < 0x80 { serializer.serialize_u8(self.0 as u8) } else { serializer.serialize_u32(self.0) }
+    }
+}
 
 impl Sym {
     /// The empty text, which stands for "none".

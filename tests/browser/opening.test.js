@@ -137,3 +137,13 @@ test("text from a dump stays text, and no request leaves the origin", async () =
   );
   assert.deepEqual(page.problems, []);
 });
+
+test("the rehearsal leaves no trace, and the next drop needs no request", async () => {
+  const page = await app.visit();
+  await ui.rehearsed(page);
+  assert.deepEqual([await ui.drawn(page), await ui.marks(page, "painted"), page.problems], [[], [], []]);
+  assert.ok(await page.isVisible("#welcome"));
+  await page.context().setOffline(true);
+  await ui.open(page, SIEVE);
+  assert.equal(await page.textContent("#unit"), "Loops.sieve(int)");
+});

@@ -143,7 +143,7 @@ async function feed(core, files, signal, onGrowth) {
     dueAt = Infinity;
     growing = onGrowth().then(() => void (dueAt = performance.now() + REFRESH_MILLISECONDS), giveUp(signal));
   };
-  const failures = await readFiles(files, signal, onBatch, (share) => (progress.value = share));
+  const failures = await readFiles(files, signal, onBatch, (share) => (progress.value = Math.floor(share * 100) / 100));
   await growing;
   if (signal.aborted && hasFed)
     await core.call("warn", "Reading was cancelled, so this is only the start of the dump.");

@@ -3,7 +3,7 @@
 mod delta;
 mod relative;
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
@@ -36,18 +36,28 @@ pub struct Packed {
     base: Option<Arc<Packed>>,
 }
 
-impl Stored {
-    /// With a `base`, only the difference is kept, and the result must [`follow`](Self::follow) that graph.
-    pub(crate) fn pack(graph: &Graph, base: Option<&Graph>) -> Self {
-        let mut bytes = flatten(graph);
-        if let Some(base) = base {
-            bytes = serialise(&Delta::new(&flatten(base), &bytes), 0);
-        }
+/// Packs graphs, and keeps the last one flat, since that is mostly the next one's base.
+#[derive(Default)]
+pub struct Packer {
+    last: Weak<Graph>,
+    last_flat: Vec<u8>,
+}
+
+impl Packer {
+    /// With a `base`, only the difference is kept, and the result must [`follow`](Stored::follow) that graph.
+    pub(crate) fn pack(&mut self, graph: &Arc<Graph>, base: Option<&Arc<Graph>>) -> Stored {
+        let last_flat = std::mem::take(&mut self.last_flat);
+        let flat_base =
+            base.map(|base| if self.last.as_ptr() == Arc::as_ptr(base) { last_flat } else { flatten(base) });
+        (self.last, self.last_flat) = (Arc::downgrade(graph), flatten(graph));
+        let delta = flat_base.map(|base| serialise(&Delta::new(&base, &self.last_flat), 0));
         // A copy, since shrinking in place would leave holes between all the graphs of a dump.
-        let bytes = lz4_flex::block::compress_prepend_size(&bytes)[..].into();
+        let bytes = lz4_flex::block::compress_prepend_size(delta.as_ref().unwrap_or(&self.last_flat))[..].into();
         Stored::Packed(Arc::new(Packed { bytes, needs_base: base.is_some(), base: None }))
     }
+}
 
+impl Stored {
     /// Ties a graph that has just been packed to the one before it.
     pub(crate) fn follow(&mut self, previous: &Stored) {
         if let (Stored::Packed(packed), Stored::Packed(previous)) = (self, previous)

@@ -33,7 +33,7 @@ impl Foreseen {
 }
 
 impl Session {
-    /// After a step, prepares another the same way. This changes no frame, only how long one takes.
+    /// After opening or a step, prepares the likely next step. This changes no frame, only how long one takes.
     pub fn anticipate(&mut self) {
         let Some(Action::Step(step)) = self.last_way.take().and_then(|way| self.resolve(Action::Onward(way))) else {
             return;

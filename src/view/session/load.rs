@@ -47,7 +47,7 @@ impl Session {
 
     /// Ends the reading, and takes the view that came with the dump.
     pub fn finish(&mut self, wanted: Option<&Placed>) {
-        (self.is_loading, self.runs) = (false, None);
+        (self.is_loading, self.runs, self.last_way) = (false, None, Some(true));
         self.forget_lists();
         let count = self.dump.timelines.len();
         let announced = self.coming_run.take().filter(|&first| first < count);

@@ -53,7 +53,7 @@ pub struct Session {
     graphs: graphs::Graphs,
     current: Option<Current>,
     scene: Option<Scene>,
-    /// Whether the user has just stepped forward, or back.
+    /// Whether the next step is likely to be forward or back, until it has been prepared.
     last_way: Option<bool>,
     foreseen: Option<anticipate::Foreseen>,
     history: Option<(ViewState, Vec<Offer>)>,
