@@ -180,6 +180,16 @@ fn a_recorded_frequency_that_the_probabilities_belie_is_stale() {
 }
 
 #[test]
+fn a_record_beyond_saturation_agrees_with_a_saturated_loop() {
+    let is_stale = |recorded: f64| {
+        let mut endless = looping("f", "a", 1.0);
+        endless["blocks"][1]["recorded_loop_frequency"] = json!(recorded);
+        findings(&timelines(vec![endless])).iter().any(|finding| finding.kind == FindingKind::StaleFrequency)
+    };
+    assert_eq!([1e300, 10.0].map(is_stale), [false, true]);
+}
+
+#[test]
 fn one_story_in_a_hundred_units_is_one_finding() {
     let unit = |unit: usize| {
         let (name, size) = (format!("f{unit}"), if unit < 100 { 100 + unit } else { 20 });

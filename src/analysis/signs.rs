@@ -63,6 +63,7 @@ impl LoopSign {
 }
 
 fn staleness(frequency: f64, recorded: f64) -> f64 {
+    let recorded = recorded.min(SATURATION);
     f64::max(recorded / frequency, frequency / recorded)
 }
 

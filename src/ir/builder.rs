@@ -207,7 +207,7 @@ impl GraphBuilder {
         self.resolve_successors()?;
         self.merge_late_inputs();
         let mut graph = self.graph;
-        graph.strings = self.interner.strings;
+        graph.strings = self.interner.strings.into();
         if graph.blocks.iter().all(|block| block.entries == 0.0)
             && let Some(first) = graph.blocks.first_mut()
         {

@@ -1,6 +1,7 @@
 //! One unit at one phase, in flat arrays.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use index_vec::{IndexSlice, IndexVec};
 use serde::{Deserialize, Serialize};
@@ -94,7 +95,8 @@ pub struct Graph {
     pub(super) successors: Vec<Successor>,
     #[serde(with = "super::stored::steps")]
     pub(super) successor_starts: Vec<u32>,
-    pub(super) strings: Strings,
+    /// Shared, since packing works on a copy of the rest.
+    pub(super) strings: Arc<Strings>,
     /// May be shorter than `nodes`, as may `property_starts`.
     pub(super) notes: Vec<Notes>,
     pub(super) properties: Vec<(Sym, Sym)>,

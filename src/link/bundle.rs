@@ -21,6 +21,8 @@ use crate::write::graph_json::Writer;
 
 /// A view is looked for in so many bytes of a file.
 const HEAD: u64 = 1 << 20;
+/// Graph JSON names one of its members within so many.
+const GLANCE: u64 = 4096;
 
 /// How much a bundle holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, tsify::Tsify)]
@@ -93,9 +95,12 @@ fn write_unit(writer: &mut Writer<impl Write>, timeline: &Timeline, names: &mut 
 
 /// The view at the start of a bundle, whether or not it is still gzipped.
 pub fn bundle_view(head_of_file: impl Read) -> Option<Placed> {
-    let mut head = Vec::new();
+    let (mut input, mut head) = (crate::read::unpack(head_of_file).ok()?, Vec::new());
+    // Most files are no Graph JSON, and a glance at those spares their first frame the wait.
+    input.by_ref().take(GLANCE).read_to_end(&mut head).ok();
+    [r#""irscope""#, r#""graphs""#, r#""view""#].iter().find_map(|key| memchr::memmem::find(&head, key.as_bytes()))?;
     // The rest of the file may be missing, which is an error both here and to the parser.
-    crate::read::unpack(head_of_file).ok()?.take(HEAD).read_to_end(&mut head).ok();
+    input.take(HEAD).read_to_end(&mut head).ok();
     let json = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
     let mut view = None;
     serde_json::Deserializer::from_slice(json).deserialize_map(ViewFinder(&mut view)).ok();

@@ -103,7 +103,7 @@ impl Packed {
 fn flatten(graph: &Graph) -> Vec<u8> {
     let mut relative = graph.clone();
     restate(&mut relative, Direction::ToSteps);
-    serialise(&relative, graph.heap_bytes() / 4 * 3)
+    serialise(&relative, graph.heap_bytes())
 }
 
 fn serialise(value: &impl Serialize, room: usize) -> Vec<u8> {

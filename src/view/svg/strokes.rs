@@ -58,7 +58,7 @@ pub fn arrows(mut out: &mut String, scene: &Scene, window: Rect, grain: Option<f
         let mut points: Vec<Point> = route.iter().map(clamped).collect();
         points[0].y -= scene.aprons[arrow.from as usize];
         let cell = |point: Point| [point.x, point.y].map(|at| (at / grain.unwrap_or(1.0)).round() as i32);
-        for pair in points.windows(2) {
+        for pair in points.windows(2).filter(|_| may_thin || grain.is_some()) {
             let [from, to] = [cell(pair[0]), cell(pair[1])];
             if from != to && (seen.insert([from, to]) || is_marked) && grain.is_some() {
                 put!(*line, "M{} {}L{} {}", pair[0].x as i32, pair[0].y as i32, pair[1].x as i32, pair[1].y as i32);
