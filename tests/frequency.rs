@@ -312,6 +312,24 @@ fn large_irreducible_regions_conserve_flow() {
 }
 
 #[test]
+fn a_region_too_large_to_solve_gets_an_estimate_of_the_right_size() {
+    // A walk on a grid, left by one corner. By the grid's resistance, each block runs between 4 and 30 times.
+    const SIDE: usize = 150;
+    const COUNT: usize = SIDE * SIDE;
+    let mut edges = vec![vec![(1, 1.0), (COUNT / 2, 1.0)]];
+    for block in 1..=COUNT {
+        let (above, below) =
+            (block.checked_sub(SIDE).filter(|&to| to > 0), Some(block + SIDE).filter(|&to| to <= COUNT));
+        let ways = [block + 1, (block - 1).max(1), above.unwrap_or(block), below.unwrap_or(block)];
+        edges.push(ways.map(|to| (to, 1.0)).to_vec());
+    }
+    edges.push(vec![]);
+    let (_, dynamics) = analyse(&edges);
+    assert!((1..=COUNT).all(|block| (3.9..30.0).contains(&runs(&dynamics, block))));
+    assert_eq!(dynamics.frequencies.block_source(1.into()), Basis::Estimate);
+}
+
+#[test]
 fn estimates_favour_loops_and_shun_traps() {
     // 1 heads a loop that leaves by 2, which leads only to a trap, or by 5.
     let mut sketch = Sketch::new(&[&[1][..], &[2, 3], &[4], &[1, 5], &[], &[6, 7], &[7], &[]]);

@@ -14,6 +14,11 @@ use super::{SATURATION, saturate};
 /// Elimination stops after this many updates, and so many more for each edge. Iteration does the rest.
 const BASE_WORK: usize = 4_000_000;
 const WORK_PER_EDGE: usize = 8;
+/// A state of this cost leaves about as many edges as it takes away.
+const CHEAP: usize = 12;
+/// So many can always be eliminated within the base work.
+const FEW_STATES: usize = 200;
+const QUICK_SWEEPS: usize = 200;
 const MAX_SWEEPS: usize = 400;
 const TOLERANCE: f64 = 1e-14;
 
@@ -68,18 +73,15 @@ impl Equations {
     }
 
     pub fn solve(mut self) -> Solution {
-        let eliminated = self.eliminate_cheapest();
-        let mut visits = vec![0.0; self.0.len()];
-        let first = &self.0[0];
-        let (frequency, is_exact) = if eliminated.len() + 1 == self.0.len() {
-            visits[0] = saturate(first.inflow / first.departure());
-            (1.0 / first.departure(), true)
-        } else {
-            let mut once = vec![0.0; self.0.len()];
-            let is_exact = self.iterate(&|state| self.0[state].inflow, &mut visits)
-                & self.iterate(&|state| f64::from(state == 0), &mut once);
-            (once[0], is_exact)
-        };
+        let mut eliminated = Vec::new();
+        self.eliminate_cheapest(CHEAP, &mut eliminated);
+        // Eliminating a tangle fills it with edges, but flow through one settles in a few sweeps.
+        let is_large = self.0.len() - eliminated.len() > FEW_STATES;
+        let settled = is_large.then(|| self.solve_rest(QUICK_SWEEPS)).filter(|solution| solution.is_exact);
+        let Solution { mut visits, frequency, is_exact } = settled.unwrap_or_else(|| {
+            self.eliminate_cheapest(usize::MAX, &mut eliminated);
+            self.solve_rest(MAX_SWEEPS)
+        });
         for &(index, departure) in eliminated.iter().rev() {
             let state = &self.0[index];
             let returning: f64 = state.incoming.iter().map(|(&from, chance)| visits[from as usize] * chance).sum();
@@ -88,23 +90,38 @@ impl Equations {
         Solution { visits, frequency: frequency.max(1.0), is_exact }
     }
 
-    /// Returns the states that it took out, in order, each with its chance of departure. State 0 stays.
-    fn eliminate_cheapest(&mut self) -> Vec<(usize, f64)> {
+    /// Solves for the states that have not been eliminated.
+    fn solve_rest(&self, sweeps: usize) -> Solution {
+        let (first, mut visits) = (&self.0[0], vec![0.0; self.0.len()]);
+        if self.0[1..].iter().all(|state| state.is_eliminated) {
+            visits[0] = saturate(first.inflow / first.departure());
+            return Solution { visits, frequency: 1.0 / first.departure(), is_exact: true };
+        }
+        let mut once = visits.clone();
+        let is_exact = self.iterate(&|state| self.0[state].inflow, sweeps, &mut visits)
+            & self.iterate(&|state| f64::from(state == 0), sweeps, &mut once);
+        Solution { visits, frequency: once[0], is_exact }
+    }
+
+    /// Takes out states of up to this cost, and lists them in order, each with its chance of departure. State 0 stays.
+    fn eliminate_cheapest(&mut self, dearest: usize, eliminated: &mut Vec<(usize, f64)>) {
         let mut work = BASE_WORK + WORK_PER_EDGE * self.0.iter().map(|state| state.outgoing.len()).sum::<usize>();
         let mut queue: BinaryHeap<_> = (1..self.0.len()).map(|index| Reverse((self.0[index].cost(), index))).collect();
-        let mut eliminated = Vec::new();
         while let Some(Reverse((cost, index))) = queue.pop() {
             if self.0[index].is_eliminated || cost != self.0[index].cost() {
                 continue;
             }
-            let Some(left) = work.checked_sub(cost) else { break };
-            work = left;
+            // Costs mostly rise, so this tells early that the work will not do, before the rest has filled with edges.
+            let least_to_come = cost.saturating_mul(self.0.len() - eliminated.len()) / 3;
+            if cost > dearest || cost.max(least_to_come) > work {
+                break;
+            }
+            work -= cost;
             eliminated.push((index, self.eliminate(index)));
             let outgoing = take(&mut self.0[index].outgoing);
             let neighbours = outgoing.keys().chain(self.0[index].incoming.keys()).filter(|&&other| other != 0);
             queue.extend(neighbours.map(|&other| Reverse((self.0[other as usize].cost(), other as usize))));
         }
-        eliminated
     }
 
     /// Leads each edge into a state on to where the state leads.
@@ -132,32 +149,47 @@ impl Equations {
     /// Gauss-Seidel on the states that remain. Returns whether it converged.
     ///
     /// Each sweep is scaled so that as much leaves as enters; without that, rare exits would take for ever.
-    fn iterate(&self, inflow: &dyn Fn(usize) -> f64, visits: &mut [f64]) -> bool {
-        let remaining = self.0.iter().enumerate().filter(|(_, state)| !state.is_eliminated);
-        let row = |(index, state): (usize, &State)| {
-            let incoming: Vec<_> = state.incoming.iter().map(|(&from, &chance)| (from as usize, chance)).collect();
-            (index, incoming, state.departure(), state.leak.max(1.0 / SATURATION))
-        };
-        let rows: Vec<_> = remaining.map(row).collect();
-        let entering: f64 = rows.iter().map(|row| inflow(row.0)).sum();
-        let mut converged = entering == 0.0;
-        for _ in 0..MAX_SWEEPS {
-            if converged {
-                break;
-            }
-            let mut leaving = 0.0;
-            converged = true;
-            for (index, incoming, departure, leak) in &rows {
-                let returning: f64 = incoming.iter().map(|&(from, chance)| visits[from] * chance).sum();
-                let (old, new) = (visits[*index], saturate((inflow(*index) + returning) / departure));
+    fn iterate(&self, inflow: &dyn Fn(usize) -> f64, sweeps: usize, visits: &mut [f64]) -> bool {
+        let reached = self.reached(inflow);
+        let mut rank = vec![0; self.0.len()];
+        reached.iter().zip(1..).for_each(|(&index, place)| rank[index] = place);
+        let (mut incoming, mut rows) = (Vec::new(), Vec::new());
+        for (&index, state) in reached.iter().map(|index| (index, &self.0[*index])) {
+            let start = incoming.len();
+            incoming.extend(state.incoming.iter().map(|(&from, &chance)| (rank[from as usize], chance)));
+            rows.push((start..incoming.len(), inflow(index), state.departure(), state.leak.max(1.0 / SATURATION)));
+        }
+        let entering: f64 = rows.iter().map(|row| row.1).sum();
+        // An even start, or the first sweeps would find next to nothing at the exits, and scale by that.
+        // Place 0 stands for the states that nothing reaches.
+        let mut values: Vec<f64> = [0.0].into_iter().chain(rows.iter().map(|_| 1.0)).collect();
+        let converged = (0..sweeps).any(|_| {
+            let (mut leaving, mut converged) = (0.0, true);
+            for ((edges, inflow, departure, leak), place) in rows.iter().zip(1..) {
+                let returning: f64 = incoming[edges.clone()].iter().map(|&(from, chance)| values[from] * chance).sum();
+                let (old, new) = (values[place], saturate((inflow + returning) / departure));
                 converged &= (new - old).abs() <= TOLERANCE * new;
                 // Keeping a little of the old value stops a periodic flow from swinging.
-                visits[*index] = 0.9 * new + 0.1 * old;
-                leaving += visits[*index] * leak;
+                values[place] = 0.9 * new + 0.1 * old;
+                leaving += values[place] * leak;
             }
             let scale = saturate(entering / leaving);
-            rows.iter().for_each(|row| visits[row.0] = saturate(visits[row.0] * scale));
-        }
+            values[1..].iter_mut().for_each(|value| *value = saturate(*value * scale));
+            converged
+        });
+        reached.iter().zip(&values[1..]).for_each(|(&index, &value)| visits[index] = value);
         converged
+    }
+
+    /// The remaining states that any flow comes to, in order.
+    fn reached(&self, inflow: &dyn Fn(usize) -> f64) -> Vec<usize> {
+        let all = || 0..self.0.len();
+        let mut seen: Vec<bool> = all().map(|index| !self.0[index].is_eliminated && inflow(index) > 0.0).collect();
+        let mut stack: Vec<usize> = all().filter(|&index| seen[index]).collect();
+        while let Some(index) = stack.pop() {
+            let onward = self.0[index].outgoing.keys().map(|&to| to as usize);
+            stack.extend(onward.filter(|&to| !std::mem::replace(&mut seen[to], true)));
+        }
+        all().filter(|&index| seen[index]).collect()
     }
 }
