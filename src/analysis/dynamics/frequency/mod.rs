@@ -89,7 +89,7 @@ impl Frequencies {
         (self.branches.of(graph, block)[successor], self.branches.bases[block])
     }
 
-    /// Each of [`Flow::exits`] with the chance of leaving by it in one iteration. They sum to 1 / frequency.
+    /// Each of `Flow::exits` with the chance of leaving by it in one iteration. They sum to 1 / frequency.
     pub fn exit_shares(&self, graph: &Graph, flow: &Flow, id: LoopId) -> Vec<(BlockId, usize, f64)> {
         // The runs of each block for one run of the header of this loop, or of the one around this region.
         let mut runs = index_vec![1.0; self.local.len()];
