@@ -13,5 +13,7 @@ for (const project of ["tsconfig.json", "tsconfig.offline.json", "tsconfig.node.
 
 const core = ["--target", "wasm32-unknown-unknown", "--lib", "--bin", "irscope_core", "--features", "web"];
 for (const targets of [["--all-targets"], core]) run("cargo", "clippy", "--locked", ...targets, "--", "-D", "warnings");
-process.env.RUSTDOCFLAGS = "-D warnings --cfg internals";
-run("cargo", "doc", "--locked", "--no-deps");
+for (const flags of ["-D warnings --cfg internals", "-D warnings"]) {
+  process.env.RUSTDOCFLAGS = flags;
+  run("cargo", "doc", "--locked", "--no-deps");
+}

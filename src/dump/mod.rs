@@ -1,6 +1,6 @@
 //! An open dump: a timeline for each unit, with a summary of every graph.
 //!
-//! [`digest`] reads a file into [`Event`]s and [`Dump::apply`] gathers them. The two may run in different threads or
+//! `digest` reads a file into [`Event`]s and [`Dump::apply`] gathers them. The two may run in different threads or
 //! workers.
 
 mod digest;
