@@ -49,4 +49,5 @@ export async function bestOfThree(attempt) {
   return [await attempt(), await attempt(), await attempt()].sort((a, b) => a.ms - b.ms)[0];
 }
 
-export const ONE_CORE = { RAYON_NUM_THREADS: "1" };
+/** One thread analyses, beside those that read and write. */
+export const ONE_ANALYSER = { RAYON_NUM_THREADS: "1" };

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { has } from "../../scripts/toolchain.js";
-import { IRSCOPE, ONE_CORE, OPT, bestOfThree, runOnce } from "../process.js";
+import { IRSCOPE, ONE_ANALYSER, OPT, bestOfThree, runOnce } from "../process.js";
 import { printTable, times } from "../table.js";
 
 export const title = "The command line beside other tools";
@@ -13,11 +13,11 @@ export async function timeOpt(file) {
 
 async function row(file, peer, peerMs) {
   const all = await bestOfThree(() => runOnce([IRSCOPE, "report", file]));
-  const one = await bestOfThree(() => runOnce([IRSCOPE, "report", file], ONE_CORE));
+  const one = await bestOfThree(() => runOnce([IRSCOPE, "report", file], ONE_ANALYSER));
   return {
     file: basename(file),
     "`report`, ms": all.ms,
-    "on one core, ms": one.ms,
+    "with one analyser, ms": one.ms,
     "peak, MB": all.megabytes,
     beside: peer,
     "its ms": peerMs,

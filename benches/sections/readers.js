@@ -3,7 +3,7 @@ import { fixture } from "../../tests/browser/support.js";
 import { copiesUpTo, logCopier } from "../generate.js";
 import { megabytesIn, unpack } from "../inputs.js";
 import { timeOpening, withPage } from "../page.js";
-import { IRSCOPE, ONE_CORE, bestOfThree, runOnce } from "../process.js";
+import { IRSCOPE, ONE_ANALYSER, bestOfThree, runOnce } from "../process.js";
 import { printTable } from "../table.js";
 
 export const title = "Readers";
@@ -36,7 +36,7 @@ export async function measure(inputs, site) {
   const rows = [];
   for (const [format, files] of Object.entries(filesByFormat(inputs))) {
     const megabytes = megabytesIn(files);
-    const native = await bestOfThree(() => runOnce([IRSCOPE, "report", ...files], ONE_CORE));
+    const native = await bestOfThree(() => runOnce([IRSCOPE, "report", ...files], ONE_ANALYSER));
     const browser = await withPage(site, (page) => timeOpening(page, files));
     rows.push({
       format,
