@@ -147,3 +147,14 @@ test("the rehearsal leaves no trace, and the next drop needs no request", async 
   await ui.open(page, SIEVE);
   assert.equal(await page.textContent("#unit"), "Loops.sieve(int)");
 });
+
+test("a drop puts away the link to the dump before it", async () => {
+  const page = await app.visit();
+  await ui.open(page, SIEVE);
+  await page.getByRole("button", { name: "Copy link" }).click();
+  await page.locator("#sharing").waitFor();
+  await ui.drop(page, [ui.sample("blowup-changed.log.gz")]);
+  assert.equal(await page.isVisible("#sharing"), false);
+  await ui.press(page, "2");
+  assert.equal(await page.getByRole("tab", { selected: true }).textContent(), "Loops");
+});

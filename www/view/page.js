@@ -1,7 +1,7 @@
 // Sends the user's actions to the core, one exchange at a time, and shows the frames that come back.
 
 import { complain } from "../alert.js";
-import { byId, inputById } from "../dom.js";
+import { byId, dialogById, inputById } from "../dom.js";
 import * as canvas from "./canvas.js";
 import { hideTip } from "./tip.js";
 import { render } from "./widgets.js";
@@ -49,6 +49,8 @@ export function show(core, { id, link }, state) {
   document.body.classList.add("has-dump");
   byId("welcome").hidden = true;
   byId("workspace").hidden = false;
+  // Its link is to the dump before this one.
+  dialogById("sharing").close();
   actions.length = 0;
   return state ? dispatch({ restore: state }) : redraw();
 }
