@@ -9,6 +9,7 @@ mod dot;
 mod firrtl;
 mod graph_json;
 mod ion;
+mod json;
 mod lines;
 mod llvm;
 mod meter;

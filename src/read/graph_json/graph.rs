@@ -1,7 +1,6 @@
 //! Makes a graph from one item of `graphs`.
 
 use super::nodes::{Draft, Drafts, Slot};
-use super::stream::Readable;
 use crate::ir::json::schema;
 use crate::ir::json::text::Text;
 use crate::ir::json::words::{IDENTITIES, SHAPES};
@@ -10,6 +9,7 @@ use crate::ir::{
     SymMap,
 };
 use crate::read::Detail;
+use crate::read::json::stream::Readable;
 use crate::sort::Sort;
 
 pub type Entry<'a> = schema::Entry<'a, Drafts<'a>>;

@@ -1,21 +1,19 @@
-//! Graph JSON, which any compiler can write, and what the readers of other JSON formats share with it.
+//! Graph JSON, which any compiler can write.
 
 mod graph;
-pub(super) mod literal;
 mod nodes;
-pub(super) mod stream;
 
 use std::io::BufRead;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::json::stream::{Head, Readable, Stream};
 use super::{Detail, Error, Format, Sink};
 use crate::ir::json::text::Text;
 use crate::ir::json::{schema::VERSION, words};
 use crate::ir::{Graph, Phase, Source, Stage, Unit};
 use graph::Entry;
-use stream::{Head, Readable, Stream};
 
 pub const FORMATS: &[Format] = &[Format { name: "json", title: "Graph JSON", is_text: true, recognise, read }];
 

@@ -5,12 +5,12 @@ use std::ops::Range;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use super::literal::literal;
-use super::stream::Readable;
 use crate::ir::json::schema;
 use crate::ir::json::text::Text;
 use crate::ir::json::words::{EDGE_KINDS, OPS, scalar};
 use crate::ir::{BuildError, EdgeKind, Flags, GraphBuilder, Node, Op, Sym, SymMap};
+use crate::read::json::literal::literal;
+use crate::read::json::stream::Readable;
 
 /// The nodes of one graph, in the file's order.
 #[derive(Default)]

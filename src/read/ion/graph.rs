@@ -6,7 +6,7 @@ use super::flow::{Flow, Piece};
 use super::{Instruction, MirBlock, spidermonkey, zjit};
 use crate::ir::{BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Shape, Sym};
 use crate::read::Detail;
-use crate::read::graph_json::stream::Readable;
+use crate::read::json::stream::Readable;
 
 /// Gives an instruction one key in all the passes of its function: the id that it first had. If another had that id
 /// before it, a count follows, as in `12.1`.

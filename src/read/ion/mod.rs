@@ -11,7 +11,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::Deserialize;
 
-use super::graph_json::stream::{Head, Readable, Stream};
+use super::json::stream::{Head, Readable, Stream};
 use super::{Error, Format, Sink};
 use crate::ir::json::text::Text;
 use crate::ir::{Graph, Phase, Unit};

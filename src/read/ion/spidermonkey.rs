@@ -2,7 +2,7 @@
 
 use super::Instruction;
 use crate::ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
-use crate::read::graph_json::literal::literal;
+use crate::read::json::literal::literal;
 
 pub fn describe(builder: &mut GraphBuilder, instruction: &Instruction, is_wasm: bool) -> Node {
     let class = instruction.class().to_ascii_lowercase();

@@ -2,7 +2,7 @@
 
 use super::Instruction;
 use crate::ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
-use crate::read::graph_json::literal::literal;
+use crate::read::json::literal::literal;
 
 fn is_jump(instruction: &Instruction) -> bool {
     matches!(instruction.class(), "Jump" | "IfTrue" | "IfFalse" | "CondBranch")

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::ir::json::text::Text;
 use crate::read::Error;
-use crate::read::graph_json::stream::{Readable, Stream};
+use crate::read::json::stream::{Readable, Stream};
 
 #[derive(Deserialize)]
 pub struct Annotation<'a> {

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::graph_json::stream::{Head, Readable, Stream};
+use super::json::stream::{Head, Readable, Stream};
 use super::{Detail, Error, Format, Sink};
 use crate::ir::json::text::Text;
 use crate::ir::{Graph, GraphBuilder, NodeId, Phase, Sym, SymMap, Unit};

@@ -1,7 +1,7 @@
 //! The text in brackets with which both of V8's compilers print an operator's parameters.
 
 use crate::ir::{Flags, GraphBuilder, Literal, Node, Scalar};
-use crate::read::graph_json::literal::literal;
+use crate::read::json::literal::literal;
 
 /// V8 moves the side of a branch that it hints against out of line, as it does for a stack check.
 const HINTED: f64 = 0.999;

@@ -8,7 +8,7 @@ use super::parameters::hinted_probability;
 use super::{Draft, RawEdge, RawGraph, RawNode};
 use crate::ir::{ControlEdge, EdgeKind, Flags, GraphBuilder, Identity, Input, Node, NodeId, Op, Scalar, Shape, Sym};
 use crate::read::Detail;
-use crate::read::graph_json::stream::Readable;
+use crate::read::json::stream::Readable;
 use crate::sort::Sort;
 
 /// The `type` of an edge.

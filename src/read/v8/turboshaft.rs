@@ -10,7 +10,7 @@ use crate::ir::{
     Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Node, NodeId, Op, Predicate, Scalar, Shape, Sym,
 };
 use crate::read::Detail;
-use crate::read::graph_json::stream::Readable;
+use crate::read::json::stream::Readable;
 
 #[derive(Deserialize)]
 pub struct RawBlock {
