@@ -1,6 +1,6 @@
 //! The layout alone, for the benchmark to time in a browser beside other engines.
 
-use irscope::layout::{Diagram, Layout, lay_out};
+use irscope_layout::{Diagram, Layout, lay_out};
 use wasm_bindgen::prelude::*;
 
 fn main() {}

@@ -8,11 +8,11 @@ use std::io::Read;
 
 use flate2::Compression;
 use flate2::read::{DeflateEncoder, GzDecoder};
-use irscope::analysis::findings::findings;
-use irscope::analysis::timeline::Snapshot;
-use irscope::dump::Dump;
-use irscope::link::{self, Choice, Opened, Request};
-use irscope::view::state::{Subject, ViewState};
+use irscope_link::{self as link, Choice, Opened, Request};
+use irscope_state::{Subject, ViewState};
+use irscope_store::Dump;
+use irscope_store::findings::findings;
+use irscope_store::timeline::Snapshot;
 
 const BASE: &str = "https://example.org/irscope/";
 

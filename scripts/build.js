@@ -7,6 +7,7 @@ import { root, run, setUp } from "./toolchain.js";
 
 const SOURCES = [
   "src",
+  "crates",
   "www",
   "scripts/bundle.js",
   "Cargo.toml",

@@ -10,28 +10,4 @@
 //! ```
 
 #[doc(inline)]
-pub use {read::Error, report::write_report};
-
-mod lists;
-mod sort;
-
-// The page's core, the command line and the tests are crates of their own, and so need these. They are no part of the
-// API, and may change in any release.
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod analysis;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod dump;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod ir;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod layout;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod link;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod read;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod report;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod view;
-#[cfg_attr(not(internals), doc(hidden))]
-pub mod write;
+pub use {irscope_read::Error, irscope_report::write_report};

@@ -3,13 +3,13 @@
 use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 
-use irscope::analysis::timeline::Snapshot;
-use irscope::dump::{Content, Event, digest};
-use irscope::ir::Packer;
-use irscope::link::{self, Choice, Opened, Placed};
-use irscope::read::Detail;
-use irscope::view::state::{Camera, TableId};
-use irscope::view::{self, Action, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport};
+use irscope_ir::Packer;
+use irscope_link::{self as link, Choice, Opened, Placed};
+use irscope_read::Detail;
+use irscope_state::{Camera, TableId};
+use irscope_store::timeline::Snapshot;
+use irscope_store::{Content, Event, digest};
+use irscope_view::{self as view, Action, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport};
 use js_sys::{Date, Function, Uint8Array};
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;

@@ -1,12 +1,12 @@
 //! What both targets do with a dump that has been read.
 
-use irscope::analysis::structure::Diff;
-use irscope::dump::{Dump, Fresh};
-use irscope::ir::{EdgeKind, Graph};
-use irscope::layout::{Diagram, Edge, Item, Role, lay_out};
-use irscope::report::Row;
-use irscope::view::state::View;
-use irscope::view::{Action, Session, Viewport};
+use irscope_analysis::structure::Diff;
+use irscope_ir::{EdgeKind, Graph};
+use irscope_layout::{Diagram, Edge, Item, Role, lay_out};
+use irscope_report::Row;
+use irscope_state::View;
+use irscope_store::{Dump, Fresh};
+use irscope_view::{Action, Session, Viewport};
 
 /// Each graph costs far more than its parsing, so only the last few go all the way.
 const GRAPHS: usize = 2;

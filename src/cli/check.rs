@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use irscope::analysis::blame::culprits;
-use irscope::analysis::runs::pair_units;
-use irscope::analysis::summary::Summary;
-use irscope::analysis::timeline::{Step, Timeline};
-use irscope::analysis::words::{count_of, figure};
-use irscope::report::document::Align::{Left, Right};
-use irscope::report::document::{Part, table};
+use irscope_analysis::summary::Summary;
+use irscope_analysis::words::{count_of, figure};
+use irscope_report::document::Align::{Left, Right};
+use irscope_report::document::{Part, table};
+use irscope_store::blame::culprits;
+use irscope_store::runs::pair_units;
+use irscope_store::timeline::{Step, Timeline};
 use serde::Serialize;
 
 use super::Failure;

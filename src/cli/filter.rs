@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use clap::Args;
-use irscope::analysis::timeline::{Heading, Timeline};
-use irscope::ir::Unit;
+use irscope_ir::Unit;
+use irscope_store::timeline::{Heading, Timeline};
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]

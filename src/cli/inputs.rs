@@ -5,8 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use irscope::link::{self, Choice, Evidence, Opened};
-use irscope::view::{Session, Viewport};
+use irscope_link::{self as link, Choice, Evidence, Opened};
+use irscope_view::{Session, Viewport};
 use walkdir::WalkDir;
 
 use super::Failure;

@@ -15,13 +15,13 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use indicatif::ProgressBar;
-use irscope::analysis::runs::{Runs, UnitPair, pair_units};
-use irscope::analysis::timeline::{Snapshot, Timeline};
-use irscope::dump::{Cursor, Dump, Event, Fresh};
-use irscope::ir::Stored;
-use irscope::report::document::{Part, printable};
-use irscope::report::{Comparison, Overview, Report, Row, markdown, write_json};
-use irscope::view::{Action, LinkOptions};
+use irscope_ir::Stored;
+use irscope_report::document::{Part, printable};
+use irscope_report::{Comparison, Overview, Report, Row, markdown, write_json};
+use irscope_store::runs::{Runs, UnitPair, pair_units};
+use irscope_store::timeline::{Snapshot, Timeline};
+use irscope_store::{Cursor, Dump, Event, Fresh};
+use irscope_view::{Action, LinkOptions};
 use rayon::prelude::*;
 
 use args::{Command, Output};
@@ -43,7 +43,7 @@ enum Failure {
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("{0}")]
-    Link(#[from] irscope::link::Error),
+    Link(#[from] irscope_link::Error),
 }
 
 pub fn main() -> ExitCode {

@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use indicatif::ProgressBar;
-use irscope::dump::{Content, Event, Fresh, digest};
-use irscope::read::{Detail, Error};
+use irscope_read::{Detail, Error};
+use irscope_store::{Content, Event, Fresh, digest};
 use rayon::prelude::*;
 
 use super::filter::Filter;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use clap::ValueEnum;
-use irscope::view::{Export, Session};
+use irscope_view::{Export, Session};
 use resvg::{tiny_skia, usvg};
 
 use super::Failure;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use irscope::dump::Dump;
-use irscope::view::state::{Against, Colour, Lens, Subject, Switch, View};
-use irscope::view::{Action, Session, Viewport};
+use irscope_state::{Against, Colour, Lens, Subject, Switch, View};
+use irscope_store::Dump;
+use irscope_view::{Action, Session, Viewport};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
 use super::filter::Filter;

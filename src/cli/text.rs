@@ -1,7 +1,7 @@
 //! Sets a document as plain text.
 
-use irscope::analysis::words::shorten;
-use irscope::report::document::{Align, Part, Table, printable};
+use irscope_analysis::words::shorten;
+use irscope_report::document::{Align, Part, Table, printable};
 
 /// Longer cells lose their middle, so that one long name does not push a table off the screen.
 const WIDEST_CELL: usize = 56;

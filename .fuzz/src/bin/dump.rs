@@ -4,9 +4,9 @@
 
 use std::io::Cursor;
 
-use irscope::dump::{Dump, digest};
-use irscope::read::Detail;
-use irscope::view::Session;
+use irscope_read::Detail;
+use irscope_store::{Dump, digest};
+use irscope_view::Session;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut dump = Dump::default();

@@ -4,7 +4,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
-use irscope::link::{self, Opened};
+use irscope_link::{self as link, Opened};
 
 /// A link whose data is one stored block of DEFLATE.
 fn seal(payload: &[u8]) -> Option<String> {

@@ -1,0 +1,112 @@
+//! Scalar evolution: how integers change from one iteration of a loop to the next.
+
+mod expr;
+mod formula;
+mod operations;
+mod phis;
+mod progression;
+mod simplify;
+mod slots;
+mod solver;
+mod trips;
+
+pub use expr::{Expr, ExprId};
+
+use foldhash::HashMap;
+use index_vec::IndexVec;
+
+use super::{Flow, LoopId};
+use expr::Arena;
+use irscope_ir::{BlockId, Graph, Node, NodeId, Op, Scalar};
+use slots::Slots;
+use solver::{Answers, Stage, Value};
+use trips::CountedExit;
+
+/// A value that is `start + step × iteration`, where neither `start` nor `step` changes in the loop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Recurrence {
+    pub value: NodeId,
+    pub of_loop: LoopId,
+    pub start: ExprId,
+    pub step: ExprId,
+}
+
+/// The expressions of one graph's integers. Nothing is worked out until it is asked for, and nothing twice.
+pub struct Evolution<'a> {
+    graph: &'a Graph,
+    flow: &'a Flow,
+    arena: Arena<'a>,
+    node_answers: Vec<Answers>,
+    slot_answers: HashMap<(NodeId, BlockId), Answers>,
+    stack: Vec<(Stage, Value)>,
+    slots: Option<Slots>,
+    conditions: IndexVec<BlockId, Option<NodeId>>,
+    first_exits: HashMap<LoopId, Option<CountedExit>>,
+}
+
+impl<'a> Evolution<'a> {
+    pub fn new(graph: &'a Graph, flow: &'a Flow) -> Self {
+        Evolution {
+            graph,
+            flow,
+            arena: Arena::new(flow),
+            node_answers: Vec::new(),
+            slot_answers: HashMap::default(),
+            stack: Vec::new(),
+            slots: None,
+            conditions: IndexVec::new(),
+            first_exits: HashMap::default(),
+        }
+    }
+
+    /// Every node that is a recurrence, in the graph's order.
+    pub fn recurrences(&mut self) -> Vec<Recurrence> {
+        let (graph, flow) = (self.graph, self.flow);
+        if flow.loops().is_empty() {
+            return Vec::new();
+        }
+        // Most integers in a loop are made only of ones that do not evolve, and need no expression to tell so.
+        let is_candidate = |node: &Node| {
+            matches!(node.scalar, Scalar::Integer(_))
+                && operations::may_evolve(node.op)
+                && node.block.is_none_or(|block| flow.innermost(block).is_some())
+        };
+        let mut may_recur: IndexVec<NodeId, bool> = graph.nodes().iter().map(is_candidate).collect();
+        let mut found = Vec::new();
+        for value in graph.nodes().indices() {
+            may_recur[value] = may_recur[value] && self.can_recur(value, &may_recur);
+            if !may_recur[value] {
+                continue;
+            }
+            let id = self.simplified(value);
+            may_recur[value] = self.arena[id].recurs;
+            if let Some(([start, step], of_loop)) = self.arena.as_recurrence(id).filter(|_| self.arena[id].width > 1) {
+                found.push(Recurrence { value, of_loop, start, step });
+            }
+        }
+        found
+    }
+
+    fn can_recur(&mut self, node: NodeId, may_recur: &IndexVec<NodeId, bool>) -> bool {
+        match self.graph.nodes()[node] {
+            Node { op: Op::Load, .. } => self.loaded(node).is_some(),
+            // It may undo an extension that hid a recurrence.
+            Node { op: Op::Truncate, .. } => true,
+            Node { op: Op::Phi, block: Some(block), .. } if self.flow.headed_by(block).is_some() => true,
+            _ => self.graph.operands(node).any(|operand| may_recur[operand]),
+        }
+    }
+
+    /// A node's expression with one node for each operation, before simplification.
+    pub fn raw(&mut self, node: NodeId) -> ExprId {
+        self.solve(Stage::Raw, node.into())
+    }
+
+    pub fn simplified(&mut self, node: NodeId) -> ExprId {
+        self.solve(Stage::Simplified, node.into())
+    }
+
+    pub fn expr(&self, id: ExprId) -> &Expr {
+        &self.arena[id].expr
+    }
+}

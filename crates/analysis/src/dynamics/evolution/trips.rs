@@ -1,0 +1,163 @@
+//! In which iteration a loop's tests end it.
+
+use smallvec::SmallVec;
+
+use super::Evolution;
+use super::expr::{CAN_NOT_COMPUTE, ExprId};
+use super::progression::{Progression, Test, read_as};
+use super::solver::{Stage, Value};
+use crate::dynamics::LoopId;
+use irscope_ir::{BlockId, NodeId, Op, Predicate, Scalar};
+
+/// How deep a condition is taken apart.
+const MAX_CONDITION_DEPTH: u32 = 6;
+
+/// The first iteration in which a condition is sure to end the loop.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::dynamics) struct End {
+    pub iteration: u128,
+    /// It is sure not to end the loop before.
+    pub is_exact: bool,
+}
+
+/// An exit that is tested in every iteration, and is sure to be taken in one.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::dynamics) struct CountedExit {
+    pub block: BlockId,
+    pub successor: usize,
+    pub end: End,
+}
+
+/// Where a condition is tested.
+#[derive(Clone, Copy)]
+struct Place {
+    of_loop: LoopId,
+    block: BlockId,
+}
+
+impl Evolution<'_> {
+    /// The condition of the two-way branch that ends a block.
+    pub(in crate::dynamics) fn condition(&mut self, block: BlockId) -> Option<NodeId> {
+        let graph = self.graph;
+        if self.conditions.is_empty() {
+            self.conditions.resize(graph.blocks().len(), None);
+            for (id, node) in graph.nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Branch) {
+                if let Some(block) = node.block.filter(|&block| graph.successors(block).len() == 2) {
+                    self.conditions[block] = graph.operands(id).next();
+                }
+            }
+        }
+        self.conditions[block]
+    }
+
+    /// A loop's counted exits, in the order in which they would be taken.
+    pub(in crate::dynamics) fn counted_exits(&mut self, of_loop: LoopId) -> SmallVec<[CountedExit; 1]> {
+        let (flow, mut exits) = (self.flow, SmallVec::<[CountedExit; 1]>::new());
+        let header = flow.loops()[of_loop].header;
+        let latches = flow.predecessors(header).iter().copied().filter(|&from| flow.contains(of_loop, from));
+        let mut next = latches.reduce(|one, other| flow.common_dominator(one, other).unwrap_or(header));
+        while let Some(mut block) = next.filter(|&block| flow.contains(of_loop, block)) {
+            match flow.outermost_loop(block, |inner| inner > of_loop) {
+                Some(inner) => block = flow.highest_dominator(block, |upper| flow.contains(inner, upper)),
+                None => exits.extend(self.counted_exit(Place { of_loop, block })),
+            }
+            next = flow.immediate_dominator(block);
+        }
+        exits.sort_by_key(|exit| (exit.end.iteration, flow.position(exit.block)));
+        exits
+    }
+
+    /// An iteration after which a block of the loop is sure not to run.
+    pub(super) fn last_iteration(&mut self, of_loop: LoopId, here: BlockId) -> Option<u128> {
+        if !self.first_exits.contains_key(&of_loop) {
+            let first = self.counted_exits(of_loop).first().copied();
+            self.first_exits.insert(of_loop, first);
+        }
+        let exit = self.first_exits[&of_loop]?;
+        let is_skipped = exit.block != here && self.flow.dominates(exit.block, here);
+        Some(exit.end.iteration.saturating_sub(is_skipped.into()))
+    }
+
+    fn counted_exit(&mut self, place: Place) -> Option<CountedExit> {
+        let [first, second] = self.graph.successors(place.block) else { return None };
+        let successor = usize::from(self.flow.contains(place.of_loop, first.to));
+        if self.flow.contains(place.of_loop, [first, second][successor].to) {
+            return None;
+        }
+        let condition = self.condition(place.block)?;
+        let end = self.end(place, condition, successor == 0, MAX_CONDITION_DEPTH)?;
+        Some(CountedExit { block: place.block, successor, end })
+    }
+
+    /// When a condition first has this outcome.
+    fn end(&mut self, place: Place, condition: NodeId, outcome: bool, depth: u32) -> Option<End> {
+        let (graph, depth) = (self.graph, depth.checked_sub(1)?);
+        let node = &graph.nodes()[condition];
+        let is_truth = matches!(node.scalar, Scalar::Integer(1) | Scalar::Other);
+        let mut operands = graph.operands(condition);
+        match (node.op, operands.next()?, operands.next()) {
+            (Op::Not, inner, _) => self.end(place, inner, !outcome, depth),
+            (Op::Copy | Op::ZeroExtend, inner, _) => self.end(place, inner, outcome, depth),
+            (Op::Xor, inner, Some(one)) if is_truth && graph.integer(one) == Some(1) => {
+                self.end(place, inner, !outcome, depth)
+            }
+            (Op::And | Op::Or, one, Some(other)) if is_truth && outcome == (node.op == Op::Or) => {
+                let ends = [one, other].map(|part| self.end(place, part, outcome, depth));
+                let iteration = ends.iter().flatten().map(|end| end.iteration).min()?;
+                Some(End { iteration, is_exact: ends.iter().all(|end| end.is_some_and(|end| end.is_exact)) })
+            }
+            (Op::Compare(predicate @ (Predicate::Equal | Predicate::NotEqual)), inner, Some(zero))
+                if graph.integer(zero) == Some(0) && matches!(graph.nodes()[inner].op, Op::Compare(_)) =>
+            {
+                self.end(place, inner, outcome == (predicate == Predicate::NotEqual), depth)
+            }
+            (Op::Compare(predicate), left, Some(right)) => {
+                let width = self.width(left.into()).filter(|&width| width <= 64)?;
+                let sides = [left, right].map(|side| self.seen_at(place, side, width));
+                self.end_of_test(place, Test::new(predicate, outcome, width), sides)
+            }
+            _ => {
+                let width = self.width(condition.into()).filter(|&width| width <= 64)?;
+                let sides = [self.seen_at(place, condition, width), self.arena.constant(0, width)];
+                self.end_of_test(place, Test::new(Predicate::NotEqual, outcome, width), sides)
+            }
+        }
+    }
+
+    fn end_of_test(&mut self, place: Place, test: Test, mut sides: [ExprId; 2]) -> Option<End> {
+        if test.is_equality() && sides.iter().all(|&side| side != CAN_NOT_COMPUTE && self.arena.value(side).is_none()) {
+            let width = self.arena[sides[0]].width;
+            sides = [self.arena.sum(&[(sides[0], 1), (sides[1], -1)], width), self.arena.constant(0, width)];
+        }
+        let (iteration, is_exact) = match sides.map(|side| self.side(place, side)) {
+            [Some(left), Some(right)] => (test.first_pass(left, right)?, true),
+            [Some(left), None] => (test.sure_pass(left)?, false),
+            [None, right] => (test.swapped().sure_pass(right?)?, false),
+        };
+        Some(End { iteration, is_exact })
+    }
+
+    fn seen_at(&mut self, place: Place, node: NodeId, width: u16) -> ExprId {
+        let value = Value::from(node);
+        self.solve(Stage::Plain, value);
+        self.operand(Stage::Plain, value, Some(place.block), width).unwrap_or(CAN_NOT_COMPUTE)
+    }
+
+    /// One side of a test, if it is a constant or a recurrence of constants, perhaps extended.
+    fn side(&mut self, place: Place, mut id: ExprId) -> Option<Progression> {
+        let mut is_sign_extended = false;
+        if let Some((narrow, is_signed)) = self.as_unknown(id).and_then(|value| self.extended(value)) {
+            (id, is_sign_extended) = (self.seen_at(place, narrow, self.width(narrow.into())?), is_signed);
+        }
+        let constant = self.arena.value(id).map(|value| (value, 0, place.of_loop));
+        let (start, step, of_loop) = constant.or(self.progression(id))?;
+        (of_loop == place.of_loop).then_some(Progression { start, step, width: self.arena[id].width, is_sign_extended })
+    }
+
+    /// The start, the signed step and the loop of a recurrence of constants of at most 64 bits.
+    pub(super) fn progression(&self, id: ExprId) -> Option<(i128, i128, LoopId)> {
+        let width = self.arena[id].width;
+        let ([start, step], of_loop) = self.arena.as_recurrence(id).filter(|_| width <= 64)?;
+        Some((self.arena.value(start)?, read_as(self.arena.value(step)?, width, true), of_loop))
+    }
+}

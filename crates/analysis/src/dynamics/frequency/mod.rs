@@ -1,0 +1,116 @@
+//! How often blocks and loops run, from the probabilities of the branches.
+
+mod basis;
+mod branches;
+mod bundles;
+mod equations;
+mod estimate;
+mod walk;
+
+pub use basis::Basis;
+pub use branches::Edit;
+
+use index_vec::{IndexVec, index_vec};
+
+use super::{Flow, LoopId};
+use branches::Branches;
+use irscope_ir::{BlockId, Graph};
+use walk::Walk;
+
+/// 2^500, which no frequency exceeds. The product of two is still finite.
+pub const SATURATION: f64 = f64::from_bits((1023 + 500) << 52);
+
+fn saturate(frequency: f64) -> f64 {
+    frequency.min(SATURATION)
+}
+
+/// How a loop runs each time that it is entered.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct LoopFrequency {
+    /// The expected runs of the header.
+    pub frequency: f64,
+    /// `frequency` is [`SATURATION`]: the loop as good as never ends.
+    pub saturated: bool,
+    pub basis: Basis,
+    /// The exact runs of the header, where scalar evolution proves them.
+    pub trip_count: Option<u128>,
+}
+
+impl LoopFrequency {
+    const ONCE: Self = LoopFrequency { frequency: 1.0, saturated: false, basis: Basis::Certain, trip_count: None };
+
+    fn new(frequency: f64, basis: Basis, trip_count: Option<u128>) -> Self {
+        // 1 / (1 / n) is not always n.
+        let exact = trip_count.map(|runs| runs as f64).filter(|runs| (runs / frequency - 1.0).abs() < 1e-12);
+        let frequency = exact.unwrap_or(frequency);
+        LoopFrequency { frequency, saturated: frequency >= SATURATION, basis, trip_count }
+    }
+}
+
+/// The frequencies of one graph.
+#[derive(Clone, Debug)]
+pub struct Frequencies {
+    branches: Branches,
+    /// Runs in one iteration of the natural loop around the block; for a header, around its loop.
+    local: IndexVec<BlockId, f64>,
+    blocks: IndexVec<BlockId, (f64, Basis)>,
+    loops: IndexVec<LoopId, LoopFrequency>,
+}
+
+impl Frequencies {
+    pub(super) fn new(graph: &Graph, flow: &Flow, edits: &[Edit]) -> Self {
+        let branches = Branches::new(graph, flow, edits);
+        let Walk { shares, loops, .. } = Walk::new(graph, flow, &branches);
+        let mut blocks = index_vec![(0.0, Basis::Certain); shares.len()];
+        for &block in flow.order() {
+            let (outer, outer_basis) = outer_header(flow, block).map_or((1.0, Basis::Certain), |header| blocks[header]);
+            let own = flow.headed_by(block).map_or(LoopFrequency::ONCE, |id| loops[id]);
+            let basis = shares[block].doubt.basis().max(outer_basis).max(own.basis);
+            blocks[block] = (saturate(saturate(outer * shares[block].runs) * own.frequency), basis);
+        }
+        Frequencies { local: shares.iter().map(|share| share.runs).collect(), branches, blocks, loops }
+    }
+
+    /// A block's expected runs in one call of the unit.
+    pub fn block(&self, block: BlockId) -> f64 {
+        self.blocks[block].0
+    }
+
+    /// The least certain thing that a block's frequency depends on.
+    pub fn block_source(&self, block: BlockId) -> Basis {
+        self.blocks[block].1
+    }
+
+    pub fn of_loop(&self, id: LoopId) -> LoopFrequency {
+        self.loops[id]
+    }
+
+    pub fn probability(&self, graph: &Graph, block: BlockId, successor: usize) -> (f64, Basis) {
+        (self.branches.of(graph, block)[successor], self.branches.bases[block])
+    }
+
+    /// Each of `Flow::exits` with the chance of leaving by it in one iteration. They sum to 1 / frequency.
+    pub fn exit_shares(&self, graph: &Graph, flow: &Flow, id: LoopId) -> Vec<(BlockId, usize, f64)> {
+        // The runs of each block for one run of the header of this loop, or of the one around this region.
+        let mut runs = index_vec![1.0; self.local.len()];
+        let is_region = flow.loops()[id].irreducible;
+        for &block in &flow.blocks(id)[usize::from(!is_region)..] {
+            let outer = outer_header(flow, block).map_or(1.0, |header| runs[header]);
+            let own = flow.headed_by(block).map_or(1.0, |inner| self.loops[inner].frequency);
+            runs[block] = saturate(saturate(outer * self.local[block]) * own);
+        }
+        let share = |(block, next)| (block, next, runs[block] * self.probability(graph, block, next).0);
+        let mut shares: Vec<(BlockId, usize, f64)> = flow.exits(graph, id).into_iter().map(share).collect();
+        let total: f64 = shares.iter().map(|share| share.2).sum();
+        if is_region && total > 0.0 {
+            shares.iter_mut().for_each(|share| share.2 = share.2 / total / self.loops[id].frequency);
+        }
+        shares
+    }
+}
+
+/// The header of the innermost natural loop around a block, other than one that the block heads.
+fn outer_header(flow: &Flow, block: BlockId) -> Option<BlockId> {
+    let around = std::iter::successors(flow.innermost(block), |&id| flow.loops()[id].parent);
+    around.map(|id| flow.loops()[id]).find(|each| !each.irreducible && each.header != block).map(|each| each.header)
+}

@@ -1,0 +1,150 @@
+//! What findings need to know of one graph, worked out while it is at hand.
+
+use serde::{Deserialize, Serialize};
+
+use super::Study;
+use super::dynamics::{Basis, Loop, LoopFrequency, LoopId, SATURATION};
+use super::structure::redundant;
+use irscope_ir::{Flags, NodeId};
+
+/// Below this, a node's visits are of no interest.
+const MANY_VISITS: f64 = 256.0;
+
+/// A recorded frequency within this factor of the recomputed one is taken as current.
+const STALE_FACTOR: f64 = 1.5;
+
+/// The worst case of each kind in a graph. Most are absent from most graphs, so they are boxed.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Signs {
+    /// The nodes that value numbering could remove, constants aside.
+    pub redundant: u32,
+    /// The sum of their frequencies.
+    pub redundant_weight: f64,
+    /// The most costly set of them, with the number of its nodes.
+    pub most_redundant: Option<Box<NodeSign>>,
+    /// The node that a walk as a tree visits most, with its visits.
+    pub most_visited: Option<Box<NodeSign>>,
+    /// The loop that does the most work itself, among those that end.
+    pub hottest: Option<Box<LoopSign>>,
+    pub saturated: Option<Box<LoopSign>>,
+    /// The loop whose recorded frequency is furthest from what the dump's own probabilities give.
+    pub stale: Option<Box<LoopSign>>,
+}
+
+/// A node that stands out, and by how much.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct NodeSign {
+    pub name: String,
+    pub class: String,
+    pub amount: f64,
+}
+
+/// A loop that stands out.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoopSign {
+    pub header: String,
+    pub depth: u32,
+    /// Runs of the header for one entry into the loop.
+    pub frequency: f64,
+    pub recorded: Option<f64>,
+    /// Runs of the header in one call of the unit, and what that rests on.
+    pub runs: f64,
+    pub basis: Basis,
+    /// The sum of the frequencies of its nodes, those of inner loops aside.
+    pub weight: f64,
+    pub has_exit: bool,
+}
+
+impl LoopSign {
+    /// By what factor the recorded and the recomputed frequency differ; at least 1.
+    pub fn staleness(&self) -> f64 {
+        self.recorded.filter(|&recorded| recorded >= 1.0).map_or(1.0, |recorded| staleness(self.frequency, recorded))
+    }
+}
+
+fn staleness(frequency: f64, recorded: f64) -> f64 {
+    let recorded = recorded.min(SATURATION);
+    f64::max(recorded / frequency, frequency / recorded)
+}
+
+/// Only the dump's own probabilities can belie a record, and no loop runs less than once.
+fn loop_staleness(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> f64 {
+    let comparable = recorded.filter(|&recorded| recorded >= 1.0 && runs.basis == Basis::Dump && !found.irreducible);
+    comparable.map_or(1.0, |recorded| staleness(runs.frequency, recorded))
+}
+
+/// Whether the frequency that the compiler recorded for a loop is out of date.
+pub fn is_stale_loop(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> bool {
+    loop_staleness(found, runs, recorded) > STALE_FACTOR
+}
+
+/// The same for a block, which may well run less than once or depend on no branch.
+pub fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> bool {
+    basis <= Basis::Dump && recorded.is_some_and(|recorded| staleness(runs, recorded) > STALE_FACTOR)
+}
+
+impl Signs {
+    pub fn new(study: &Study) -> Self {
+        let mut signs = Signs::default();
+        signs.add_sharing(study);
+        if !study.dynamics.flow.loops().is_empty() {
+            signs.add_loops(study);
+        }
+        signs
+    }
+
+    fn add_sharing(&mut self, study: &Study) {
+        let graph = &*study.graph;
+        let sign = |node: NodeId, amount| {
+            let class = graph.text(graph.nodes()[node].class).into_owned();
+            Box::new(NodeSign { name: graph.node_name(node).into_owned(), class, amount })
+        };
+        let sets = redundant(graph, &study.equivalence, &study.dynamics);
+        for set in sets.iter().filter(|set| !graph.nodes()[set.nodes[0]].flags.contains(Flags::CONSTANT)) {
+            let weight: f64 = set.nodes[1..].iter().map(|&copy| study.dynamics.node_frequency(copy)).sum();
+            self.redundant += set.redundant;
+            self.redundant_weight = (self.redundant_weight + weight).min(SATURATION);
+            self.most_redundant.get_or_insert_with(|| sign(set.nodes[0], set.nodes.len() as f64));
+        }
+        let worst = study.visits.worst().map(|node| (node, study.visits.of(node)));
+        self.most_visited = worst.filter(|worst| worst.1 >= MANY_VISITS).map(|(node, visits)| sign(node, visits));
+    }
+
+    fn add_loops(&mut self, study: &Study) {
+        let (graph, flow, frequencies) = (&*study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
+        let mut weights = vec![0.0; flow.loops().len()];
+        for block in graph.counted_nodes().filter_map(|(node, _)| study.dynamics.placement[node]) {
+            if let Some(id) = flow.innermost(block) {
+                weights[id.index()] = (weights[id.index()] + frequencies.block(block)).min(SATURATION);
+            }
+        }
+        let header = |id: LoopId| flow.loops()[id].header;
+        let recorded =
+            |id| graph.blocks()[header(id)].recorded_loop_frequency.filter(|_| !flow.loops()[id].irreducible);
+        let sign = |id: LoopId| {
+            let frequency = frequencies.of_loop(id);
+            Box::new(LoopSign {
+                header: graph.block_name(header(id)).into_owned(),
+                depth: flow.loops()[id].depth,
+                frequency: frequency.frequency,
+                recorded: recorded(id),
+                runs: frequencies.block(header(id)),
+                basis: frequencies.block_source(header(id)),
+                weight: weights[id.index()],
+                has_exit: !frequency.saturated || !flow.exits(graph, id).is_empty(),
+            })
+        };
+        let loops = || flow.loops().indices();
+        let most = |measure: &dyn Fn(LoopId) -> f64, least: f64| {
+            let measured = loops().rev().map(|id| (id, measure(id))).filter(|&(_, amount)| amount > least);
+            measured.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| sign(id))
+        };
+        let is_saturated = |id| frequencies.block(header(id)) >= SATURATION;
+        self.saturated = loops().find(|&id| frequencies.of_loop(id).saturated || is_saturated(id)).map(sign);
+        if self.saturated.is_none() {
+            self.hottest = most(&|id| weights[id.index()], 0.0);
+        }
+        let disagreement = |id| loop_staleness(&flow.loops()[id], frequencies.of_loop(id), recorded(id));
+        self.stale = most(&disagreement, STALE_FACTOR);
+    }
+}

@@ -1,0 +1,189 @@
+//! Two graphs in one vocabulary, and a one-to-one map between their nodes or blocks.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+use index_vec::{Idx, IndexVec, index_vec};
+
+use super::super::equivalence::commutes;
+use irscope_ir::{BlockId, Flags, Graph, Input, Node, NodeId, Shape, Sym, SymMap};
+
+/// A symbol that can be compared across the two graphs.
+pub(super) type Word = u32;
+
+pub(super) const BEFORE: usize = 0;
+pub(super) const AFTER: usize = 1;
+
+/// Gives equal texts of two graphs the same [`Word`]. The empty text is 0, and numbers are odd.
+pub(super) struct Vocabulary<'a> {
+    graphs: [&'a Graph; 2],
+    words: HashMap<Cow<'a, str>, Word>,
+    known: [SymMap<Word>; 2],
+}
+
+impl<'a> Vocabulary<'a> {
+    pub fn new(graphs: [&'a Graph; 2]) -> Self {
+        Vocabulary { graphs, words: HashMap::default(), known: Default::default() }
+    }
+
+    #[inline]
+    pub fn word(&mut self, side: usize, sym: Sym) -> Word {
+        match sym.as_number() {
+            Some(number) => number << 1 | 1,
+            None if sym.is_empty() => 0,
+            None => self.known[side].get(sym).unwrap_or_else(|| self.learn(side, sym)),
+        }
+    }
+
+    fn learn(&mut self, side: usize, sym: Sym) -> Word {
+        let next = (self.words.len() as Word + 1) << 1;
+        let word = *self.words.entry(self.graphs[side].text(sym)).or_insert(next);
+        self.known[side].insert(sym, word);
+        word
+    }
+
+    pub fn labels(&mut self, side: usize) -> IndexVec<NodeId, Label> {
+        let nodes = self.graphs[side].nodes().iter();
+        nodes
+            .map(|node| Label {
+                class: self.word(side, node.class),
+                rest: [node.ty, node.value, node.detail].map(|sym| self.word(side, sym)),
+            })
+            .collect()
+    }
+}
+
+/// What a node is, apart from its inputs, its names and its place.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Label {
+    pub class: Word,
+    rest: [Word; 3],
+}
+
+/// For each side, the partner of each of its items.
+#[derive(Clone, Debug)]
+pub(super) struct Pairing<I: Idx>([IndexVec<I, Option<I>>; 2]);
+
+impl<I: Idx> Pairing<I> {
+    pub fn new(counts: [usize; 2]) -> Self {
+        Pairing(counts.map(|count| index_vec![None; count]))
+    }
+
+    pub fn partner(&self, side: usize, item: I) -> Option<I> {
+        self.0[side][item]
+    }
+
+    /// Pairs two items unless either has a partner. Returns whether it did.
+    pub fn join(&mut self, [before, after]: [I; 2]) -> bool {
+        let free = self.0[BEFORE][before].is_none() && self.0[AFTER][after].is_none();
+        if free {
+            (self.0[BEFORE][before], self.0[AFTER][after]) = (Some(after), Some(before));
+        }
+        free
+    }
+
+    /// In the order of the later graph.
+    pub fn pairs(&self) -> impl Iterator<Item = [I; 2]> + Clone {
+        self.0[AFTER].iter_enumerated().filter_map(|(after, before)| Some([(*before)?, after]))
+    }
+
+    pub fn single(&self, side: usize) -> impl Iterator<Item = I> {
+        self.0[side].iter_enumerated().filter(|(_, partner)| partner.is_none()).map(|(item, _)| item)
+    }
+}
+
+pub(super) const SIDES: [usize; 2] = [BEFORE, AFTER];
+
+/// Two graphs under comparison.
+pub(super) struct Sides<'a> {
+    pub graphs: [&'a Graph; 2],
+    pub labels: [IndexVec<NodeId, Label>; 2],
+    pub vocabulary: Vocabulary<'a>,
+}
+
+impl<'a> Sides<'a> {
+    pub fn new(graphs: [&'a Graph; 2]) -> Self {
+        let mut vocabulary = Vocabulary::new(graphs);
+        Sides { graphs, labels: SIDES.map(|side| vocabulary.labels(side)), vocabulary }
+    }
+
+    /// Whether a node's place among the blocks is part of the program, and not one schedule of it.
+    pub fn are_listings(&self) -> bool {
+        self.graphs.iter().all(|graph| graph.shape() == Shape::Listing)
+    }
+
+    pub fn same_label(&self, [before, after]: [NodeId; 2]) -> bool {
+        self.labels[BEFORE][before] == self.labels[AFTER][after]
+    }
+
+    pub fn same_class(&self, [before, after]: [NodeId; 2]) -> bool {
+        self.labels[BEFORE][before].class == self.labels[AFTER][after].class
+    }
+}
+
+/// Whether the node is a constant or a global, which unrelated nodes share.
+pub(super) fn is_literal(node: &Node) -> bool {
+    node.flags.intersects(Flags::AMBIENT | Flags::CONSTANT)
+}
+
+/// Whether an input's slot means nothing. A phi's are ordered by the numbers of blocks, which change.
+pub(super) fn is_unordered(user: &Node, input: &Input) -> bool {
+    commutes(user, input) || input.from.is_some()
+}
+
+pub(super) fn unpaired(graphs: [&Graph; 2]) -> Pairing<NodeId> {
+    Pairing::new(graphs.map(|graph| graph.nodes().len()))
+}
+
+/// Pairs the nodes that have the same key, among the keys that pass `counts`.
+pub(super) fn pair_by_key(graphs: [&Graph; 2], counts: fn(Sym) -> bool) -> Pairing<NodeId> {
+    let [before, after] = graphs;
+    let (mut numbered, mut named) = (SymMap::default(), HashMap::default());
+    let keys = |side: usize| {
+        let keys = graphs[side].nodes().iter_enumerated().map(|(id, node)| (id, node.key));
+        keys.filter(move |&(_, key)| !key.is_empty() && counts(key))
+    };
+    for (id, key) in keys(BEFORE) {
+        // A number is the same symbol in every graph.
+        match key.as_number() {
+            Some(_) => numbered.insert(key, id),
+            None => named.insert(before.text(key), id),
+        };
+    }
+    let mut pairing = unpaired(graphs);
+    for (id, key) in keys(AFTER) {
+        let partner = match key.as_number() {
+            Some(_) => numbered.get(key),
+            None => named.get(&after.text(key)).copied(),
+        };
+        if let Some(partner) = partner {
+            pairing.join([partner, id]);
+        }
+    }
+    pairing
+}
+
+pub(super) type Links = IndexVec<NodeId, Option<NodeId>>;
+
+/// The order of the nodes within each block.
+#[derive(Default)]
+pub(super) struct Listing {
+    pub first: IndexVec<BlockId, Option<NodeId>>,
+    pub previous: Links,
+    pub next: Links,
+}
+
+impl Listing {
+    pub fn new(graph: &Graph) -> Self {
+        let mut first: IndexVec<BlockId, _> = index_vec![None; graph.blocks().len()];
+        let mut next: IndexVec<NodeId, _> = index_vec![None; graph.nodes().len()];
+        let mut previous = next.clone();
+        for (id, node) in graph.nodes().iter_enumerated().rev() {
+            next[id] = node.block.and_then(|block| first[block].replace(id));
+            if let Some(next) = next[id] {
+                previous[next] = Some(id);
+            }
+        }
+        Listing { first, previous, next }
+    }
+}

@@ -1,0 +1,78 @@
+//! Values that are computed again where an equal one is already at hand.
+
+use super::Equivalence;
+use super::walk::inputs_first;
+use crate::dynamics::{Dynamics, SATURATION};
+use irscope_ir::{EdgeKind, Flags, Graph, NodeId, Shape};
+
+/// Equal nodes that value numbering could replace by the first of them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Redundancy {
+    /// The first dominates the others, or they float.
+    pub nodes: Vec<NodeId>,
+    /// How many of them could go: all but the first.
+    pub redundant: u32,
+    /// The nodes in one copy of the expression, counting the operands that are redundant too.
+    pub size: u32,
+    /// Frequency times size, summed over the copies that could go.
+    pub cost: f64,
+}
+
+/// The sets of redundant nodes, the most costly first.
+pub fn redundant(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> Vec<Redundancy> {
+    let sets = find_sets(graph, equivalence, dynamics);
+    if sets.is_empty() {
+        return Vec::new();
+    }
+    let sizes = expression_sizes(graph, &sets);
+    let weigh = |nodes: Vec<NodeId>| {
+        let copies = nodes[1..].iter().map(|&copy| (sizes[copy.index()], dynamics.node_frequency(copy)));
+        let (size, cost) =
+            copies.fold((0, 0.0), |(most, sum), (size, runs)| (size.max(most), sum + runs * size as f64));
+        Redundancy { redundant: nodes.len() as u32 - 1, size, cost: f64::min(cost, SATURATION), nodes }
+    };
+    let mut found: Vec<Redundancy> = sets.into_iter().map(weigh).collect();
+    found.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    found
+}
+
+fn find_sets(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> Vec<Vec<NodeId>> {
+    let (nodes, flow) = (graph.nodes(), &dynamics.flow);
+    let mut ignored = Flags::AMBIENT | Flags::DEAD | Flags::STATE | Flags::BOOKKEEPING;
+    ignored.set(Flags::CONSTANT, graph.shape() == Shape::Listing);
+    let covers = |first: NodeId, other: NodeId| {
+        let blocks = nodes[first].block.zip(nodes[other].block);
+        nodes[first].group == nodes[other].group && blocks.is_none_or(|(upper, lower)| flow.dominates(upper, lower))
+    };
+    let (mut sets, mut peers) = (Vec::new(), Vec::new());
+    for id in nodes.indices().filter(|&id| equivalence.size(id) > 1 && equivalence.members(id)[0] == id) {
+        peers.clear();
+        peers.extend(equivalence.members(id).iter().filter(|&&peer| !nodes[peer].flags.intersects(ignored)));
+        // In this order, the nodes that one covers follow it directly.
+        peers.sort_by_key(|&peer: &NodeId| {
+            (nodes[peer].group, nodes[peer].block.map(|block| (flow.dominator_preorder(block), block)), peer)
+        });
+        let mut rest = &peers[..];
+        while let Some(&first) = rest.first() {
+            let set;
+            (set, rest) = rest.split_at(1 + rest[1..].iter().take_while(|&&other| covers(first, other)).count());
+            sets.extend((set.len() > 1).then(|| set.to_vec()));
+        }
+    }
+    sets
+}
+
+/// For each redundant node, itself and the redundant nodes below it. A shared operand counts for one user only.
+fn expression_sizes(graph: &Graph, sets: &[Vec<NodeId>]) -> Vec<u32> {
+    let copies = || sets.iter().flat_map(|set| &set[1..]).copied();
+    let mut sizes = vec![0; graph.nodes().len()];
+    copies().for_each(|copy| sizes[copy.index()] = 1);
+    let order =
+        inputs_first(graph, copies(), |_| true, |input| input.kind == EdgeKind::Value && sizes[input.node.index()] > 0);
+    let mut unclaimed = vec![0; sizes.len()];
+    for node in order {
+        let below: u32 = graph.operands(node).map(|operand| std::mem::take(&mut unclaimed[operand.index()])).sum();
+        (sizes[node.index()], unclaimed[node.index()]) = (1 + below, 1 + below);
+    }
+    sizes
+}

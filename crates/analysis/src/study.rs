@@ -1,0 +1,28 @@
+//! A graph together with the analyses that nearly every question needs.
+
+use std::sync::Arc;
+
+use super::dynamics::{Dynamics, Edit};
+use super::structure::{self, Constant, Equivalence, Uses, Visits};
+use irscope_ir::Graph;
+
+/// An analysed graph.
+pub struct Study {
+    pub graph: Arc<Graph>,
+    pub equivalence: Equivalence,
+    pub uses: Uses,
+    pub visits: Visits,
+    pub dynamics: Dynamics,
+}
+
+impl Study {
+    pub fn new(graph: Arc<Graph>, edits: &[Edit]) -> Self {
+        let uses = Uses::new(&graph);
+        let visits = Visits::new(&graph, &uses);
+        Study { equivalence: Equivalence::new(&graph), dynamics: Dynamics::new(&graph, edits), uses, visits, graph }
+    }
+
+    pub fn constants(&self) -> Vec<Constant> {
+        structure::constants(&self.graph, &|node| self.dynamics.node_frequency(node))
+    }
+}

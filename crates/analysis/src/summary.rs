@@ -1,0 +1,80 @@
+//! The few numbers that are kept at hand for every graph of a dump.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Study;
+use super::dynamics::SATURATION;
+use super::signs::Signs;
+use super::structure::unique_from;
+use irscope_ir::{Graph, SymMap};
+
+/// What timelines, counters and findings know of a graph.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Summary {
+    pub unique: u32,
+    pub nonequivalent: u32,
+    /// `None` for a unit's first graph.
+    pub unique_from_previous: Option<u32>,
+    /// The sum of the nodes' frequencies.
+    pub weighted: f64,
+    /// Sorted by class.
+    pub classes: Vec<ClassCount>,
+    pub has_blocks: bool,
+    pub signs: Signs,
+}
+
+/// The nodes of one class in one graph.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassCount {
+    pub class: Arc<str>,
+    pub nodes: u32,
+    /// Nodes beyond the first of each set of equal ones.
+    pub duplicates: u32,
+    pub uses: u32,
+}
+
+impl Summary {
+    pub fn new(study: &Study, previous: Option<&Graph>) -> Self {
+        let classes = count_classes(study);
+        let frequencies = study.graph.counted_nodes().map(|(node, _)| study.dynamics.node_frequency(node));
+        Summary {
+            unique: classes.iter().map(|class| class.nodes).sum(),
+            nonequivalent: study.equivalence.count(),
+            unique_from_previous: previous.map(|previous| unique_from(previous, &study.graph)),
+            weighted: frequencies.fold(0.0, |sum, frequency| sum + frequency).min(SATURATION),
+            classes,
+            has_blocks: !study.graph.blocks().is_empty(),
+            signs: Signs::new(study),
+        }
+    }
+
+    pub fn class(&self, class: &str) -> Option<&ClassCount> {
+        self.classes.binary_search_by(|count| (*count.class).cmp(class)).ok().map(|place| &self.classes[place])
+    }
+
+    /// Whether the graph is more than the start that a compiler has before it parses, from which nothing is growth.
+    pub fn has_body(&self) -> bool {
+        self.unique > 1
+    }
+}
+
+fn count_classes(study: &Study) -> Vec<ClassCount> {
+    let mut classes: Vec<ClassCount> = Vec::new();
+    let mut row_of = SymMap::default();
+    let mut seen = vec![false; study.graph.nodes().len()];
+    for (id, node) in study.graph.counted_nodes() {
+        let row = row_of.get(node.class).unwrap_or_else(|| {
+            classes.push(ClassCount { class: study.graph.text(node.class).into(), nodes: 0, duplicates: 0, uses: 0 });
+            row_of.insert(node.class, classes.len() - 1);
+            classes.len() - 1
+        });
+        let count = &mut classes[row];
+        count.nodes += 1;
+        count.duplicates += u32::from(std::mem::replace(&mut seen[study.equivalence.class(id) as usize], true));
+        count.uses += study.uses.of(id).len() as u32;
+    }
+    classes.sort_by(|a, b| a.class.cmp(&b.class));
+    classes
+}

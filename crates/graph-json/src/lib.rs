@@ -1,0 +1,8 @@
+//! The model as Graph JSON spells it, for that format's reader and writer alike.
+
+pub mod schema;
+pub mod text;
+pub mod words;
+mod writer;
+
+pub use writer::Writer;

@@ -1,0 +1,299 @@
+//! Makes a [`Graph`] from nodes and blocks that may name each other before they appear.
+
+use std::borrow::Cow;
+
+use foldhash::HashMap;
+
+use super::graph::row;
+use super::strings::Interner;
+use super::{
+    Block, BlockId, EdgeKind, Graph, Identity, Input, Node, NodeId, Notes, Op, Position, PositionId, Shape, Successor,
+    Sym, SymMap,
+};
+
+/// Weights whose sum is this close to 1 are probabilities already, and keep every bit.
+const ROUNDING: f64 = 1e-12;
+
+/// Why some nodes and blocks make no graph.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum BuildError {
+    #[error("two nodes have the id {0}")]
+    RepeatedNode(String),
+    #[error("two blocks have the name {0}")]
+    RepeatedBlock(String),
+    #[error("node {user} refers to node {missing}, which is not in the graph")]
+    MissingNode { user: String, missing: String },
+    #[error("{user} refers to block {missing}, which is not in the graph")]
+    MissingBlock { user: String, missing: String },
+    #[error("block {block} has a branch with the probability {probability}")]
+    Probability { block: String, probability: f64 },
+    #[error("the graph's text comes to more than 512 MiB, which is the limit")]
+    TooMuchText,
+}
+
+/// An input whose node, or whose predecessor, is so far only a name.
+struct Pending {
+    user: NodeId,
+    slot: u32,
+    key: Sym,
+    from: Sym,
+}
+
+/// A graph under construction. Inputs, notes and properties attach to the node added last; successors to the block
+/// added last.
+#[derive(Default)]
+pub struct GraphBuilder {
+    graph: Graph,
+    successor_names: Vec<Sym>,
+    interner: Interner,
+    node_by_key: SymMap<NodeId>,
+    block_by_name: SymMap<BlockId>,
+    position_ids: HashMap<Position, PositionId>,
+    pending: Vec<Pending>,
+    late_inputs: Vec<(NodeId, Input)>,
+    error: Option<BuildError>,
+}
+
+impl GraphBuilder {
+    pub fn new(shape: Shape, identity: Identity) -> Self {
+        GraphBuilder { graph: Graph { shape, identity, ..Graph::default() }, ..Self::default() }
+    }
+
+    /// For a reader that learns these only after it has begun.
+    pub fn set_kind(&mut self, shape: Shape, identity: Identity) {
+        (self.graph.shape, self.graph.identity) = (shape, identity);
+    }
+
+    /// Makes room for about this much. The figures must follow from bytes that were read, never from a claimed count.
+    pub fn reserve(&mut self, nodes: usize, inputs: usize, text_bytes: usize) {
+        self.graph.nodes.reserve(nodes);
+        self.graph.input_starts.reserve(nodes);
+        self.graph.inputs.reserve(inputs);
+        self.interner.reserve(text_bytes);
+    }
+
+    pub fn intern(&mut self, text: &str) -> Sym {
+        self.interner.intern(text)
+    }
+
+    /// The same as interning the number's decimal form.
+    pub fn number(&mut self, number: i64) -> Sym {
+        self.interner.number(number)
+    }
+
+    /// Keeps text that is only ever shown, without the cost of looking for an equal one.
+    pub fn store(&mut self, text: &str) -> Sym {
+        self.interner.store(text)
+    }
+
+    pub fn text(&self, sym: Sym) -> Cow<'_, str> {
+        self.interner.strings.get(sym)
+    }
+
+    pub fn add_node(&mut self, node: Node) -> NodeId {
+        self.graph.input_starts.push(self.graph.inputs.len() as u32);
+        let id = self.graph.nodes.push(node);
+        if !node.key.is_empty() && self.node_by_key.insert(node.key, id).is_some() {
+            self.error.get_or_insert(BuildError::RepeatedNode(self.text(node.key).into_owned()));
+        }
+        id
+    }
+
+    pub fn find_node(&self, key: Sym) -> Option<NodeId> {
+        self.node_by_key.get(key)
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.graph.nodes.len()
+    }
+
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.graph.nodes[id]
+    }
+
+    /// For what becomes known later. The key must stay as it is.
+    pub fn node_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.graph.nodes[id]
+    }
+
+    /// Adds an input from a node that is already there.
+    pub fn add_input(&mut self, node: NodeId, kind: EdgeKind, role: Sym) {
+        self.push_input(Input { node, kind, role, from: None });
+    }
+
+    /// Adds an input in full. Its node and block must be there by the end.
+    pub fn push_input(&mut self, input: Input) {
+        self.graph.inputs.push(input);
+    }
+
+    /// Adds an input from the node with this key, which may come later.
+    pub fn add_input_by_key(&mut self, key: Sym, kind: EdgeKind, role: Sym) {
+        match self.find_node(key) {
+            Some(node) => self.add_input(node, kind, role),
+            None => self.add_pending(key, kind, role, Sym::EMPTY),
+        }
+    }
+
+    /// Adds a phi's operand, which comes from the block named `from`.
+    pub fn add_phi_input(&mut self, key: Sym, from: Sym) {
+        self.add_pending(key, EdgeKind::Value, Sym::EMPTY, from);
+    }
+
+    /// Adds an input to any node, after those that it has. Slower than [`Self::add_input`].
+    pub fn append_input(&mut self, user: NodeId, input: Input) {
+        self.late_inputs.push((user, input));
+    }
+
+    fn add_pending(&mut self, key: Sym, kind: EdgeKind, role: Sym, from: Sym) {
+        let user = self.graph.nodes.last_idx();
+        self.pending.push(Pending { user, slot: self.graph.inputs.len() as u32, key, from });
+        self.add_input(user, kind, role);
+    }
+
+    pub fn notes_mut(&mut self, node: NodeId) -> &mut Notes {
+        if self.graph.notes.len() <= node.index() {
+            self.graph.notes.reserve(self.graph.nodes.raw.capacity() - self.graph.notes.len());
+            self.graph.notes.resize(node.index() + 1, Notes::default());
+        }
+        &mut self.graph.notes[node.index()]
+    }
+
+    pub fn add_property(&mut self, name: Sym, value: Sym) {
+        let graph = &mut self.graph;
+        graph.property_starts.resize(graph.nodes.len(), graph.properties.len() as u32);
+        graph.properties.push((name, value));
+    }
+
+    pub fn position(&mut self, position: Position) -> PositionId {
+        *self.position_ids.entry(position).or_insert_with(|| self.graph.positions.push(position))
+    }
+
+    pub fn add_block(&mut self, block: Block) -> BlockId {
+        self.graph.successor_starts.push(self.graph.successors.len() as u32);
+        let id = self.graph.blocks.push(block);
+        if self.block_by_name.insert(block.name, id).is_some() {
+            self.error.get_or_insert(BuildError::RepeatedBlock(self.text(block.name).into_owned()));
+        }
+        id
+    }
+
+    pub fn find_block(&self, name: Sym) -> Option<BlockId> {
+        self.block_by_name.get(name)
+    }
+
+    pub fn block_mut(&mut self, id: BlockId) -> &mut Block {
+        &mut self.graph.blocks[id]
+    }
+
+    /// Adds an edge to the block named `to`, which may come later.
+    ///
+    /// A block's weights are scaled to sum to 1. Successors without one share what the others leave of 1.
+    pub fn add_successor(&mut self, to: Sym, weight: Option<f64>, label: Sym) -> &mut Successor {
+        self.successor_names.push(to);
+        let successors = &mut self.graph.successors;
+        successors.push(Successor { to: BlockId::new(0), probability: weight, guessed: false, label });
+        successors.last_mut().expect("just pushed")
+    }
+
+    pub fn finish(mut self) -> Result<Graph, BuildError> {
+        if self.interner.strings.is_overfull {
+            return Err(BuildError::TooMuchText);
+        }
+        if let Some(error) = self.error.take() {
+            return Err(error);
+        }
+        self.resolve_inputs()?;
+        self.resolve_successors()?;
+        self.merge_late_inputs();
+        let mut graph = self.graph;
+        graph.strings = self.interner.strings.into();
+        if graph.blocks.iter().all(|block| block.entries == 0.0)
+            && let Some(first) = graph.blocks.first_mut()
+        {
+            first.entries = 1.0;
+        }
+        // Two phis of one block are compared slot by slot, whatever order the dump lists the predecessors in.
+        for (phi, _) in graph.nodes.iter_enumerated().filter(|(_, node)| node.op == Op::Phi) {
+            let slots = row(&graph.input_starts, phi.index(), graph.inputs.len());
+            graph.inputs[slots].sort_by_key(|input| input.from);
+        }
+        Ok(graph)
+    }
+
+    fn describe(&self, node: NodeId) -> String {
+        let Node { key, class, .. } = self.graph.nodes[node];
+        self.text(if key.is_empty() { class } else { key }).into_owned()
+    }
+
+    fn resolve_inputs(&mut self) -> Result<(), BuildError> {
+        for Pending { user, slot, key, from } in std::mem::take(&mut self.pending) {
+            let missing = |sym| self.text(sym).into_owned();
+            let Some(node) = self.find_node(key) else {
+                return Err(BuildError::MissingNode { user: self.describe(user), missing: missing(key) });
+            };
+            let block = if from.is_empty() { None } else { self.find_block(from) };
+            if block.is_none() && !from.is_empty() {
+                let user = format!("node {}", self.describe(user));
+                return Err(BuildError::MissingBlock { user, missing: missing(from) });
+            }
+            let input = &mut self.graph.inputs[slot as usize];
+            (input.node, input.from) = (node, block);
+        }
+        Ok(())
+    }
+
+    fn resolve_successors(&mut self) -> Result<(), BuildError> {
+        for block in self.graph.blocks.indices() {
+            let (slots, name) = (self.graph.successor_range(block), self.graph.blocks[block].name);
+            for slot in slots.clone() {
+                let to = self.successor_names[slot];
+                self.graph.successors[slot].to = self.find_block(to).ok_or_else(|| BuildError::MissingBlock {
+                    user: format!("block {}", self.text(name)),
+                    missing: self.text(to).into_owned(),
+                })?;
+            }
+            normalise(&mut self.graph.successors[slots])
+                .map_err(|probability| BuildError::Probability { block: self.text(name).into_owned(), probability })?;
+        }
+        Ok(())
+    }
+
+    /// Works from the back, so that each input moves once and no second array is needed.
+    fn merge_late_inputs(&mut self) {
+        let (Graph { inputs, input_starts, .. }, late) = (&mut self.graph, &mut self.late_inputs);
+        late.sort_by_key(|&(user, _)| user);
+        let mut end = inputs.len();
+        inputs.extend(late.iter().map(|&(_, input)| input));
+        for (node, start) in input_starts.iter_mut().enumerate().rev() {
+            if late.is_empty() {
+                break;
+            }
+            while let Some((_, input)) = late.pop_if(|(user, _)| user.index() == node) {
+                inputs[end + late.len()] = input;
+            }
+            let own = *start as usize..std::mem::replace(&mut end, *start as usize);
+            *start += late.len() as u32;
+            inputs.copy_within(own, *start as usize);
+        }
+    }
+}
+
+/// Turns one block's weights into probabilities, or returns the weight that is none.
+fn normalise(successors: &mut [Successor]) -> Result<(), f64> {
+    let weights = || successors.iter().filter_map(|successor| successor.probability);
+    if let Some(bad) = weights().find(|weight| !weight.is_finite() || *weight < 0.0) {
+        return Err(bad);
+    }
+    let (given, sum) = (weights().count(), weights().sum::<f64>());
+    if !sum.is_finite() {
+        return Err(sum);
+    }
+    let rest = if given < successors.len() { (1.0 - sum).max(0.0) } else { 0.0 };
+    let share = rest / (successors.len() - given).max(1) as f64;
+    let is_scaled = (sum + rest - 1.0).abs() <= ROUNDING && weights().all(|weight| weight <= 1.0);
+    let total = if is_scaled { 1.0 } else { sum + rest };
+    for successor in successors {
+        successor.probability = (given > 0 && total > 0.0).then(|| successor.probability.unwrap_or(share) / total);
+    }
+    Ok(())
+}

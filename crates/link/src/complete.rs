@@ -1,0 +1,29 @@
+//! Works out again what a link does not spell: the classes and signs of its whole graphs.
+
+use std::sync::Arc;
+
+use super::Evidence;
+use irscope_analysis::Study;
+use irscope_analysis::summary::Summary;
+use irscope_store::timeline::Snapshot;
+
+pub fn complete(evidence: &mut Evidence) {
+    if evidence.part.is_some() {
+        return;
+    }
+    for timeline in &mut evidence.dump.timelines {
+        let mut latest = None;
+        for step in &mut timeline.steps {
+            if step.changed {
+                latest = step.snapshot.as_deref().map(|snapshot| Arc::new(completed(snapshot)));
+            }
+            step.snapshot.clone_from(&latest);
+        }
+    }
+}
+
+fn completed(snapshot: &Snapshot) -> Snapshot {
+    let Some(graph) = snapshot.graph.load() else { return snapshot.clone() };
+    let Summary { classes, signs, .. } = Summary::new(&Study::new(graph, &[]), None);
+    Snapshot { summary: Summary { classes, signs, ..snapshot.summary }, graph: snapshot.graph.clone() }
+}

@@ -1,0 +1,116 @@
+//! Chooses the nodes and blocks of a graph that is too large to carry whole.
+
+use std::hash::Hash;
+
+use foldhash::{HashMap, HashSet};
+
+use irscope_analysis::Study;
+use irscope_analysis::dynamics::Basis;
+use irscope_analysis::structure::Diff;
+use irscope_ir::{BlockId, Flags, NodeId, Successor};
+
+/// Some of a graph, in the graph's own order.
+pub struct Cut<'a> {
+    study: &'a Study,
+    pub nodes: Vec<NodeId>,
+    pub blocks: Vec<BlockId>,
+}
+
+/// The seeds, then their neighbours, and so on outwards, up to `size` in all.
+fn surround<T: Copy + Eq + Hash>(
+    seeds: impl Iterator<Item = T>,
+    size: usize,
+    neighbours: &dyn Fn(T, usize) -> Vec<T>,
+) -> Vec<T> {
+    let mut seen = HashSet::default();
+    let mut found: Vec<T> = seeds.filter(|&seed| seen.insert(seed)).take(size).collect();
+    let mut next = 0;
+    while next < found.len() && found.len() < size {
+        let fresh = neighbours(found[next], next).into_iter().filter(|&item| seen.insert(item));
+        found.extend(fresh.take(size - found.len()));
+        next += 1;
+    }
+    found
+}
+
+fn neighbours(study: &Study, node: NodeId, with_users: bool) -> impl Iterator<Item = NodeId> {
+    let users = if with_users { study.uses.of(node) } else { &[] };
+    study.graph.inputs(node).iter().map(|input| input.node).chain(users.iter().copied())
+}
+
+/// The users of a constant have nothing to do with each other.
+fn joins_users(study: &Study, node: NodeId) -> bool {
+    !study.graph.nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+}
+
+impl<'a> Cut<'a> {
+    /// Up to `size` nodes around the seeds, and up to `blocks` blocks: `first`, those of the nodes, and a few more.
+    pub fn around(study: &'a Study, seeds: &[NodeId], first: Option<BlockId>, [size, blocks]: [usize; 2]) -> Self {
+        let around = |node, rank| neighbours(study, node, rank == 0 || joins_users(study, node)).collect();
+        Self::of(study, surround(seeds.iter().copied(), size, &around), first, blocks)
+    }
+
+    /// The same place in the earlier graph of a diff: the partners of these nodes, and what was removed near them.
+    pub fn before<'b>(&self, study: &'b Study, diff: &Diff, [size, blocks]: [usize; 2]) -> Cut<'b> {
+        let partners: Vec<_> = self.nodes.iter().filter_map(|&node| diff.before_of(node)).collect();
+        let removed = |node, _| {
+            neighbours(study, node, joins_users(study, node)).filter(|&near| diff.after_of(near).is_none()).collect()
+        };
+        let size = partners.len() + size / 2;
+        let seeds = if partners.is_empty() { diff.removed() } else { &partners };
+        Cut::of(study, surround(seeds.iter().copied(), size, &removed), None, blocks)
+    }
+
+    fn of(study: &'a Study, mut nodes: Vec<NodeId>, first: Option<BlockId>, most_blocks: usize) -> Self {
+        let (graph, flow) = (&study.graph, &study.dynamics.flow);
+        let homes = first.into_iter().chain(nodes.iter().filter_map(|&node| study.dynamics.placement[node]));
+        let outer_headers = |block, _| {
+            let around = std::iter::successors(flow.innermost(block), |&id| flow.loops()[id].parent);
+            around.take(2).map(|id| flow.loops()[id].header).collect()
+        };
+        let mut needed = surround(homes, most_blocks, &outer_headers);
+        if needed.is_empty() {
+            needed.extend(graph.blocks().indices().next());
+        }
+        let mut adjacent: HashMap<BlockId, Vec<BlockId>> = HashMap::default();
+        for (block, next) in graph.blocks().indices().flat_map(|id| graph.successors(id).iter().map(move |to| (id, to)))
+        {
+            adjacent.entry(block).or_default().push(next.to);
+            adjacent.entry(next.to).or_default().push(block);
+        }
+        let size = most_blocks.min(needed.len() + most_blocks / 8);
+        let mut blocks =
+            surround(needed.into_iter(), size, &|block, _| adjacent.get(&block).cloned().unwrap_or_default());
+        nodes.sort();
+        blocks.sort();
+        Cut { study, nodes, blocks }
+    }
+
+    pub fn node(&self, node: NodeId) -> Option<NodeId> {
+        self.nodes.binary_search(&node).ok().map(NodeId::new)
+    }
+
+    pub fn block(&self, block: BlockId) -> Option<BlockId> {
+        self.blocks.binary_search(&block).ok().map(BlockId::new)
+    }
+
+    /// An edge with the probability that it has in the whole graph, which a part is too little to work out again.
+    pub fn successor(&self, block: BlockId, index: usize) -> Successor {
+        let graph = &self.study.graph;
+        let (probability, basis) = self.study.dynamics.frequencies.probability(graph, block, index);
+        let own = graph.successors(block)[index];
+        Successor { probability: Some(probability), guessed: own.guessed || basis > Basis::Dump, ..own }
+    }
+
+    /// The blocks that control reaches only from those left behind, which must become entries to stay reachable.
+    pub fn entrances(&self) -> HashSet<BlockId> {
+        let (graph, flow) = (&self.study.graph, &self.study.dynamics.flow);
+        let mut entrances: HashSet<_> = self.blocks.iter().copied().filter(|&block| flow.is_reachable(block)).collect();
+        for &block in self.blocks.iter().filter(|&&block| flow.is_reachable(block)) {
+            for next in graph.successors(block).iter().filter(|next| !flow.is_back_edge(block, next.to)) {
+                entrances.remove(&next.to);
+            }
+        }
+        entrances
+    }
+}

@@ -1,0 +1,116 @@
+//! Sorts the graphs of nested groups into units.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::heading::{Heading, stages};
+use crate::{Error, Sink};
+use irscope_ir::{Graph, Phase, Unit};
+
+/// The group in which older versions of Truffle put a compilation's own graphs.
+const MAIN_GROUP: &str = "Graal Graphs";
+
+/// A group's name, and the compiler's name for the graph object that it is about.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct Group {
+    pub name: String,
+    pub graph: String,
+}
+
+struct Timeline {
+    unit: Unit,
+    headings: Vec<Heading>,
+}
+
+/// The units of one compilation, which is an outermost group: its own, and one for each AST, call tree, inlined
+/// method and snippet.
+#[derive(Default)]
+pub struct Timelines {
+    groups: Vec<Group>,
+    open: Vec<Timeline>,
+    by_group: HashMap<Group, usize>,
+    /// How many units of each name the file has had.
+    series: HashMap<String, u32>,
+}
+
+impl Timelines {
+    pub fn open_group(&mut self, group: Group) {
+        self.groups.push(group);
+    }
+
+    pub fn close_group(&mut self, sink: &mut dyn Sink) {
+        self.groups.pop();
+        if self.groups.is_empty() {
+            self.close_all(sink);
+        }
+    }
+
+    pub fn is_in_group(&self) -> bool {
+        !self.groups.is_empty()
+    }
+
+    pub fn close_all(&mut self, sink: &mut dyn Sink) {
+        self.groups.clear();
+        self.by_group = HashMap::default();
+        for Timeline { unit, headings } in self.open.drain(..) {
+            for (stage, nth) in stages(&headings) {
+                sink.stage(&unit, stage, nth);
+            }
+            sink.close(&unit);
+        }
+    }
+
+    /// Hands over a graph, for which the compiler's name is `object`.
+    pub fn add(&mut self, heading: Heading, object: &str, graph: Arc<Graph>, sink: &mut dyn Sink) -> Result<(), Error> {
+        let timeline = self.timeline(object, graph.blocks().is_empty());
+        let (name, pass, path) = (heading.name.clone(), heading.pass(timeline.headings.last()), heading.path.clone());
+        timeline.headings.push(heading);
+        sink.phase(&timeline.unit, Phase { name, pass, path, graph: Some(graph) })
+    }
+
+    fn timeline(&mut self, object: &str, is_tree: bool) -> &mut Timeline {
+        let outside = Group { name: "graphs".into(), graph: String::new() };
+        let (outermost, innermost) = (self.groups.first().unwrap_or(&outside), self.groups.last().unwrap_or(&outside));
+        // The compilation's own graph is also dumped inside the group of a method that is being inlined.
+        let is_main = innermost.name == MAIN_GROUP || !object.is_empty() && object == outermost.graph;
+        // An inliner's `call-tree[Class.method]` stands among the compilation's graphs, in no group of its own.
+        let is_guest = is_tree && !innermost.graph.is_empty() && !object.is_empty() && object != innermost.graph;
+        let guest = Group { name: object.split('[').next().unwrap_or(object).into(), graph: String::new() };
+        let group = match (is_guest, is_main) {
+            (true, _) => &guest,
+            (false, true) => outermost,
+            (false, false) => innermost,
+        };
+        let index = *self.by_group.entry(group.clone()).or_insert_with(|| {
+            let (name, title) = names(group, outermost);
+            let count = self.series.entry(name.clone()).or_default();
+            self.open.push(Timeline {
+                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost },
+                headings: Vec::new(),
+            });
+            *count += 1;
+            self.open.len() - 1
+        });
+        &mut self.open[index]
+    }
+}
+
+/// The name and title of a group's unit.
+fn names(group: &Group, outermost: &Group) -> (String, Option<String>) {
+    let (own, main) = (without_compilation_id(&group.name), without_compilation_id(&outermost.name));
+    if group == outermost {
+        (own.to_owned(), None)
+    } else if own.ends_with(')') {
+        (own.to_owned(), Some(format!("{own} within {main}")))
+    } else {
+        (format!("{main}: {own}"), None)
+    }
+}
+
+/// `92:Loops.sieve(int)` has another number in each run; `92%:` marks on-stack replacement.
+fn without_compilation_id(name: &str) -> &str {
+    name.split_once(':')
+        .filter(|(id, _)| id.trim_end_matches('%').parse::<u64>().is_ok())
+        .map_or(name, |(_, method)| method)
+}

@@ -1,0 +1,180 @@
+//! FIRRTL circuits, alone or in the Scala compiler's trace log.
+
+mod circuit;
+mod cursor;
+mod expression;
+mod number;
+mod statement;
+mod text;
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use memchr::memmem;
+
+use self::circuit::Finished;
+use self::cursor::Cursor;
+use self::text::{CircuitText, Failure};
+use super::lines::Lines;
+use super::stream::confirm_end;
+use super::{Error, Format, Sink};
+use irscope_ir::{Graph, Phase, Unit};
+
+pub const FORMATS: &[Format] = &[Format { name: "firrtl", title: "FIRRTL", is_text: true, recognise, read }];
+
+const STARTING: &str = "======== Starting ";
+const FINISHED: &str = "======== Finished ";
+/// How many of the transforms around a phase are named.
+const DEEPEST_PATH: usize = 16;
+
+fn recognise(head: &[u8]) -> Option<usize> {
+    let first = |sign: &str, fits: fn(&str) -> bool| {
+        memmem::find_iter(head, sign).find_map(|at| {
+            let (start, around) = surroundings(head, at)?;
+            fits(around.trim_ascii_start()).then_some(start)
+        })
+    };
+    let is_log =
+        |text: &str| text.starts_with(STARTING) && text.lines().next().is_some_and(|line| line.contains("firrtl."));
+    [first("FIRRTL version ", is_version), first("circuit ", is_circuit), first(STARTING, is_log)]
+        .into_iter()
+        .flatten()
+        .min()
+}
+
+/// Where the line starts that `at` is near the start of, and some text from there without colour codes.
+fn surroundings(head: &[u8], at: usize) -> Option<(usize, String)> {
+    let near = at.saturating_sub(32);
+    let start = memchr::memrchr(b'\n', &head[near..at]).map(|end| near + end + 1).or((near == 0).then_some(0))?;
+    let text = anstream::adapter::strip_bytes(&head[start..head.len().min(at + 2048)]).into_vec();
+    Some((start, String::from_utf8_lossy(&text).into_owned()))
+}
+
+fn is_version(text: &str) -> bool {
+    let line = text.lines().next().and_then(|line| line.strip_prefix("FIRRTL version "));
+    line.is_some_and(|rest| rest.starts_with(char::is_numeric) && !rest.trim_ascii_end().contains('\r'))
+}
+
+fn is_circuit(text: &str) -> bool {
+    let mut lines = text.lines().map(str::trim_ascii);
+    let is_module = |line| statement::begins_module(&mut Cursor::new(line)) && statement::opens_block(line);
+    lines.next().and_then(text::header).is_some_and(|(_, annotations)| !annotations.is_empty() || lines.any(is_module))
+}
+
+fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
+    let mut reader =
+        Reader { sink, circuit: None, transforms: Vec::new(), previous: None, is_misnamed: false, circuits: 0 };
+    let result = reader.read(input);
+    reader.close_unit();
+    result
+}
+
+struct Reader<'a> {
+    sink: &'a mut dyn Sink,
+    circuit: Option<CircuitText>,
+    /// The transforms of a log that have started and not finished, outermost first.
+    transforms: Vec<String>,
+    /// The unit that is open, and its last graph.
+    previous: Option<(Unit, Arc<Graph>)>,
+    /// The last graph had names that are undeclared or declared twice.
+    is_misnamed: bool,
+    circuits: u32,
+}
+
+impl Reader<'_> {
+    fn read(&mut self, input: &mut dyn BufRead) -> Result<(), Error> {
+        let mut lines = Lines::new(input);
+        let (mut last_line, mut has_line_ending) = (0, true);
+        while lines.advance()? {
+            (last_line, has_line_ending) = (lines.number(), lines.is_whole());
+            match lines.line() {
+                line if line.is_ascii() => self.line(line, last_line)?,
+                // Text that was copied from a web page has spaces that do not break.
+                line => self.line(&line.replace('\u{a0}', " "), last_line)?,
+            }
+        }
+        let cut = |place: &str| Error::Invalid(format!("the file is cut short at line {last_line}, within {place}"));
+        if let Some(transform) = self.transforms.last() {
+            return Err(cut(transform));
+        }
+        if let Some(circuit) = self.circuit.take() {
+            let name = circuit.name().to_owned();
+            match confirm_end(input).or(Err(Failure::CutShort)).and_then(|()| circuit.finish_last(has_line_ending)) {
+                Ok(circuit) => self.hand_over(circuit)?,
+                Err(Failure::CutShort) => return Err(cut(&format!("circuit {name} or before its main module"))),
+                Err(fault) => return Err(Error::Invalid(fault.to_string())),
+            }
+        }
+        if self.circuits == 0 {
+            return Err(Error::Invalid("no circuit is printed here; a log needs `--log-level trace`".into()));
+        }
+        Ok(())
+    }
+
+    fn line(&mut self, line: &str, number: u64) -> Result<(), Error> {
+        let code = line.trim_ascii_start();
+        let indent = line.len() - code.len();
+        if let Some(banner) = code.strip_prefix(STARTING) {
+            self.end_circuit()?;
+            let name = banner.trim_end_matches(['=', ' ']);
+            self.transforms.push(name.strip_prefix("Transform ").unwrap_or(name).to_owned());
+        } else if code.starts_with(FINISHED) {
+            self.end_circuit()?;
+            self.transforms.pop();
+        } else if let Some(header) = text::header(code) {
+            self.end_circuit()?;
+            self.circuits += 1;
+            self.circuit = Some(CircuitText::new(header, indent, self.sink.detail()));
+        } else if let Some(circuit) = self.circuit.as_mut().filter(|_| !code.is_empty()) {
+            circuit.add(code, indent, number);
+        }
+        Ok(())
+    }
+
+    fn end_circuit(&mut self) -> Result<(), Error> {
+        let Some(circuit) = self.circuit.take() else { return Ok(()) };
+        let name = circuit.name().to_owned();
+        match circuit.finish() {
+            Ok(circuit) => return self.hand_over(circuit),
+            Err(failure) => self.sink.warn(format!("a print of circuit {name} is left out: {failure}")),
+        }
+        Ok(())
+    }
+
+    fn hand_over(&mut self, Finished { name, graph, warning }: Finished) -> Result<(), Error> {
+        // A log prints the same fault again after each transform.
+        let was_misnamed = std::mem::replace(&mut self.is_misnamed, warning.is_some());
+        let is_known = was_misnamed && self.previous.as_ref().is_some_and(|(unit, _)| unit.name == name);
+        if let Some(warning) = warning.filter(|_| !is_known) {
+            self.sink.warn(format!("in circuit {name} {warning}"));
+        }
+        let (unit, graph) = match &self.previous {
+            Some((unit, last)) if unit.name == name && **last == graph => (unit.clone(), last.clone()),
+            Some((unit, _)) if unit.name == name => (unit.clone(), Arc::new(graph)),
+            _ => {
+                self.close_unit();
+                (Unit { name, series: self.circuits - 1, ..Unit::default() }, Arc::new(graph))
+            }
+        };
+        let (name, pass, path) = match self.transforms.split_last() {
+            Some((transform, outer)) => {
+                let path = outer.iter().take(DEEPEST_PATH).map(|outer| short_name(outer)).collect();
+                (format!("After {transform}"), short_name(transform), path)
+            }
+            None => ("circuit".into(), String::new(), Vec::new()),
+        };
+        let (unit, _) = self.previous.insert((unit, graph.clone()));
+        self.sink.phase(unit, Phase { name, pass, path, graph: Some(graph) })
+    }
+
+    fn close_unit(&mut self) {
+        if let Some((unit, _)) = self.previous.take() {
+            self.sink.close(&unit);
+        }
+    }
+}
+
+/// `ExpandWhens` for `firrtl.passes.ExpandWhens$`.
+fn short_name(transform: &str) -> String {
+    transform.trim_end_matches('$').rsplit('.').next().unwrap_or(transform).to_owned()
+}

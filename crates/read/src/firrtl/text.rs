@@ -1,0 +1,139 @@
+//! Gathers a circuit's lines into statements.
+
+use super::circuit::{Circuit, Finished};
+use super::cursor::{Cursor, Expected};
+use super::statement::opens_block;
+use crate::Detail;
+use irscope_ir::BuildError;
+
+/// A circuit whose text is being read.
+pub struct CircuitText {
+    circuit: Circuit,
+    /// A line that is indented no further than the circuit's first is some other output.
+    margin: usize,
+    annotations: Annotations,
+    /// A statement waits here until the next line shows that it does not go on.
+    held: String,
+    held_indent: usize,
+    is_interrupted: bool,
+    /// The first statement that could not be read: its line, and what it lacks.
+    fault: Option<(u64, Expected)>,
+}
+
+/// Why a circuit gives no graph.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("it is cut short")]
+    CutShort,
+    #[error("expected {expected} in the statement at line {line}")]
+    Syntax { line: u64, expected: Expected },
+    #[error(transparent)]
+    Build(#[from] BuildError),
+}
+
+/// The name in a line such as `circuit Top :`, and what follows the colon.
+pub fn header(line: &str) -> Option<(&str, &[u8])> {
+    let mut cursor = Cursor::new(line.strip_prefix("circuit ")?);
+    let name = cursor.word().ok()?;
+    (cursor.eat(":") && matches!(cursor.rest(), [] | [b'%', b'[', ..])).then_some((name, cursor.rest()))
+}
+
+impl CircuitText {
+    pub fn new((name, annotations): (&str, &[u8]), margin: usize, detail: Detail) -> Self {
+        let mut text = CircuitText {
+            circuit: Circuit::new(name, detail),
+            margin,
+            annotations: Annotations::default(),
+            held: String::new(),
+            held_indent: 0,
+            is_interrupted: false,
+            fault: None,
+        };
+        text.annotations.pass(annotations);
+        text
+    }
+
+    pub fn name(&self) -> &str {
+        &self.circuit.name
+    }
+
+    /// Takes a line that is not blank, without its indentation.
+    pub fn add(&mut self, code: &str, indent: usize, number: u64) {
+        if self.annotations.depth > 0 || code.starts_with("%[") {
+            return self.annotations.pass(code.as_bytes());
+        }
+        if code.starts_with(';') || self.fault.is_some() {
+            return;
+        }
+        if self.is_continued_by(code, indent) {
+            return self.held.extend(["\n", code]);
+        }
+        self.flush();
+        self.is_interrupted = indent <= self.margin || self.is_interrupted && !self.circuit.goes_on_with(code);
+        if !self.is_interrupted {
+            self.held.push_str(code);
+            (self.held_indent, self.circuit.line) = (indent, number);
+        }
+    }
+
+    fn is_continued_by(&self, code: &str, indent: usize) -> bool {
+        if self.held.is_empty() || indent < self.held_indent {
+            return false;
+        }
+        // Only the first word and the last line are looked at, so that a statement of many lines costs no more for each.
+        let ends_block_head = || match self.held.rsplit_once('\n') {
+            Some((_, last)) => self.held.starts_with("when") && last.contains(':') && opens_block(&format!("_ {last}")),
+            None => opens_block(&self.held),
+        };
+        code.starts_with(['}', ')', ']']) || indent > self.held_indent && !ends_block_head()
+    }
+
+    fn flush(&mut self) {
+        if !self.held.is_empty() && self.fault.is_none() {
+            self.fault = self.circuit.line(&self.held, self.held_indent).err().map(|lack| (self.circuit.line, lack));
+            self.held.clear();
+        }
+    }
+
+    /// Ends a circuit that something follows.
+    pub fn finish(mut self) -> Result<Finished, Failure> {
+        self.flush();
+        match self.fault {
+            Some((line, expected)) => Err(Failure::Syntax { line, expected }),
+            None => Ok(self.circuit.finish()?),
+        }
+    }
+
+    /// Ends a circuit at the end of the file. Nothing marks a circuit's end, so this looks for signs of a cut.
+    pub fn finish_last(mut self, has_line_ending: bool) -> Result<Finished, Failure> {
+        let is_in_line = !has_line_ending && !self.held.is_empty();
+        let (is_sound, is_in_block) = (self.fault.is_none(), opens_block(&self.held) && self.held.starts_with("when"));
+        self.flush();
+        let is_cut = match self.fault {
+            Some(_) => is_sound && is_in_line,
+            None => is_in_line && self.circuit.is_unfinished || is_in_block || !self.circuit.has_main,
+        };
+        if is_cut { Err(Failure::CutShort) } else { self.finish() }
+    }
+}
+
+/// Finds the end of the JSON in `%[…]`.
+#[derive(Default)]
+struct Annotations {
+    depth: usize,
+}
+
+impl Annotations {
+    fn pass(&mut self, line: &[u8]) {
+        let (mut is_in_string, mut bytes) = (false, line.iter());
+        while let Some(byte) = bytes.next() {
+            match (byte, is_in_string) {
+                (b'"', _) => is_in_string = !is_in_string,
+                (b'\\', true) => drop(bytes.next()),
+                (b'[', false) => self.depth += 1,
+                (b']', false) => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+        }
+    }
+}

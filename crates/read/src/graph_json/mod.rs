@@ -1,0 +1,149 @@
+//! Graph JSON, which any compiler can write.
+
+mod graph;
+mod nodes;
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::json::stream::{Head, Readable, Stream};
+use super::{Detail, Error, Format, Sink};
+use graph::Entry;
+use irscope_graph_json::text::Text;
+use irscope_graph_json::{schema::VERSION, words};
+use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+
+pub const FORMATS: &[Format] = &[Format { name: "json", title: "Graph JSON", is_text: true, recognise, read }];
+
+fn recognise(head: &[u8]) -> Option<usize> {
+    let head = Head::new(head)?;
+    // Sorted keys put the version after the graphs, which may be far away.
+    let by_content = || head.member("graphs", b"[").filter(|_| head.member("class", b"\"").is_some());
+    head.member("irscope", b"0123456789").or_else(|| by_content().filter(|_| head.member("nodes", b"[").is_some()))
+}
+
+fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
+    let mut reader = Reader { sink, units: Vec::new(), graph_counts: HashMap::default(), previous: None, entries: 0 };
+    let outcome = reader.read_documents(&mut Stream::new(input));
+    for unit in &reader.units {
+        reader.sink.close(unit);
+    }
+    outcome
+}
+
+struct Reader<'a> {
+    sink: &'a mut dyn Sink,
+    units: Vec<Unit>,
+    graph_counts: HashMap<Unit, usize>,
+    previous: Option<Arc<Graph>>,
+    entries: usize,
+}
+
+/// All that one item of `graphs` says.
+struct Step {
+    unit: Unit,
+    phase: Phase,
+    stages: Vec<Stage>,
+    sources: Vec<Source>,
+    warnings: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn read_documents(&mut self, stream: &mut Stream) -> Result<(), Error> {
+        while stream.next_document()? {
+            stream.expect(b'{')?;
+            while let Some(key) = stream.next_key()? {
+                match &*key {
+                    "irscope" => check_version(stream.value()?)?,
+                    "graphs" => {
+                        stream.expect(b'[')?;
+                        while stream.next_object()? {
+                            self.read_entry(stream)?;
+                        }
+                    }
+                    _ => drop(stream.skip()?),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn read_entry(&mut self, stream: &mut Stream) -> Result<(), Error> {
+        self.entries += 1;
+        let place = format!("graph {} at byte {}", self.entries, stream.offset());
+        let step = stream.parse(|json| {
+            let mut entry: Entry = json.get()?;
+            let names: Vec<_> = [&entry.unit, &entry.phase].into_iter().flatten().map(|name| &**name).collect();
+            let place = if names.is_empty() { place.clone() } else { format!("{place} ({})", names.join(", ")) };
+            Ok((place, self.step(&mut entry)))
+        })?;
+        match step.unwrap_or_else(|cause| (place, Err(cause))) {
+            (place, Ok(step)) => {
+                step.warnings.iter().for_each(|warning| self.sink.warn(format!("{place}: {warning}")));
+                self.hand_over(step)
+            }
+            (place, Err(cause)) => {
+                self.previous = None;
+                self.sink.warn(format!("{place} was left out: {cause}"));
+                Ok(())
+            }
+        }
+    }
+
+    fn step(&self, entry: &mut Entry) -> Readable<Step> {
+        let (graph, warnings) = if entry.no_graph {
+            (None, Vec::new())
+        } else if entry.same_graph {
+            (Some(self.previous.clone().ok_or("it repeats a graph that was not read")?), Vec::new())
+        } else {
+            graph::build(entry, self.sink.detail()).map(|(graph, warnings)| (Some(Arc::new(graph)), warnings))?
+        };
+        let owned = |text: &Option<Text>| text.as_deref().map(str::to_owned);
+        let name = owned(&entry.phase).unwrap_or_else(|| format!("graph {}", self.entries));
+        let pass = owned(&entry.pass).unwrap_or_else(|| pass_of(&name).to_owned());
+        let sources = entry.sources.iter().filter(|_| self.sink.detail() == Detail::Full).map(|source| Source {
+            file: source.file.to_string(),
+            first_line: source.first_line.unwrap_or(1),
+            text: source.text.to_string(),
+        });
+        let stages = entry.stages.iter().filter_map(|word| words::STAGES.meaning(word).transpose());
+        let unit = owned(&entry.unit).unwrap_or_else(|| "unnamed".to_owned());
+        Ok(Step {
+            unit: Unit { name: unit, title: owned(&entry.title), series: entry.series, is_auxiliary: entry.auxiliary },
+            phase: Phase { name, pass, path: entry.path.iter().map(Text::to_string).collect(), graph },
+            stages: stages.collect::<Readable<_>>()?,
+            sources: sources.collect(),
+            warnings,
+        })
+    }
+
+    fn hand_over(&mut self, Step { unit, phase, stages, sources, .. }: Step) -> Result<(), Error> {
+        let count = self.graph_counts.entry(unit.clone()).or_insert_with(|| {
+            self.units.push(unit.clone());
+            0
+        });
+        if phase.graph.is_some() {
+            *count += 1;
+            self.previous.clone_from(&phase.graph);
+        }
+        self.sink.phase(&unit, phase)?;
+        stages.into_iter().for_each(|stage| self.sink.stage(&unit, stage, count.saturating_sub(1)));
+        sources.into_iter().for_each(|source| self.sink.source(&unit, source));
+        Ok(())
+    }
+}
+
+fn pass_of(phase: &str) -> &str {
+    ["after ", "After "].into_iter().find_map(|prefix| phase.strip_prefix(prefix)).unwrap_or(phase)
+}
+
+fn check_version(version: f64) -> Result<(), Error> {
+    if version <= f64::from(VERSION) {
+        return Ok(());
+    }
+    Err(Error::Invalid(format!(
+        "the file is Graph JSON of version {version}, which needs a newer irscope: this one reads version {VERSION}"
+    )))
+}

@@ -1,0 +1,96 @@
+//! What a reader hands its graphs to, and how it fails.
+
+use std::sync::Arc;
+
+use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+
+/// How much of each node a reader keeps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Detail {
+    /// All that any number depends on, but no notes, properties, positions or sources.
+    Numbers,
+    #[default]
+    Full,
+}
+
+/// Why a reader stopped. Graphs that it had handed over by then still count.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The cause and the place, as a byte offset or a line.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// The sink wants no more.
+    #[error("reading was stopped")]
+    Stopped,
+}
+
+/// Receives a dump as it is read.
+pub trait Sink {
+    fn detail(&self) -> Detail;
+
+    /// Starts a file, of which an archive has several. Its units are apart from those of earlier files.
+    fn file(&mut self, name: &str, format: &'static str);
+
+    /// Takes a unit's next phase. The phases of different units may interleave.
+    fn phase(&mut self, unit: &Unit, phase: Phase) -> Result<(), Error>;
+
+    /// Puts a stage at the unit's `nth` graph, counting from 0, where the format marks one. The last word holds.
+    fn stage(&mut self, unit: &Unit, stage: Stage, nth: usize);
+
+    fn source(&mut self, unit: &Unit, source: Source);
+
+    /// Says that the unit has no more phases, so that its last graph need not be kept at hand.
+    fn close(&mut self, unit: &Unit);
+
+    /// Names a part that could not be read, with its place, when the rest can.
+    fn warn(&mut self, message: String);
+}
+
+/// A sink that keeps everything.
+#[derive(Debug, Default)]
+pub struct Collected {
+    pub detail: Detail,
+    /// Each file's name and format.
+    pub files: Vec<(String, &'static str)>,
+    pub phases: Vec<(Unit, Phase)>,
+    pub stages: Vec<(Unit, Stage, usize)>,
+    pub sources: Vec<(Unit, Source)>,
+    pub warnings: Vec<String>,
+}
+
+impl Collected {
+    pub fn graphs(&self) -> impl Iterator<Item = &Arc<Graph>> {
+        self.phases.iter().filter_map(|(_, phase)| phase.graph.as_ref())
+    }
+}
+
+impl Sink for Collected {
+    fn detail(&self) -> Detail {
+        self.detail
+    }
+
+    fn file(&mut self, name: &str, format: &'static str) {
+        self.files.push((name.to_owned(), format));
+    }
+
+    fn phase(&mut self, unit: &Unit, phase: Phase) -> Result<(), Error> {
+        self.phases.push((unit.clone(), phase));
+        Ok(())
+    }
+
+    fn stage(&mut self, unit: &Unit, stage: Stage, nth: usize) {
+        self.stages.push((unit.clone(), stage, nth));
+    }
+
+    fn source(&mut self, unit: &Unit, source: Source) {
+        self.sources.push((unit.clone(), source));
+    }
+
+    fn close(&mut self, _: &Unit) {}
+
+    fn warn(&mut self, message: String) {
+        self.warnings.push(message);
+    }
+}

@@ -1,0 +1,204 @@
+//! Cuts text into modules, and follows each function from one to the next.
+
+use std::io::BufRead;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::function;
+use super::module::Module;
+use super::syntax::{self, Instruction, Tokens};
+use crate::lines::Lines;
+use crate::{Error, Sink};
+use irscope_ir::{Graph, Phase, Unit};
+
+/// The line that `spirv-opt --print-all` puts before each module.
+pub struct Banner {
+    text: String,
+    /// The pass that is about to run; `None` after the last.
+    next_pass: Option<String>,
+}
+
+impl Banner {
+    pub fn parse(line: &str) -> Option<Banner> {
+        let text = line.strip_prefix("; ")?;
+        let next_pass = text.strip_prefix("IR before pass ").map(str::to_owned);
+        (next_pass.is_some() || text == "IR after last pass").then(|| Banner { text: text.into(), next_pass })
+    }
+}
+
+/// The text of one module's instructions.
+pub struct Listing {
+    text: String,
+    /// Where each instruction ends in `text`, and its place in the file.
+    ends: Vec<(usize, u64)>,
+    /// What places count: lines or bytes.
+    measure: &'static str,
+}
+
+impl Listing {
+    pub fn new(measure: &'static str) -> Self {
+        Listing { text: String::new(), ends: Vec::new(), measure }
+    }
+
+    pub fn push(&mut self, instruction: &str, place: u64) {
+        self.text.push_str(instruction.trim_ascii_start());
+        self.ends.push((self.text.len(), place));
+    }
+
+    fn extend_last(&mut self, line: &str) {
+        self.text.extend(["\n", line]);
+        if let Some((end, _)) = self.ends.last_mut() {
+            *end = self.text.len();
+        }
+    }
+
+    fn instructions(&self) -> Vec<Instruction<'_>> {
+        let mut start = 0;
+        let parse = |&(end, place)| Instruction::parse(&self.text[std::mem::replace(&mut start, end)..end], place);
+        self.ends.iter().map(parse).collect()
+    }
+}
+
+pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
+    let (mut lines, mut run) = (Lines::plain(input), Run::new(sink));
+    let (mut listing, mut banner) = (Listing::new("line"), None);
+    let (mut is_in_string, mut is_past_function) = (false, false);
+    let ending = loop {
+        match lines.advance() {
+            Ok(true) => {}
+            ending => break ending,
+        }
+        let line = lines.line().trim_ascii_start();
+        let mut tokens = if is_in_string { Tokens::resume(lines.line()) } else { Tokens::new(line) };
+        if is_in_string {
+            listing.extend_last(lines.line());
+        } else {
+            let (opcode, next) = (syntax::head(&mut tokens).map(|(opcode, _)| opcode), Banner::parse(line));
+            if next.is_some() || (is_past_function && opcode == Some("OpCapability")) {
+                if !run.take(&listing, banner.as_ref())? {
+                    run.sink.warn(format!("the module that ends at line {} is cut short", lines.number() - 1));
+                }
+                (listing, banner, is_past_function) = (Listing::new("line"), next, false);
+            }
+            if line.is_empty() || line.starts_with(';') {
+                continue;
+            }
+            listing.push(line, lines.number());
+            is_past_function |= opcode == Some("OpFunctionEnd");
+            if opcode.is_none() {
+                continue;
+            }
+        }
+        tokens.by_ref().for_each(drop);
+        is_in_string = tokens.is_in_string;
+    };
+    let is_whole = run.take(&listing, banner.as_ref())?;
+    run.close();
+    ending?;
+    // A log goes on until its last pass.
+    if !is_whole || is_in_string || banner.is_some_and(|banner| banner.next_pass.is_some()) {
+        return Err(Error::Invalid(format!("the dump is cut short at line {}", lines.number())));
+    }
+    run.expect_graphs()
+}
+
+/// One module on its way through the passes.
+pub struct Run<'a> {
+    sink: &'a mut dyn Sink,
+    /// The functions of the last module, and that module's text.
+    functions: Vec<(Unit, Arc<Graph>)>,
+    text: String,
+    /// The pass of the previous banner, which made the changes that show under this one.
+    pass: String,
+    /// How many timelines of each name have ended.
+    ended: HashMap<String, u32>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(sink: &'a mut dyn Sink) -> Self {
+        Run { sink, functions: Vec::new(), text: String::new(), pass: String::new(), ended: HashMap::default() }
+    }
+
+    /// Hands over a module's functions, and returns whether it is whole.
+    pub fn take(&mut self, listing: &Listing, banner: Option<&Banner>) -> Result<bool, Error> {
+        let name = banner.map_or("module", |banner| &banner.text);
+        let mut is_whole = true;
+        if listing.text == self.text {
+            for (unit, graph) in &self.functions {
+                self.sink.phase(unit, phase(name, &self.pass, graph))?;
+            }
+        } else {
+            is_whole = self.take_changed(listing, name)?;
+        }
+        match banner.and_then(|banner| banner.next_pass.as_ref()) {
+            Some(pass) => self.pass.clone_from(pass),
+            None => self.close(),
+        }
+        Ok(is_whole)
+    }
+
+    fn take_changed(&mut self, listing: &Listing, name: &str) -> Result<bool, Error> {
+        let instructions = listing.instructions();
+        let module = Module::new(&instructions);
+        let earlier = std::mem::take(&mut self.functions);
+        let mut unmatched: HashMap<_, _> =
+            earlier.iter().map(|function| (function.0.name.as_str(), function)).collect();
+        for &body in &module.functions {
+            let id = body[0].result;
+            let graph = match function::build(&module, body, self.sink.detail()) {
+                Ok(graph) => graph,
+                Err((place, cause)) => {
+                    self.sink.warn(format!("the function {id} cannot be read at {} {place}: {cause}", listing.measure));
+                    continue;
+                }
+            };
+            let before = unmatched.remove(module.key(id));
+            let graph = before.filter(|before| *before.1 == graph).map_or_else(|| graph.into(), |same| same.1.clone());
+            let unit = before.map_or_else(|| self.new_unit(&module, id), |before| before.0.clone());
+            self.sink.phase(&unit, phase(name, &self.pass, &graph))?;
+            let is_used = |file: &str| graph.positions().iter().any(|position| graph.text(position.file) == file);
+            for source in module.sources.iter().filter(|source| before.is_none() && is_used(&source.file)) {
+                self.sink.source(&unit, source.clone());
+            }
+            self.functions.push((unit, graph));
+        }
+        for (unit, _) in earlier.iter().filter(|(unit, _)| unmatched.contains_key(unit.name.as_str())) {
+            self.end(unit);
+        }
+        self.text.clone_from(&listing.text);
+        Ok(module.is_whole)
+    }
+
+    fn new_unit(&self, module: &Module, id: &str) -> Unit {
+        let name = module.key(id).to_owned();
+        let title = module.function_title(id).filter(|title| *title != name);
+        Unit { series: self.ended.get(&name).copied().unwrap_or(0), name, title, ..Unit::default() }
+    }
+
+    fn end(&mut self, unit: &Unit) {
+        self.sink.close(unit);
+        self.ended.insert(unit.name.clone(), unit.series + 1);
+    }
+
+    pub fn close(&mut self) {
+        for (unit, _) in std::mem::take(&mut self.functions) {
+            self.end(&unit);
+        }
+        self.text.clear();
+        self.pass.clear();
+    }
+
+    /// For a run that is closed.
+    pub fn expect_graphs(&self) -> Result<(), Error> {
+        if self.ended.is_empty() {
+            Err(Error::Invalid("this SPIR-V defines no readable function".into()))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn phase(name: &str, pass: &str, graph: &Arc<Graph>) -> Phase {
+    Phase { name: name.into(), pass: pass.into(), path: Vec::new(), graph: Some(graph.clone()) }
+}

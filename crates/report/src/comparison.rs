@@ -1,0 +1,166 @@
+//! The differences between two runs, by name.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::document::Align::{Left, Right};
+use super::document::{Part, table};
+
+use irscope_analysis::dynamics::Basis;
+use irscope_analysis::words::{count_of, figure, signed};
+use irscope_store::runs::{CounterChange, Culprit, LoopFigure, Outcome, Runs, UnitPair};
+use irscope_store::timeline::Timeline;
+
+/// What differs between two runs.
+#[derive(Serialize)]
+pub struct Comparison<'a> {
+    same: bool,
+    /// How many units both runs have.
+    compared: usize,
+    /// Those that differ, the largest change of size first.
+    units: Vec<UnitRow<'a>>,
+    removed: Vec<&'a str>,
+    added: Vec<&'a str>,
+    counters: &'a [CounterChange],
+}
+
+#[derive(Serialize)]
+struct UnitRow<'a> {
+    unit: &'a str,
+    title: &'a str,
+    /// `None` if only frequencies differ.
+    first_difference: Option<PhaseRow<'a>>,
+    #[serde(flatten)]
+    outcome: &'a Outcome,
+}
+
+#[derive(Serialize)]
+struct PhaseRow<'a> {
+    #[serde(flatten)]
+    culprit: Culprit<'a>,
+    nodes: [u32; 2],
+}
+
+impl<'a> UnitRow<'a> {
+    fn new(timelines: [&'a Timeline; 2], pair: &'a UnitPair) -> Self {
+        let first_difference = pair.first_difference.zip(pair.culprit(timelines)).map(|(difference, culprit)| {
+            let steps = [0, 1].map(|side| &timelines[side].steps[difference.steps[side]]);
+            PhaseRow { culprit, nodes: steps.map(|step| step.summary().map_or(0, |summary| summary.unique)) }
+        });
+        UnitRow { unit: &timelines[1].unit.name, title: timelines[1].title(), first_difference, outcome: &pair.outcome }
+    }
+
+    fn cells(&self) -> Vec<String> {
+        let first = match &self.first_difference {
+            Some(row) => row.culprit.to_string(),
+            None => "(only in frequencies)".to_owned(),
+        };
+        with_change([self.title.to_owned(), first], self.outcome.nodes.map(u64::from))
+    }
+}
+
+fn with_change(names: impl IntoIterator<Item = String>, [old, new]: [u64; 2]) -> Vec<String> {
+    names.into_iter().chain([figure(old as f64), figure(new as f64), signed(new as i64 - old as i64)]).collect()
+}
+
+fn loop_frequency(found: &Option<LoopFigure>) -> String {
+    let mark = |found: &LoopFigure| if found.source >= Basis::Estimate { " (estimate)" } else { "" };
+    found.as_ref().map_or("no loop".to_owned(), |found| figure(found.frequency) + mark(found))
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(old: &'a [Timeline], new: &'a [Timeline], runs: &'a Runs) -> Self {
+        let differing = runs.units.iter().filter(|pair| !pair.is_same());
+        let mut units: Vec<UnitRow> =
+            differing.map(|pair| UnitRow::new([&old[pair.old], &new[pair.new]], pair)).collect();
+        units.sort_by_key(|unit| Reverse(unit.outcome.nodes[0].abs_diff(unit.outcome.nodes[1])));
+        Comparison {
+            same: runs.is_empty(),
+            compared: runs.units.len(),
+            units,
+            removed: runs.removed.iter().map(|&index| old[index].title()).collect(),
+            added: runs.added.iter().map(|&index| new[index].title()).collect(),
+            counters: &runs.counters,
+        }
+    }
+
+    /// With at most `most` rows to a table.
+    pub fn document(&self, most: usize) -> Vec<Part> {
+        let compared = count_of(self.compared, "unit");
+        if self.same {
+            return vec![Part::Paragraph(format!("No differences in {compared}."))];
+        }
+        let verdict = format!("Differences in {} of {compared} that both runs have.", figure(self.units.len() as f64));
+        let mut parts = vec![Part::Paragraph(verdict)];
+        let mut section = |title: &str, names: &[&'static str], numbers: &[&'static str], rows: Vec<Vec<String>>| {
+            let columns: Vec<_> =
+                names.iter().map(|&name| (name, Left)).chain(numbers.iter().map(|&name| (name, Right))).collect();
+            parts.extend((!rows.is_empty()).then(|| Part::Heading(title.to_owned())));
+            parts.extend(table(&columns, rows.into_iter(), most));
+        };
+        let change = ["old", "new", "change"];
+        let units = self.units.iter().map(UnitRow::cells).collect();
+        section("Units", &["unit", "first differs after"], &["old nodes", "new nodes", "change"], units);
+        for (title, names) in [("Only in the old run", &self.removed), ("Only in the new run", &self.added)] {
+            section(title, &["unit"], &[], names.iter().map(|&name| vec![name.to_owned()]).collect());
+        }
+        section(
+            "Nodes of the last graphs, matched",
+            &["unit", "class"],
+            &["added", "removed", "changed"],
+            self.classes(),
+        );
+        let counters = self.counters.iter().map(|row| with_change([row.name.clone()], [row.old, row.new]));
+        section("Counters", &["counter"], &change, counters.collect());
+        section("Loop frequencies", &["unit", "loop"], &change[..2], self.loops());
+        section("Constant lookups", &["unit", "type", "value"], &change, self.constants());
+        parts
+    }
+
+    /// The rows of all units, each behind its unit's title, the weightiest first.
+    fn gather<T>(&self, rows: fn(&Outcome) -> &[T], cells: fn(&T) -> (u32, Vec<String>)) -> Vec<Vec<String>> {
+        let mut all = Vec::new();
+        for unit in &self.units {
+            let titled = |(weight, cells)| (weight, [vec![unit.title.to_owned()], cells].concat());
+            all.extend(rows(unit.outcome).iter().map(cells).map(titled));
+        }
+        all.sort_by_key(|&(weight, _)| Reverse(weight));
+        all.into_iter().map(|(_, cells)| cells).collect()
+    }
+
+    fn classes(&self) -> Vec<Vec<String>> {
+        self.gather(
+            |outcome| &outcome.classes,
+            |row| {
+                let counts = [row.added, row.removed, row.changed];
+                (
+                    counts.iter().sum(),
+                    [row.class.clone()].into_iter().chain(counts.map(|count| figure(count.into()))).collect(),
+                )
+            },
+        )
+    }
+
+    fn loops(&self) -> Vec<Vec<String>> {
+        self.gather(
+            |outcome| &outcome.loops,
+            |row| {
+                let header = row.new.as_ref().or(row.old.as_ref()).map(|found| found.header.clone());
+                (0, vec![header.unwrap_or_default(), loop_frequency(&row.old), loop_frequency(&row.new)])
+            },
+        )
+    }
+
+    fn constants(&self) -> Vec<Vec<String>> {
+        self.gather(
+            |outcome| &outcome.constants,
+            |row| {
+                (
+                    row.old.abs_diff(row.new),
+                    with_change([row.ty.clone(), row.value.clone()], [row.old, row.new].map(u64::from)),
+                )
+            },
+        )
+    }
+}

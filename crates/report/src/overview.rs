@@ -1,0 +1,164 @@
+//! A dump at a glance: its findings, and a row for each unit.
+
+use std::cmp::Reverse;
+
+use serde::Serialize;
+
+use super::document::Align::{Left, Right};
+use super::document::{Part, table};
+use irscope_analysis::words::{count_of, figure, signed};
+use irscope_store::blame::culprits;
+use irscope_store::findings::{Finding, FindingKind, findings_where};
+use irscope_store::timeline::{Heading, Timeline};
+
+/// The most bars in a sparkline.
+const BARS: usize = 32;
+
+/// Which phases are of interest.
+pub type Phases<'a> = &'a (dyn Fn(&Heading) -> bool + Sync);
+
+/// The findings and the units of a dump.
+#[derive(Serialize)]
+pub struct Overview<'a> {
+    pub findings: Vec<FindingRow<'a>>,
+    /// The largest first.
+    pub units: Vec<UnitRow<'a>>,
+}
+
+/// A finding, with names in place of numbers.
+#[derive(Serialize)]
+pub struct FindingRow<'a> {
+    kind: FindingKind,
+    unit: &'a str,
+    phase: &'a str,
+    pass: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    subject: Option<String>,
+    text: String,
+}
+
+/// One unit's timeline, in brief.
+#[derive(Serialize)]
+pub struct UnitRow<'a> {
+    unit: &'a str,
+    title: &'a str,
+    /// How many phases it went through.
+    phases: usize,
+    peak: u32,
+    /// The phases that made a new graph; all of them, if only some phases are of interest.
+    graphs: Vec<GraphRow<'a>>,
+}
+
+#[derive(Serialize)]
+struct GraphRow<'a> {
+    phase: &'a str,
+    pass: &'a str,
+    unique: u32,
+    /// Since the phase before; `None` for the first graph.
+    growth: Option<i64>,
+    nonequivalent: u32,
+    redundant: u32,
+    weighted: f64,
+}
+
+pub fn finding_rows<'a>(timelines: &'a [Timeline], phases: Phases) -> Vec<FindingRow<'a>> {
+    let findings =
+        findings_where(timelines, &|finding| phases(&timelines[finding.timeline].steps[finding.step].heading));
+    let rows = findings.into_iter().map(|finding| {
+        let timeline = &timelines[finding.timeline];
+        let Finding { kind, step, pass, subject, text, .. } = finding;
+        FindingRow { kind, unit: &timeline.unit.name, phase: phase_of(timeline, step), pass, subject, text }
+    });
+    rows.collect()
+}
+
+/// A step's heading; or the pass's own, if that printed no graph and its work shows under the next heading.
+fn phase_of(timeline: &Timeline, step: usize) -> &str {
+    let Heading { name, pass, .. } = &*timeline.steps[step].heading;
+    let mut silent = timeline.steps[..step].iter().rev().take_while(|step| !step.printed && !name.contains(pass));
+    silent.find(|step| step.heading.pass == *pass).map_or(name, |step| &step.heading.name)
+}
+
+impl<'a> UnitRow<'a> {
+    fn new(timeline: &'a Timeline, phases: Phases) -> Option<Self> {
+        let steps = || timeline.steps.iter().enumerate().filter(|(_, step)| phases(&step.heading));
+        let (count, passes) = (steps().count(), culprits(timeline));
+        let shown = steps().filter(|(_, step)| step.changed || count < timeline.steps.len());
+        let graphs = shown.filter_map(|(index, step)| {
+            let (summary, previous) = (step.summary()?, timeline.steps[..index].last().and_then(|step| step.summary()));
+            Some(GraphRow {
+                phase: &step.heading.name,
+                pass: passes[index],
+                unique: summary.unique,
+                growth: previous.map(|previous| i64::from(summary.unique) - i64::from(previous.unique)),
+                nonequivalent: summary.nonequivalent,
+                redundant: summary.signs.redundant,
+                weighted: summary.weighted,
+            })
+        });
+        let graphs: Vec<GraphRow> = graphs.collect();
+        let peak = graphs.iter().map(|graph| graph.unique).max()?;
+        Some(UnitRow { unit: &timeline.unit.name, title: timeline.title(), phases: count, peak, graphs })
+    }
+
+    /// Each bar is the largest of the graphs that it stands for, on a scale from 0 to the peak.
+    fn sparkline(&self) -> String {
+        let bars = self.graphs.len().min(BARS);
+        let bar = |bar: usize| {
+            let graphs = &self.graphs[bar * self.graphs.len() / bars..(bar + 1) * self.graphs.len() / bars];
+            let size = graphs.iter().map(|graph| u64::from(graph.unique)).max().unwrap_or(0);
+            ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'][(size * 8 / (u64::from(self.peak) + 1)) as usize]
+        };
+        (0..bars).map(bar).collect()
+    }
+
+    fn cells(&self, has_history: bool) -> Vec<String> {
+        let (first, last) = (&self.graphs[0], &self.graphs[self.graphs.len() - 1]);
+        let history = [self.phases as u32, first.unique, self.peak].into_iter().filter(|_| has_history);
+        let numbers =
+            history.chain([last.unique, last.nonequivalent, last.redundant]).map(|count| figure(count.into()));
+        [self.title.to_owned()].into_iter().chain(numbers).chain(has_history.then(|| self.sparkline())).collect()
+    }
+
+    /// The passes that changed its size most, in the order in which they ran.
+    fn passes(&self, most: usize) -> Vec<Part> {
+        let mut graphs: Vec<_> =
+            self.graphs.iter().enumerate().filter(|(_, graph)| graph.growth.unwrap_or(0) != 0).collect();
+        graphs.sort_by_key(|(_, graph)| Reverse(graph.growth.map(i64::abs)));
+        graphs.truncate(most);
+        graphs.sort_by_key(|&(place, _)| place);
+        let cells = |(_, graph): (usize, &GraphRow)| {
+            let sizes = [graph.unique.into(), graph.nonequivalent.into(), graph.weighted].map(figure);
+            [graph.pass.to_owned(), signed(graph.growth.unwrap_or(0))].into_iter().chain(sizes).collect()
+        };
+        let columns = [("pass", Left), ("change", Right), ("nodes", Right), ("distinct", Right), ("weighted", Right)];
+        let heading = (!graphs.is_empty()).then(|| Part::Heading(format!("Largest changes in {}", self.title)));
+        heading.into_iter().chain(table(&columns, graphs.into_iter().map(cells), most)).collect()
+    }
+}
+
+impl<'a> Overview<'a> {
+    pub fn new(timelines: &'a [Timeline], phases: Phases) -> Self {
+        let mut units: Vec<UnitRow> = timelines.iter().filter_map(|timeline| UnitRow::new(timeline, phases)).collect();
+        units.sort_by_key(|unit| Reverse(unit.peak));
+        Overview { findings: finding_rows(timelines, phases), units }
+    }
+
+    /// The findings, then the units, then the passes of the largest unit, with at most `most` rows to a table.
+    pub fn document(&self, most: usize) -> Vec<Part> {
+        let findings = match self.findings.iter().map(|finding| finding.text.clone()).collect::<Vec<_>>() {
+            texts if texts.is_empty() => Part::Paragraph("Nothing stands out.".into()),
+            texts => Part::List(texts),
+        };
+        let mut parts =
+            vec![Part::Heading("Findings".into()), findings, Part::Heading(count_of(self.units.len(), "unit"))];
+        let has_history = self.units.iter().any(|unit| unit.phases > 1);
+        let numbers: &[_] = if has_history { &["phases", "first", "peak", "last"] } else { &["nodes"] };
+        let numbers = numbers.iter().chain(&["distinct", "redundant"]).map(|&title| (title, Right));
+        let columns: Vec<_> =
+            [("unit", Left)].into_iter().chain(numbers).chain(has_history.then_some(("nodes", Left))).collect();
+        parts.extend(table(&columns, self.units.iter().map(|unit| unit.cells(has_history)), most));
+        parts.extend(self.units.first().map(|largest| largest.passes(most)).unwrap_or_default());
+        parts
+    }
+}

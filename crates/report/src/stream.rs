@@ -1,0 +1,211 @@
+//! The JSON report: every graph's numbers, written as they become known.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use serde::Serialize;
+
+use super::overview::{Phases, finding_rows};
+use super::write_json;
+use irscope_analysis::Study;
+use irscope_analysis::dynamics::{Basis, Evolution};
+use irscope_analysis::summary::Summary;
+use irscope_ir::Stored;
+use irscope_read::{Detail, Error};
+use irscope_store::timeline::{Counters, Heading, Snapshot};
+use irscope_store::{Content, Cursor, Dump, Event, Fresh, digest};
+
+/// A new graph's share of the report.
+pub struct Row {
+    summary: Summary,
+    /// The fields that a later phase with the same graph repeats, as a JSON object.
+    fields: Vec<u8>,
+}
+
+#[derive(Serialize)]
+struct Fields<'a> {
+    unique: u32,
+    nonequivalent: u32,
+    classes: BTreeMap<&'a str, u32>,
+    constants: Vec<ConstantRow>,
+    loops: Vec<LoopRow>,
+    blocks: Vec<BlockRow>,
+    recurrences: Vec<RecurrenceRow>,
+}
+
+#[derive(Serialize)]
+struct ConstantRow {
+    r#type: String,
+    value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    bits: Option<String>,
+    uses: u32,
+    weighted_uses: f64,
+    pooled: bool,
+}
+
+#[derive(Serialize)]
+struct LoopRow {
+    header: String,
+    depth: u32,
+    frequency: f64,
+    saturated: bool,
+    source: Basis,
+}
+
+#[derive(Serialize)]
+struct BlockRow {
+    name: String,
+    frequency: f64,
+    source: Basis,
+}
+
+#[derive(Serialize)]
+struct RecurrenceRow {
+    value: String,
+    r#loop: String,
+    start: String,
+    step: String,
+}
+
+#[derive(Serialize)]
+struct FileRow {
+    name: String,
+    format: String,
+    /// How many of the report's graphs are its own.
+    graphs: usize,
+}
+
+impl Row {
+    pub fn new(fresh: &Fresh) -> Self {
+        let (study, summary) = fresh.analyse();
+        let mut json = Vec::new();
+        write_json(&mut json, &fields(&study, &summary)).expect("the fields are plain data");
+        Row { summary, fields: json }
+    }
+}
+
+fn fields<'a>(study: &Study, summary: &'a Summary) -> Fields<'a> {
+    let (graph, flow, frequencies) = (&*study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
+    let constants = study.constants().into_iter().map(|constant| ConstantRow {
+        r#type: constant.ty,
+        value: constant.value,
+        bits: constant.bits,
+        uses: constant.uses,
+        weighted_uses: constant.weighted,
+        pooled: constant.pooled,
+    });
+    let loops = flow.loops().iter_enumerated().filter(|(_, found)| !found.irreducible).map(|(id, found)| {
+        let runs = frequencies.of_loop(id);
+        let header = graph.block_name(found.header).into_owned();
+        LoopRow { header, depth: found.depth, frequency: runs.frequency, saturated: runs.saturated, source: runs.basis }
+    });
+    let blocks = graph.blocks().indices().map(|block| BlockRow {
+        name: graph.block_name(block).into_owned(),
+        frequency: frequencies.block(block),
+        source: frequencies.block_source(block),
+    });
+    // Not the one that counted trips: like terms stand in the order in which they were first asked for.
+    let mut evolution = Evolution::new(graph, flow);
+    let recurrences = evolution.recurrences().into_iter().map(|recurrence| RecurrenceRow {
+        value: graph.node_name(recurrence.value).into_owned(),
+        r#loop: graph.block_name(flow.loops()[recurrence.of_loop].header).into_owned(),
+        start: evolution.formula(recurrence.start),
+        step: evolution.formula(recurrence.step),
+    });
+    Fields {
+        unique: summary.unique,
+        nonequivalent: summary.nonequivalent,
+        classes: summary.classes.iter().map(|count| (&*count.class, count.nodes)).collect(),
+        constants: constants.collect(),
+        loops: loops.collect(),
+        blocks: blocks.collect(),
+        recurrences: recurrences.collect(),
+    }
+}
+
+/// Writes a report from events in file order.
+pub struct Report<'a, W> {
+    out: W,
+    phases: Phases<'a>,
+    dump: Dump,
+    cursor: Cursor,
+    /// The fields of each unit's latest graph, in the current file.
+    latest: Vec<Vec<u8>>,
+    files: Vec<FileRow>,
+    started: bool,
+}
+
+impl<'a, W: Write> Report<'a, W> {
+    /// Only the graphs and findings of `phases` are written.
+    pub fn new(out: W, phases: Phases<'a>) -> Self {
+        let (dump, cursor) = Default::default();
+        Report { out, phases, dump, cursor, latest: Vec::new(), files: Vec::new(), started: false }
+    }
+
+    pub fn add(&mut self, mut event: Event<Row>) -> io::Result<()> {
+        match &mut event {
+            Event::File { name, format } => {
+                self.latest.clear();
+                self.files.push(FileRow { name: name.clone(), format: format.clone(), graphs: 0 });
+            }
+            Event::Unit(_) => self.latest.push(Vec::new()),
+            Event::Phase { unit, heading, content: Content::Same } => self.graph(*unit, heading, Some(0))?,
+            Event::Phase { unit, heading, content: Content::New(row) } => {
+                self.latest[*unit] = std::mem::take(&mut row.fields);
+                self.graph(*unit, heading, row.summary.unique_from_previous)?;
+            }
+            _ => {}
+        }
+        self.dump.apply(&mut self.cursor, event.map(|row| Snapshot { summary: row.summary, graph: Stored::Absent }));
+        Ok(())
+    }
+
+    /// Nothing is written until there is something to say, so a file that cannot be read leaves no half document.
+    fn start(&mut self) -> io::Result<()> {
+        self.started = true;
+        field(&mut self.out, "{\"format\":", &self.files.last().map(|file| &file.format))?;
+        self.out.write_all(b",\"graphs\":[\n")
+    }
+
+    fn graph(&mut self, unit: usize, heading: &Heading, unique_from_previous: Option<u32>) -> io::Result<()> {
+        if !(self.phases)(heading) {
+            return Ok(());
+        }
+        if self.started { self.out.write_all(b",\n") } else { self.start() }?;
+        let timeline = &self.dump.timelines[self.cursor.timeline(unit)];
+        self.files[timeline.file].graphs += 1;
+        field(&mut self.out, "{\"unit\":", &timeline.unit.name)?;
+        field(&mut self.out, ",\"phase\":", &heading.name)?;
+        field(&mut self.out, ",\"unique_from_previous\":", &unique_from_previous)?;
+        self.out.write_all(b",")?;
+        self.out.write_all(&self.latest[unit][1..])
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        if !self.started {
+            self.start()?;
+        }
+        let timelines = &self.dump.timelines;
+        field(&mut self.out, "\n],\n\"counters\":", &Counters::of(timelines).named().collect::<BTreeMap<_, _>>())?;
+        field(&mut self.out, ",\n\"findings\":", &finding_rows(timelines, self.phases))?;
+        field(&mut self.out, ",\n\"files\":", &self.files)?;
+        field(&mut self.out, ",\n\"warnings\":", &self.dump.warnings)?;
+        self.out.write_all(b"}\n")?;
+        self.out.flush()
+    }
+}
+
+fn field(out: &mut impl Write, lead: &str, value: &impl Serialize) -> io::Result<()> {
+    out.write_all(lead.as_bytes())?;
+    write_json(out, value)
+}
+
+/// Reads a dump of any format, packed or not, and writes the JSON that `irscope report` prints for it.
+///
+/// It fails if no graph at all can be read. Any other trouble is among the report's `warnings`.
+pub fn write_report(dump: impl io::Read + io::Seek, name: &str, out: impl Write) -> Result<(), Error> {
+    let mut report = Report::new(out, &|_| true);
+    digest(dump, name, Detail::Numbers, &mut |event| Ok(report.add(event.map(|fresh| Row::new(&fresh)))?))?;
+    Ok(report.finish()?)
+}

@@ -1,0 +1,77 @@
+//! All that a user can do to a view.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use crate::view_state::{
+    Against, Colour, Fold, Lens, Metric, ProbabilityEdit, Scope, Subject, Switch, TableId, View, ViewState,
+};
+
+/// One change of the view state. Most come from the core itself, on the widget that offers them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Action {
+    All(Vec<Action>),
+    Restore(Box<ViewState>),
+    Unit(usize),
+    Step(usize),
+    /// Goes to the next phase that changed something, or back if false.
+    Onward(bool),
+    NextUnit(bool),
+    View(View),
+    Finding(usize),
+    Select(Option<Subject>),
+    /// Selects something and brings it into sight, in another view if need be.
+    Reveal(Subject),
+    /// Selects what is drawn at a point.
+    Pick(f32, f32),
+    /// Folds or unfolds what is drawn at a point, or shows a node's neighbours.
+    Expand(f32, f32),
+    /// Selects the selected node's first input, or its first user if true.
+    Follow(bool),
+    /// Selects the next box in reading order, or the previous if false.
+    NextBox(bool),
+    /// Narrows the graph to the selection's neighbourhood, or grows that.
+    Neighbours,
+    FoldSelection,
+    Colour(Colour),
+    NextColour,
+    Against(Option<Against>),
+    ToggleDiff,
+    SecondRun(Option<usize>),
+    Search(String),
+    NextHit(bool),
+    Flip(Switch),
+    Focus(Vec<Lens>),
+    Widen(Lens),
+    Fold(Fold),
+    Edit(ProbabilityEdit),
+    UndoEdit,
+    /// Moves INIT, EARLY or LATE, by its place in that order, to the current phase.
+    MoveStage(usize),
+    ResetStages,
+    Metric(Metric),
+    Scope(Scope),
+    Sort(TableId, String),
+    Filter(TableId, String),
+    /// Follows the selected node through all phases, however long that takes.
+    Trace,
+    Note(String),
+    Fit,
+}
+
+impl Action {
+    /// Shows only this part of the graph.
+    pub fn show(lens: Lens) -> Self {
+        Action::All(vec![Action::View(View::Graph), Action::Focus(vec![lens])])
+    }
+
+    /// Shows the nodes that a search finds, with their neighbours.
+    pub fn show_search(search: String) -> Self {
+        Action::All(vec![Action::Search(search), Action::show(Lens::Hits)])
+    }
+
+    pub fn then(self, next: Action) -> Self {
+        Action::All(vec![self, next])
+    }
+}

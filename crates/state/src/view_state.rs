@@ -1,0 +1,219 @@
+//! All that decides what the page shows, as one value. The address, back and forward, links and bundles hold it.
+
+use serde::{Deserialize, Serialize};
+use tsify::Tsify;
+
+use irscope_analysis::dynamics::Edit;
+use irscope_ir::Graph;
+
+/// The view state. Stored links hold it as JSON, so a field may be added but never renamed or given a new meaning.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
+#[serde(default)]
+pub struct ViewState {
+    /// A place among the dump's timelines.
+    pub unit: usize,
+    /// A place among that timeline's steps.
+    pub step: usize,
+    pub view: View,
+    pub selection: Option<Subject>,
+    pub colour: Colour,
+    /// The graph that this one is compared with.
+    pub against: Option<Against>,
+    /// The first timeline of the newer run, when the dump is two runs.
+    pub second_run: Option<usize>,
+    pub search: String,
+    /// The switches that are not as they start.
+    pub flipped: Vec<Switch>,
+    /// The parts of the graph to show. None means all of it.
+    pub focus: Vec<Lens>,
+    /// The folds that are not as they start: a large graph starts folded, a small one open.
+    pub refolded: Vec<Fold>,
+    pub edits: Vec<ProbabilityEdit>,
+    /// The units whose INIT, EARLY and LATE the user has moved, with their steps.
+    pub stages: Vec<(usize, [usize; 3])>,
+    pub metric: Metric,
+    pub scope: Scope,
+    pub tables: Vec<TableState>,
+    pub camera: Option<Camera>,
+    pub note: String,
+}
+
+/// The six tabs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum View {
+    #[default]
+    Graph,
+    Loops,
+    Sharing,
+    Evolution,
+    Constants,
+    Phases,
+}
+
+/// Something in a graph, by the dump's own name for it. A loop goes by its header block.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Subject {
+    Node(String),
+    Block(String),
+    Group(String),
+}
+
+/// What a node's colour tells.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Colour {
+    /// Change in a diff, else hotness if the graph has loops, else sharing.
+    #[default]
+    Fitting,
+    Sharing,
+    Uses,
+    Visits,
+    Hotness,
+    Kind,
+    Change,
+}
+
+/// The other side of a diff.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Against {
+    /// The unit as it was before it last changed.
+    Previous,
+    Step(usize),
+    /// The same unit and phase in the older run.
+    OtherRun,
+}
+
+/// Something that can be shown or hidden. Hiding never changes a count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Switch {
+    States,
+    Bookkeeping,
+    ColdPaths,
+    ValueEdges,
+    ControlEdges,
+    EffectEdges,
+    AssociationEdges,
+    RepeatedConstants,
+    /// The instructions inside the blocks of the Loops view.
+    Instructions,
+    /// Whether everything starts folded.
+    Overview,
+}
+
+/// A part of a graph. Nodes and loop headers go by name.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Lens {
+    Inputs(String),
+    Uses(String),
+    BackwardSlice(String),
+    ForwardSlice(String),
+    /// The nodes equal to this one, with their inputs.
+    Equal(String),
+    /// The path that brings this node most of its visits.
+    Blowup(String),
+    Loop(String),
+    Group(String),
+    Class(String),
+    Hot,
+    Changes,
+    Hits,
+}
+
+/// A part of a graph that can be drawn as one box.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fold {
+    Block(String),
+    Loop(String),
+    Group(String),
+}
+
+/// A probability that the user has set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct ProbabilityEdit {
+    pub block: String,
+    pub successor: usize,
+    pub probability: f64,
+}
+
+impl ProbabilityEdit {
+    /// The edits whose blocks this graph has.
+    pub fn resolve(edits: &[Self], graph: &Graph) -> Vec<Edit> {
+        let resolve = |&Self { ref block, successor, probability }: &Self| {
+            Some(Edit { block: graph.find_block(block)?, successor, probability })
+        };
+        edits.iter().filter_map(resolve).collect()
+    }
+}
+
+/// What the class × phase heatmap counts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Metric {
+    #[default]
+    Nodes,
+    Duplicates,
+    Uses,
+}
+
+/// How much the constant pool and the counters cover.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scope {
+    #[default]
+    Graph,
+    Unit,
+    Dump,
+}
+
+/// The page's lists.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum TableId {
+    Units,
+    Phases,
+    Counters,
+    Changes,
+    Methods,
+    Hits,
+    Loops,
+    Duplicates,
+    EqualGroups,
+    Recurrences,
+    Constants,
+    Tallies,
+    Source,
+    RunUnits,
+    RunChanges,
+}
+
+/// How the user has sorted and filtered a list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct TableState {
+    pub table: TableId,
+    /// A column's title, and whether the largest comes first.
+    pub sort: Option<(String, bool)>,
+    pub filter: String,
+}
+
+/// Where the user looks. It is tied to a box, so that it finds the same place in another layout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
+pub struct Camera {
+    pub anchor: Option<Subject>,
+    /// From the anchor's centre, or from the drawing's corner, to the middle of the window.
+    pub x: f32,
+    pub y: f32,
+    pub zoom: f32,
+}
+
+impl ViewState {
+    /// Whether a switch is on, given how it starts.
+    pub fn is_on(&self, switch: Switch, at_first: bool) -> bool {
+        self.flipped.contains(&switch) != at_first
+    }
+}

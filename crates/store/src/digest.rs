@@ -1,0 +1,186 @@
+//! Turns what a reader hands over into events, noticing graphs that did not change.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::timeline::Heading;
+use irscope_analysis::Study;
+use irscope_analysis::summary::Summary;
+use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+use irscope_read::{Detail, Error, Sink};
+
+/// One thing learnt from a file. Units are numbered from 0 in each file; `G` stands for a new graph.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Event<G> {
+    File { name: String, format: String },
+    Unit(Unit),
+    Phase { unit: usize, heading: Heading, content: Content<G> },
+    Stage { unit: usize, stage: Stage, nth: usize },
+    Source { unit: usize, source: Source },
+    Warning(String),
+}
+
+/// What a phase printed.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Content<G> {
+    Nothing,
+    /// The unit's previous graph again.
+    Same,
+    New(G),
+}
+
+impl<G> Event<G> {
+    /// Does the work on a new graph. Events do not depend on each other here, so any thread may.
+    pub fn map<T>(self, work: impl FnOnce(G) -> T) -> Event<T> {
+        match self {
+            Event::File { name, format } => Event::File { name, format },
+            Event::Unit(unit) => Event::Unit(unit),
+            Event::Phase { unit, heading, content } => {
+                let content = match content {
+                    Content::Nothing => Content::Nothing,
+                    Content::Same => Content::Same,
+                    Content::New(graph) => Content::New(work(graph)),
+                };
+                Event::Phase { unit, heading, content }
+            }
+            Event::Stage { unit, stage, nth } => Event::Stage { unit, stage, nth },
+            Event::Source { unit, source } => Event::Source { unit, source },
+            Event::Warning(message) => Event::Warning(message),
+        }
+    }
+}
+
+/// A graph that differs from its unit's previous one, not yet analysed.
+#[derive(Debug)]
+pub struct Fresh {
+    pub graph: Arc<Graph>,
+    pub previous: Option<Arc<Graph>>,
+    /// How many different graphs the unit has had before.
+    pub nth: usize,
+}
+
+impl Fresh {
+    pub fn analyse(&self) -> (Study, Summary) {
+        let study = Study::new(self.graph.clone(), &[]);
+        let summary = Summary::new(&study, self.previous.as_deref());
+        (study, summary)
+    }
+}
+
+/// Takes each event; an error stops the reading.
+pub type Listener<'a> = &'a mut dyn FnMut(Event<Fresh>) -> Result<(), Error>;
+
+/// Reads one file or archive. It fails only if no graph at all could be read: later trouble is a warning.
+pub fn digest(
+    input: impl std::io::Read + std::io::Seek,
+    name: &str,
+    detail: Detail,
+    listener: Listener,
+) -> Result<(), Error> {
+    let mut sink = Digest {
+        listener,
+        detail,
+        file: name.to_owned(),
+        numbers: HashMap::default(),
+        latest: Vec::new(),
+        early_warnings: Some(Vec::new()),
+    };
+    let outcome = irscope_read::read(input, name, &mut sink);
+    match (outcome, sink.early_warnings.take()) {
+        (Err(Error::Stopped), _) => Err(Error::Stopped),
+        (Err(error), Some(warnings)) => Err(Error::Invalid(explain(&sink.file, &error.to_string(), warnings.first()))),
+        (Ok(()), Some(warnings)) => {
+            Err(Error::Invalid(warnings.into_iter().next().unwrap_or_else(|| format!("{name}: it holds no graph"))))
+        }
+        (Err(error), None) => (sink.listener)(Event::Warning(format!("{}: {error}", sink.file))),
+        (Ok(()), None) => Ok(()),
+    }
+}
+
+/// A reader may fail only because it had to leave out every graph. Then its first warning has the cause and the place.
+fn explain(file: &str, error: &str, warning: Option<&String>) -> String {
+    let is_news = |warning: &&String| !error.contains(warning.trim_start_matches(file).trim_start_matches(": "));
+    warning.filter(is_news).map_or_else(|| format!("{file}: {error}"), |warning| format!("{warning}; {error}"))
+}
+
+struct Digest<'a> {
+    listener: Listener<'a>,
+    detail: Detail,
+    file: String,
+    numbers: HashMap<Unit, usize>,
+    /// Each open unit's last graph, and how many it has had.
+    latest: Vec<(Option<Arc<Graph>>, usize)>,
+    /// Held back until the first graph, and `None` from then on. If no graph comes, they are the error.
+    early_warnings: Option<Vec<String>>,
+}
+
+impl Digest<'_> {
+    /// A listener that wants no more says so again at the next phase, which is where readers can stop.
+    fn tell(&mut self, event: Event<Fresh>) {
+        (self.listener)(event).ok();
+    }
+
+    fn number(&mut self, unit: &Unit) -> usize {
+        if let Some(&number) = self.numbers.get(unit) {
+            return number;
+        }
+        self.numbers.insert(unit.clone(), self.latest.len());
+        self.latest.push((None, 0));
+        self.tell(Event::Unit(unit.clone()));
+        self.latest.len() - 1
+    }
+}
+
+impl Sink for Digest<'_> {
+    fn detail(&self) -> Detail {
+        self.detail
+    }
+
+    fn file(&mut self, name: &str, format: &'static str) {
+        self.numbers.clear();
+        self.latest.clear();
+        name.clone_into(&mut self.file);
+        self.tell(Event::File { name: name.to_owned(), format: format.to_owned() });
+    }
+
+    fn phase(&mut self, unit: &Unit, Phase { name, pass, path, graph }: Phase) -> Result<(), Error> {
+        let unit = self.number(unit);
+        let (latest, count) = &mut self.latest[unit];
+        let content = graph.map_or(Content::Nothing, |graph| match latest.replace(graph.clone()) {
+            Some(previous) if Arc::ptr_eq(&previous, &graph) || previous == graph => Content::Same,
+            previous => Content::New(Fresh { graph, previous, nth: std::mem::replace(count, *count + 1) }),
+        });
+        if matches!(content, Content::New(_)) {
+            for warning in self.early_warnings.take().into_iter().flatten() {
+                self.tell(Event::Warning(warning));
+            }
+        }
+        (self.listener)(Event::Phase { unit, heading: Heading { name, pass, path }, content })
+    }
+
+    fn stage(&mut self, unit: &Unit, stage: Stage, nth: usize) {
+        let unit = self.number(unit);
+        self.tell(Event::Stage { unit, stage, nth });
+    }
+
+    fn source(&mut self, unit: &Unit, source: Source) {
+        let unit = self.number(unit);
+        self.tell(Event::Source { unit, source });
+    }
+
+    fn close(&mut self, unit: &Unit) {
+        if let Some(number) = self.numbers.remove(unit) {
+            self.latest[number].0 = None;
+        }
+    }
+
+    fn warn(&mut self, message: String) {
+        let message = format!("{}: {message}", self.file);
+        match &mut self.early_warnings {
+            Some(warnings) => warnings.push(message),
+            None => self.tell(Event::Warning(message)),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! How a unit's last graph differs between two runs.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::load_unless_identical;
+use crate::timeline::Snapshot;
+use irscope_analysis::dynamics::{Basis, Dynamics};
+use irscope_analysis::structure::{ClassChange, Diff, constants};
+use irscope_ir::{BlockId, Graph};
+
+/// Frequencies within this share of each other are the same.
+const TOLERANCE: f64 = 0.01;
+
+/// The differences between a unit's last graphs. Only the sizes are known if the graphs were not kept.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Outcome {
+    pub nodes: [u32; 2],
+    pub classes: Vec<ClassChange>,
+    pub loops: Vec<LoopChange>,
+    /// The largest change first.
+    pub constants: Vec<ConstantChange>,
+}
+
+/// A loop that came, went, or runs another number of times.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LoopChange {
+    pub old: Option<LoopFigure>,
+    pub new: Option<LoopFigure>,
+}
+
+/// A loop in one run.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct LoopFigure {
+    pub header: String,
+    pub frequency: f64,
+    pub source: Basis,
+}
+
+/// A constant whose lookups differ.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct ConstantChange {
+    #[serde(rename = "type")]
+    pub ty: String,
+    pub value: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bits: Option<String>,
+    pub old: u32,
+    pub new: u32,
+}
+
+impl Outcome {
+    pub(super) fn new(snapshots: [&Snapshot; 2]) -> Self {
+        let nodes = snapshots.map(|snapshot| snapshot.summary.unique);
+        let Some([old, new]) = load_unless_identical(snapshots) else { return Outcome { nodes, ..Self::default() } };
+        let diff = Diff::matching(&old, &new);
+        let (loops, constants) = (loop_changes([&old, &new], &diff), constant_changes([&old, &new]));
+        Outcome { nodes, classes: diff.by_class().to_vec(), loops, constants }
+    }
+}
+
+fn loop_figures(graph: &Graph) -> Vec<(BlockId, LoopFigure)> {
+    let Dynamics { flow, frequencies, .. } = Dynamics::new(graph, &[]);
+    let natural = flow.loops().iter_enumerated().filter(|(_, found)| !found.irreducible);
+    let figures = natural.map(|(id, found)| {
+        let (header, runs) = (graph.block_name(found.header).into_owned(), frequencies.of_loop(id));
+        (found.header, LoopFigure { header, frequency: runs.frequency, source: runs.basis })
+    });
+    figures.collect()
+}
+
+fn loop_changes(graphs: [&Graph; 2], diff: &Diff) -> Vec<LoopChange> {
+    let [old, new] = graphs.map(loop_figures);
+    let mut unpaired: HashMap<BlockId, LoopFigure> = old.iter().cloned().collect();
+    let mut changes = Vec::new();
+    for (header, new) in new {
+        let old = diff.block_before_of(header).and_then(|header| unpaired.remove(&header));
+        if old.as_ref().is_none_or(|old| (new.frequency / old.frequency - 1.0).abs() > TOLERANCE) {
+            changes.push(LoopChange { old, new: Some(new) });
+        }
+    }
+    let gone = old.into_iter().filter(|(header, _)| unpaired.contains_key(header));
+    changes.extend(gone.map(|(_, old)| LoopChange { old: Some(old), new: None }));
+    changes
+}
+
+fn constant_changes(graphs: [&Graph; 2]) -> Vec<ConstantChange> {
+    let pools = graphs.map(|graph| constants(graph, &|_| 1.0));
+    let mut rows = BTreeMap::new();
+    for (side, pool) in pools.iter().enumerate() {
+        for constant in pool {
+            rows.entry(constant.key()).or_insert((constant, [0, 0])).1[side] = constant.uses;
+        }
+    }
+    let changes = rows.into_values().filter(|(_, [old, new])| old != new).map(|(constant, [old, new])| {
+        ConstantChange { ty: constant.ty.clone(), value: constant.value.clone(), bits: constant.bits.clone(), old, new }
+    });
+    let mut changes: Vec<_> = changes.collect();
+    changes.sort_by_key(|change| Reverse(change.old.abs_diff(change.new)));
+    changes
+}

@@ -1,0 +1,60 @@
+//! The Graph view.
+
+use super::Page;
+use crate::Action;
+use crate::context::{Context, Current};
+use crate::picture::sight::{SWITCHES, is_on};
+use crate::picture::{Picture, nodes};
+use crate::widget::{Offer, Offers, Widget};
+use irscope_state::{Against, Colour, Lens, Switch, View, ViewState};
+
+pub const COLOURS: [(Colour, &str); 6] = [
+    (Colour::Hotness, "Hotness"),
+    (Colour::Sharing, "Sharing"),
+    (Colour::Uses, "Uses"),
+    (Colour::Visits, "Visits"),
+    (Colour::Kind, "Kind"),
+    (Colour::Change, "Change"),
+];
+
+pub fn page(context: Context, current: &Current) -> Page {
+    let (state, graph) = (context.state, current.shown.graph());
+    if graph.nodes().is_empty() && graph.blocks().is_empty() {
+        return Page::empty("This graph has no nodes.");
+    }
+    let picture = nodes::picture(current, state);
+    let switches = SWITCHES.map(|(switch, name, _)| Offer::new(name, Action::Flip(switch)).on(is_on(state, switch)));
+    let mut toolbar = vec![Widget::choice("Colour", current.colour, &COLOURS, Action::Colour)];
+    toolbar.extend(narrowing(state, current, &picture, switches.to_vec()));
+    let sheet = match picture.figures.is_empty() {
+        true => vec![Widget::Text("Nothing is in sight with these switches and this focus.".to_owned())],
+        false => Vec::new(),
+    };
+    Page { toolbar, picture: sheet.is_empty().then_some(picture), sheet, ..Page::default() }
+}
+
+/// The controls that cut a picture down, and that undo that.
+pub fn narrowing(state: &ViewState, current: &Current, picture: &Picture, mut switches: Vec<Offer>) -> [Widget; 2] {
+    let only = |name: &str, lens: Lens| {
+        let is_on = state.focus == [lens.clone()];
+        Offer::new(name, Action::Focus(if is_on { Vec::new() } else { vec![lens] })).on(is_on)
+    };
+    switches.push(Offer::new("Overview: fold all", Action::Flip(Switch::Overview)).on(picture.is_overview));
+    let mut buttons = Vec::new();
+    if current.compared.is_some() && state.view == View::Graph {
+        buttons.push(only("Changes only", Lens::Changes));
+    } else if !current.shown.flow().loops().is_empty() {
+        buttons.push(only("Hot paths", Lens::Hot));
+    }
+    if state.second_run.is_some_and(|first| state.unit >= first) {
+        let is_on = state.against == Some(Against::OtherRun);
+        buttons.push(Offer::new("Against old run", Action::Against((!is_on).then_some(Against::OtherRun))).on(is_on));
+    }
+    if !state.focus.is_empty() {
+        buttons.push(Offer::new("Show all", Action::Focus(Vec::new())));
+    }
+    if !state.edits.is_empty() {
+        buttons.push(Offer::new("Undo edit", Action::UndoEdit));
+    }
+    [Widget::Switches(Offers { label: "Show".to_owned(), offers: switches }), Widget::Buttons(buttons)]
+}

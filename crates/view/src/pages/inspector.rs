@@ -1,0 +1,195 @@
+//! The inspector: all that is known of the selection, or of the graph when nothing is selected.
+
+use super::{loops, methods, phases, source};
+use crate::Action;
+use crate::context::{Context, Current};
+use crate::label;
+use crate::picture::{block_title, loop_title};
+use crate::table::{Cell, Row, Table};
+use crate::widget::{Offer, Widget};
+use irscope_analysis::dynamics::Evolution;
+use irscope_analysis::words::{figure, file_name};
+use irscope_ir::{Identity, NodeId, Op, Scalar};
+use irscope_state::{Fold, Lens, Subject, TableId, View};
+
+const MOST_LINKS: usize = 30;
+
+/// `lists` are the view's own, which stay on top so that a click on one does not move it.
+pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution, lists: Vec<Widget>) -> Vec<Widget> {
+    let mut widgets = Vec::from_iter(hits(context, current));
+    widgets.extend(lists);
+    let source = source::source(context, current).filter(|_| matches!(context.state.view, View::Graph | View::Loops));
+    widgets.extend(source);
+    match (current.node, current.block, &context.state.selection) {
+        (Some(node), ..) => widgets.extend(node_details(context, current, evolution, node)),
+        (_, Some(block), _) => widgets.extend(loops::block_details(current, block)),
+        (.., Some(Subject::Group(name))) => {
+            let only = Offer::new("Only this module", Action::show(Lens::Group(name.clone())));
+            let fold = Offer::new("Fold or unfold", Action::Fold(Fold::Group(name.clone())));
+            widgets.extend([Widget::heading(name), Widget::Buttons(vec![only, fold])]);
+        }
+        (.., selection) => {
+            if let Some(Subject::Node(name) | Subject::Block(name)) = selection {
+                widgets.push(Widget::note(format!("The selection, {name}, is not in this graph.")));
+            }
+            widgets.extend(graph_details(context, current));
+        }
+    }
+    widgets
+}
+
+fn reveal(current: &Current, node: NodeId) -> Action {
+    Action::Reveal(current.subject(node))
+}
+
+fn hits(context: Context, current: &Current) -> Option<Widget> {
+    if context.state.search.trim().is_empty() {
+        return None;
+    }
+    let graph = current.shown.graph();
+    let rows = current.hits.iter().map(|&hit| {
+        Row::new(vec![Cell::text(graph.node_name(hit)), Cell::text(label::title(graph, hit))], reveal(current, hit))
+    });
+    let table = Table::new(TableId::Hits, "Found", &["Id", "Node"], rows.collect());
+    Some(context.table(table, current.node.map(|node| reveal(current, node))))
+}
+
+fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
+    let (shown, step) = (&*current.shown, &context.timeline().steps[context.state.step]);
+    let summary = step.summary().cloned().unwrap_or_default();
+    let count = |count: usize| if count == 0 { String::new() } else { figure(count as f64) };
+    let matched = if shown.graph().identity() == Identity::Matched { " (matched)" } else { "" };
+    let new = summary.unique_from_previous.map(|new| if step.changed { new } else { 0 });
+    let mut widgets = Vec::new();
+    widgets.extend(current.compared.iter().flat_map(|compared| phases::changes(context, current, compared)));
+    widgets.push(Widget::heading("This graph"));
+    widgets.push(Widget::facts([
+        ("Phase", step.heading.name.clone()),
+        ("Unique", figure(summary.unique.into())),
+        ("Distinct", figure(summary.nonequivalent.into())),
+        ("New in this phase", new.map(|new| figure(new.into()) + matched).unwrap_or_default()),
+        ("Redundant", count(summary.signs.redundant as usize)),
+        ("Weighted size", if summary.has_blocks { super::timeline::weighted(&summary) } else { String::new() }),
+        ("Blocks", count(shown.graph().blocks().len())),
+        ("Loops", count(shown.flow().loops().len())),
+    ]));
+    widgets.extend(methods::methods(context, current));
+    if matches!(context.state.view, View::Graph | View::Loops) {
+        widgets.push(Widget::note("Click a box to inspect it. Scroll or drag to pan, and hold Ctrl to zoom."));
+    }
+    widgets
+}
+
+/// A node's numbers, for the inspector and for the tip under the pointer.
+pub fn node_facts(current: &Current, id: NodeId) -> Vec<(&'static str, String)> {
+    let (shown, graph) = (&*current.shown, current.shown.graph());
+    let (node, numbers) = (&graph.nodes()[id], shown.numbers(id));
+    let text = |sym| label::cut(&graph.text(sym), 300).into_owned();
+    let guess = if node.block.is_none() { ", if placed as estimated" } else { "" };
+    let mut facts = vec![
+        ("Id", graph.node_name(id).into_owned()),
+        ("Class", text(node.class)),
+        ("Type", text(node.ty)),
+        ("Value", text(node.value)),
+        ("Module", text(node.group)),
+        ("Runs per call", shown.place(id).map(|block| loops::runs_text(shown, block) + guess).unwrap_or_default()),
+        ("Uses", figure(numbers.uses.into())),
+        ("Equal nodes", figure(numbers.equal.into())),
+        ("Visits as a tree", figure(numbers.visits)),
+    ];
+    facts.retain(|fact| !fact.1.is_empty());
+    facts
+}
+
+fn node_details(context: Context, current: &Current, evolution: &mut Evolution, id: NodeId) -> Vec<Widget> {
+    let (shown, graph) = (&*current.shown, current.shown.graph());
+    let mut facts = node_facts(current, id);
+    let is_integer = matches!(graph.nodes()[id].scalar, Scalar::Integer(2..));
+    if is_integer && shown.loop_of(id).is_some() {
+        let expr = evolution.simplified(id);
+        facts.push(("Evolution", evolution.formula(expr)));
+    }
+    let mut widgets = vec![Widget::heading(label::described(graph, id))];
+    let line = graph.text(graph.notes(id).line);
+    widgets.extend((!line.is_empty()).then(|| Widget::Code(label::cut(line.trim(), 2000).into_owned())));
+    widgets.extend([Widget::facts(facts), Widget::Buttons(node_buttons(current, id, is_integer))]);
+    if let Some(block) = graph.nodes()[id]
+        .block
+        .filter(|&block| graph.nodes()[id].op == Op::Branch || shown.members(block).last() == Some(&id))
+    {
+        widgets.extend(loops::branches(shown, block));
+    }
+    let link = |node| Offer::new(label::described(graph, node), reveal(current, node));
+    let inputs = graph.inputs(id).iter().map(|input| {
+        let from = input.from.map(|block| format!("from {}", block_title(graph, block)));
+        link(input.node).detail(from.unwrap_or_else(|| graph.text(input.role).into_owned()))
+    });
+    let (uses, equal) = (shown.study.uses.of(id), shown.study.equivalence.members(id));
+    let block = shown
+        .place(id)
+        .map(|block| Offer::new(block_title(graph, block), Action::Reveal(current.block_subject(block))));
+    let around = shown.loop_of(id).map(|around| {
+        Offer::new(
+            loop_title(shown, around),
+            Action::Reveal(current.block_subject(shown.flow().loops()[around].header)),
+        )
+    });
+    links(&mut widgets, "Inputs", inputs);
+    links(&mut widgets, "Uses", uses.iter().map(|&user| link(user)));
+    links(&mut widgets, "Equal to", equal.iter().filter(|&&other| other != id).map(|&other| link(other)));
+    links(&mut widgets, "Inside", block.into_iter().chain(around));
+    widgets.push(Widget::heading("History"));
+    widgets.push(context.history.map_or_else(
+        || Widget::Buttons(vec![Offer::new("Follow through all phases", Action::Trace)]),
+        |history| Widget::Links(history.to_vec()),
+    ));
+    widgets.extend(dump_details(current, id));
+    widgets
+}
+
+fn node_buttons(current: &Current, id: NodeId, is_integer: bool) -> Vec<Offer> {
+    let (name, numbers) = (|| current.shown.graph().node_name(id).into_owned(), current.shown.numbers(id));
+    let mut offers = vec![
+        Offer::new("Neighbours", Action::Neighbours),
+        Offer::new("+ Inputs", Action::Widen(Lens::Inputs(name()))),
+        Offer::new("+ Uses", Action::Widen(Lens::Uses(name()))),
+        Offer::new("Backward slice", Action::show(Lens::BackwardSlice(name()))),
+        Offer::new("Forward slice", Action::show(Lens::ForwardSlice(name()))),
+    ];
+    offers.extend((numbers.equal > 1).then(|| Offer::new("Equal nodes", Action::show(Lens::Equal(name())))));
+    offers.extend((numbers.visits > 2.0).then(|| Offer::new("Why so many visits", Action::show(Lens::Blowup(name())))));
+    offers.extend(is_integer.then(|| Offer::new("Evolution", Action::View(View::Evolution))));
+    offers
+}
+
+fn links(widgets: &mut Vec<Widget>, title: &str, mut offers: impl Iterator<Item = Offer>) {
+    let listed: Vec<Offer> = offers.by_ref().take(MOST_LINKS).collect();
+    if !listed.is_empty() {
+        widgets.extend([Widget::heading(title), Widget::Links(listed)]);
+        widgets.extend(offers.next().map(|_| Widget::note(format!("Only the first {MOST_LINKS} are listed."))));
+    }
+}
+
+/// A node's source position and properties, as the dump gives them.
+fn dump_details(current: &Current, id: NodeId) -> Vec<Widget> {
+    let graph = current.shown.graph();
+    let stack = graph.inlining_stack(graph.notes(id).position).take(MOST_LINKS).map(|at| {
+        let at = graph.positions()[at];
+        let numbers: String =
+            [at.line, at.column].into_iter().take_while(|&n| n > 0).map(|n| format!(":{n}")).collect();
+        format!("{} {}{numbers}", graph.text(at.method), file_name(&graph.text(at.file))).trim().to_owned()
+    });
+    let stack = stack.collect::<Vec<_>>().join("\n  inlined in ");
+    let text = |sym| label::cut(&graph.text(sym), 500).into_owned();
+    let properties: Vec<_> =
+        graph.properties(id).iter().take(200).map(|&(name, value)| (text(name), text(value))).collect();
+    let sections = [
+        ("Source", !stack.is_empty(), Widget::Code(stack)),
+        ("Properties", !properties.is_empty(), Widget::Facts(properties)),
+    ];
+    sections
+        .into_iter()
+        .filter(|section| section.1)
+        .flat_map(|(title, _, body)| [Widget::heading(title), body])
+        .collect()
+}

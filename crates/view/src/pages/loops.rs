@@ -1,0 +1,215 @@
+//! The Loops view, and the answer to "why is this hot?".
+
+use index_vec::{IndexVec, index_vec};
+
+use super::Page;
+use crate::Action;
+use crate::context::{Context, Current};
+use crate::label::{basis_name, brief, chance, marked, precise};
+use crate::paint::Scale;
+use crate::picture::sight::is_on;
+use crate::picture::{block_title, blocks, loop_title};
+use crate::shown::Shown;
+use crate::svg::charts::{self, Span, Tile};
+use crate::table::{Cell, Row, Table};
+use crate::widget::{Offer, ProbabilityField, Widget};
+use irscope_analysis::dynamics::{LoopId, SATURATION};
+use irscope_analysis::signs::{is_stale_block, is_stale_loop};
+use irscope_analysis::words::{count_of, percent};
+use irscope_ir::BlockId;
+use irscope_state::{Fold, Lens, ProbabilityEdit, Switch, TableId, View};
+
+const MOST_LISTED: usize = 24;
+
+pub fn page(context: Context, current: &Current) -> Page {
+    let (state, shown) = (context.state, &*current.shown);
+    if shown.graph().blocks().is_empty() {
+        return Page::empty("This graph has no control flow, so it has no blocks or loops.");
+    }
+    let picture = blocks::picture(current, state);
+    let switches = vec![
+        Offer::new("Instructions", Action::Flip(Switch::Instructions)).on(blocks::lists_instructions(shown, state)),
+        Offer::new("Cold paths", Action::Flip(Switch::ColdPaths)).on(is_on(state, Switch::ColdPaths)),
+    ];
+    let toolbar = super::graph::narrowing(state, current, &picture, switches).to_vec();
+    let (overlay, inspector) = match shown.flow().loops().is_empty() {
+        true => (Vec::new(), vec![Widget::note("This graph has no loops.")]),
+        false => (vec![icicle(current)], vec![table(context, current)]),
+    };
+    Page { toolbar, picture: Some(picture), overlay, inspector, ..Page::default() }
+}
+
+fn reveal(current: &Current, block: BlockId) -> Action {
+    Action::Reveal(current.block_subject(block))
+}
+
+fn table(context: Context, current: &Current) -> Widget {
+    let (shown, heat) = (&*current.shown, Scale::of_blocks(&current.shown));
+    let mut loops: Vec<_> = shown.flow().loops().iter_enumerated().collect();
+    loops.sort_by(|a, b| shown.runs(b.1.header).0.total_cmp(&shown.runs(a.1.header).0));
+    let rows = loops.into_iter().map(|(id, found)| {
+        let (per_entry, paint) = (shown.loop_frequency(id), heat.block(shown, found.header));
+        let (_, is_stale) = loop_record(shown, id);
+        let cells = vec![
+            Cell::text(shown.loop_name(id) + if is_stale { " ⚠" } else { "" }),
+            Cell::number(found.depth),
+            Cell::shown_as(per_entry.frequency, marked(brief(per_entry.frequency), per_entry.basis)),
+            Cell::shown_as(shown.runs(found.header).0, paint.badge).fill(paint.fill),
+        ];
+        Row::new(cells, reveal(current, found.header))
+    });
+    let table = Table::new(TableId::Loops, "Loops", &["Header", "Depth", "Per entry", "Per call"], rows.collect());
+    context.table(table, current.block.map(|block| reveal(current, block)))
+}
+
+/// The loop nest, each loop as wide as its share of all the nodes that run.
+fn icicle(current: &Current) -> Widget {
+    let (shown, heat) = (&*current.shown, Scale::of_blocks(&current.shown));
+    let loops = shown.flow().loops();
+    let mut work: IndexVec<LoopId, f64> = index_vec![0.0; loops.len()];
+    let mut total = 0.0;
+    for block in shown.graph().blocks().indices() {
+        let own = shown.runs(block).0 * shown.members(block).len().max(1) as f64;
+        total += own;
+        shown.flow().innermost(block).into_iter().for_each(|id| work[id] += own);
+    }
+    for (id, found) in loops.iter_enumerated().rev() {
+        found.parent.into_iter().for_each(|parent| work[parent] += work[id]);
+    }
+    // For each loop and last for the whole graph: its depth, and where its next child starts.
+    let mut cursors = vec![(0, 0.0); loops.len() + 1];
+    let mut spans = Vec::new();
+    for (id, found) in loops.iter_enumerated() {
+        let (parent, share) = (found.parent.map_or(loops.len(), LoopId::index), work[id] / total);
+        let (depth, start) = cursors[parent];
+        (cursors[id.index()], cursors[parent].1) = ((depth + 1, start), start + share);
+        if share > 0.002 && spans.len() < 500 {
+            let text = loop_title(shown, id);
+            let tip = format!("{text}\n{} of all the nodes that run", percent(share));
+            let tile =
+                Tile { fill: heat.block(shown, found.header).fill, text, tip, action: reveal(current, found.header) };
+            let is_selected = current.block == Some(found.header);
+            spans.push(Span { depth, start: start as f32, length: share as f32, is_selected, tile });
+        }
+    }
+    Widget::Chart(charts::icicle(&spans))
+}
+
+/// Such as `9.5, from the dump`.
+pub fn runs_text(shown: &Shown, block: BlockId) -> String {
+    let (runs, basis) = shown.runs(block);
+    let saturation = if shown.is_saturated(block) { "saturated, " } else { "" };
+    format!("{} ({saturation}{})", marked(precise(runs), basis), basis_name(basis))
+}
+
+/// The frequency that the compiler recorded, capped as ours are, and whether it is out of date.
+type Record = (Option<f64>, bool);
+
+fn loop_record(shown: &Shown, id: LoopId) -> Record {
+    let found = &shown.flow().loops()[id];
+    let recorded = shown.graph().blocks()[found.header].recorded_loop_frequency.map(|runs| runs.min(SATURATION));
+    (recorded, is_stale_loop(found, shown.loop_frequency(id), recorded))
+}
+
+fn block_record(shown: &Shown, block: BlockId) -> Record {
+    let recorded = shown.graph().blocks()[block].recorded_frequency.map(|runs| runs.min(SATURATION));
+    (recorded, is_stale_block(shown.runs(block), recorded))
+}
+
+fn record_text((recorded, is_stale): Record) -> String {
+    recorded.map(|recorded| precise(recorded) + if is_stale { " ⚠ disagrees" } else { "" }).unwrap_or_default()
+}
+
+/// The inspector for a block, and for the loop that it heads.
+pub fn block_details(current: &Current, block: BlockId) -> Vec<Widget> {
+    let (shown, graph) = (&*current.shown, current.shown.graph());
+    let (name, headed) = (graph.block_name(block).into_owned(), shown.loop_headed_by(block));
+    let mut widgets = vec![
+        Widget::heading(headed.map_or_else(|| format!("Block {name}"), |id| loop_title(shown, id))),
+        Widget::facts([
+            ("Runs per call", runs_text(shown, block)),
+            ("Compiler's figure", record_text(block_record(shown, block))),
+            ("Nodes", shown.members(block).len().to_string()),
+            ("Reachable", if shown.flow().is_reachable(block) { "" } else { "no" }.to_owned()),
+        ]),
+    ];
+    let search = Action::show_search(crate::search::exactly("block", &name));
+    let mut buttons =
+        vec![Offer::new("Its nodes", search), Offer::new("Fold block", Action::Fold(Fold::Block(name.clone())))];
+    if headed.is_some() {
+        buttons.push(Offer::new("Only this loop", Action::Focus(vec![Lens::Loop(name.clone())])));
+        buttons.push(Offer::new("Fold loop", Action::Fold(Fold::Loop(name))));
+        buttons.push(Offer::new("Evolution", Action::View(View::Evolution)));
+    }
+    widgets.push(Widget::Buttons(buttons));
+    widgets.extend(headed.into_iter().flat_map(|id| why_hot(shown, id)));
+    widgets.extend(branches(shown, block));
+    let around = std::iter::successors(shown.flow().innermost(block), |&id| shown.flow().loops()[id].parent);
+    let around = around.filter(|&id| Some(id) != headed).take(MOST_LISTED);
+    let links: Vec<_> =
+        around.map(|id| Offer::new(loop_title(shown, id), reveal(current, shown.flow().loops()[id].header))).collect();
+    if !links.is_empty() {
+        widgets.extend([Widget::heading("Inside"), Widget::Links(links)]);
+    }
+    widgets
+}
+
+fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
+    let (graph, flow, found) = (shown.graph(), shown.flow(), &shown.flow().loops()[id]);
+    let per_entry = shown.loop_frequency(id);
+    let mut exits = shown.study.dynamics.frequencies.exit_shares(graph, flow, id);
+    exits.sort_by(|a, b| b.2.total_cmp(&a.2));
+    let nest: Vec<LoopId> = std::iter::successors(Some(id), |&id| flow.loops()[id].parent).collect();
+    let product = nest.iter().fold(1.0, |all: f64, &id| (all * shown.loop_frequency(id).frequency).min(SATURATION));
+    let factors = nest.iter().take(MOST_LISTED).rev().map(|&id| precise(shown.loop_frequency(id).frequency));
+    let factors =
+        nest.get(MOST_LISTED).map(|_| "…".to_owned()).into_iter().chain(factors).collect::<Vec<_>>().join(" × ");
+    let explanation = match exits.is_empty() {
+        true => "It has no exit, so its frequency is the cap, 2^500.".to_owned(),
+        false => format!(
+            "An iteration leaves by {} with probability {}, so the header runs {} times for each entry ({}).",
+            count_of(exits.len(), "exit"),
+            precise(exits.iter().map(|exit| exit.2).sum()),
+            marked(precise(per_entry.frequency), per_entry.basis),
+            basis_name(per_entry.basis),
+        ),
+    };
+    let is_nested = nest.len() > 1;
+    let mut widgets = vec![
+        Widget::heading("Why is this hot?"),
+        Widget::Text(explanation),
+        Widget::facts([
+            ("Trip count", per_entry.trip_count.map(|count| count.to_string()).unwrap_or_default()),
+            ("Compiler's figure", record_text(loop_record(shown, id))),
+            ("With outer loops", if is_nested { format!("{factors} = {}", precise(product)) } else { String::new() }),
+            (
+                "Chance to get here",
+                if product < SATURATION { precise(shown.runs(found.header).0 / product) } else { String::new() },
+            ),
+            ("Irreducible", if found.irreducible { "it has several entries" } else { "" }.to_owned()),
+        ]),
+    ];
+    for &(block, successor, share) in exits.iter().take(MOST_LISTED) {
+        let to = block_title(graph, graph.successors(block)[successor].to);
+        let label = format!("Exit {} → {to}, {} of iterations", block_title(graph, block), chance(share));
+        widgets.push(probability_field(shown, block, successor, label));
+    }
+    widgets
+}
+
+/// A field for each way out of a block that splits.
+pub fn branches(shown: &Shown, block: BlockId) -> Vec<Widget> {
+    let graph = shown.graph();
+    let successors = graph.successors(block);
+    let fields = successors.iter().enumerate().take(MOST_LISTED).map(|(place, successor)| {
+        let label = format!("{} → {}", graph.text(successor.label), block_title(graph, successor.to));
+        probability_field(shown, block, place, label)
+    });
+    std::iter::once(Widget::heading("Branch")).chain(fields).filter(|_| successors.len() > 1).collect()
+}
+
+fn probability_field(shown: &Shown, block: BlockId, successor: usize, label: String) -> Widget {
+    let (probability, basis) = shown.probability(block, successor);
+    let current = ProbabilityEdit { block: shown.graph().block_name(block).into_owned(), successor, probability };
+    Widget::Probability(ProbabilityField { label, basis: basis_name(basis), current })
+}

@@ -1,0 +1,121 @@
+//! The Phases view: counts for each phase, the class counters, and the diff by class.
+
+use super::{Page, runs};
+use crate::Action;
+use crate::context::{Compared, Context, Current};
+use irscope_ir::Stage;
+use irscope_store::timeline::Counters;
+
+use crate::search::exactly;
+use crate::table::{Cell, Row, Table};
+use crate::widget::{Offer, Widget};
+use irscope_state::{Against, Lens, Scope, TableId};
+
+pub fn page(context: Context, current: Option<&Current>) -> Page {
+    let state = context.state;
+    let scope = if state.scope == Scope::Dump { Scope::Dump } else { Scope::Unit };
+    let moves = Stage::ALL.map(|stage| Offer::new(format!("{} here", stage.name()), Action::MoveStage(stage as usize)));
+    let reset = (!state.stages.is_empty()).then(|| Offer::new("Reset stages", Action::ResetStages));
+    let toolbar = vec![
+        Widget::choice("Counters of", scope, &[(Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")], Action::Scope),
+        Widget::Buttons(moves.into_iter().chain(reset).collect()),
+    ];
+    let mut sheet = runs::tables(context);
+    sheet.extend([phases(context), counters(context, scope)]);
+    let mut inspector = Vec::new();
+    if current.is_some_and(|current| current.compared.is_none()) {
+        let previous = Action::Against(Some(Against::Previous));
+        let pin = Action::Against(Some(Against::Step(state.step)));
+        let offers =
+            vec![Offer::new("Diff with the previous phase", previous), Offer::new("Diff others with this phase", pin)];
+        inspector.push(Widget::Buttons(offers));
+    }
+    Page { toolbar, sheet, inspector, ..Page::default() }
+}
+
+fn phases(context: Context) -> Widget {
+    let (timeline, stages) = (context.timeline(), context.stages(context.state.unit));
+    let mut size = None;
+    let rows = timeline.steps.iter().enumerate().map(|(place, step)| {
+        let (heading, summary) = (&step.heading, step.summary().cloned().unwrap_or_default());
+        let growth = step
+            .summary()
+            .and_then(|_| size.replace(summary.unique))
+            .map(|was| i64::from(summary.unique) - i64::from(was));
+        let cells = vec![
+            Cell::number(place as u32),
+            Cell::text("  ".repeat(heading.path.len().min(8)) + &heading.pass),
+            Cell::text([&heading.path[..], std::slice::from_ref(&heading.name)].concat().join(" › ")),
+            Cell::text(super::timeline::stage_names(stages, place..place + 1)),
+            Cell::number(summary.unique),
+            Cell::change(growth.unwrap_or(0)),
+            Cell::number(summary.nonequivalent),
+            summary.unique_from_previous.filter(|_| step.changed).map_or_else(Cell::default, Cell::number),
+            Cell::shown_as(summary.weighted, super::timeline::weighted(&summary)),
+        ];
+        Row::new(cells, Action::Step(place)).dim(!step.changed)
+    });
+    let columns = ["#", "Pass", "Heading", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
+    context.table(
+        Table::new(TableId::Phases, "Phases", &columns, rows.collect()).bars(4),
+        Some(Action::Step(context.state.step)),
+    )
+}
+
+fn counters(context: Context, scope: Scope) -> Widget {
+    let (state, timelines) = (context.state, &context.dump.timelines);
+    let run = match state.second_run {
+        Some(first) if state.unit >= first => first..timelines.len(),
+        first => 0..first.unwrap_or(timelines.len()),
+    };
+    let mut counters = Counters::default();
+    for unit in
+        run.filter(|&unit| if scope == Scope::Dump { !timelines[unit].unit.is_auxiliary } else { unit == state.unit })
+    {
+        context.stages(unit).into_iter().for_each(|stages| counters.add(&timelines[unit], stages));
+    }
+    let own_stages = context.stages(state.unit);
+    let rows = Stage::ALL.into_iter().flat_map(|stage| {
+        counters.0.iter().filter(move |(_, counts)| counts[stage as usize] > 0).map(move |(class, counts)| {
+            let (count, first) = (counts[stage as usize], counts[0]);
+            let cells = vec![
+                Cell::text(Counters::name(stage, class)),
+                Cell::number(count as f64),
+                Cell::change(count as i64 - first as i64),
+            ];
+            let show = |stages: [usize; 3]| {
+                Action::Step(stages[stage as usize]).then(Action::show(Lens::Class(class.to_string())))
+            };
+            Row::new(cells, own_stages.map(show))
+        })
+    });
+    context.table(
+        Table::new(TableId::Counters, "Counters", &["Counter", "Nodes", "Since INIT"], rows.collect()).bars(1),
+        None,
+    )
+}
+
+/// The diff, listed by class.
+pub fn changes(context: Context, current: &Current, Compared { diff, place, .. }: &Compared) -> Vec<Widget> {
+    let other = &context.dump.timelines[place.0].steps[place.1].heading;
+    let run = if place.0 == context.state.unit { "" } else { "the old run, at " };
+    let how =
+        if diff.matched() { "Nodes are matched by name and structure." } else { "Nodes are compared by identity." };
+    let outcome = if diff.is_empty() { " There are no differences." } else { "" };
+    let rows = current.shown.class_changes(diff).iter().map(|change| {
+        let counts = [change.added, change.removed, change.changed].map(Cell::number);
+        Row::new(
+            [Cell::text(&change.class)].into_iter().chain(counts).collect(),
+            Action::Search(exactly("class", &change.class)),
+        )
+    });
+    let table = Table::new(TableId::Changes, "Changes", &["Class", "Added", "Gone", "Changed"], rows.collect());
+    let offers = vec![
+        Offer::new("Show the changes", Action::show(Lens::Changes)),
+        Offer::new("End diff", Action::Against(None)),
+    ];
+    let mut widgets =
+        vec![Widget::Text(format!("Compared with {run}{}. {how}{outcome}", other.name)), Widget::Buttons(offers)];
+    widgets.extend((!diff.by_class().is_empty()).then(|| context.table(table, None)));
+    widgets
+}

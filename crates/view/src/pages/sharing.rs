@@ -1,0 +1,115 @@
+//! The Sharing view: a heatmap of class by phase, and the worst duplicates.
+
+use std::collections::BTreeMap;
+
+use super::Page;
+use crate::Action;
+use crate::context::{Context, Current};
+use crate::label::{self, brief, marked};
+use crate::paint::Scale;
+use crate::search::exactly;
+use crate::svg::charts::{self, Tile};
+use crate::table::{Cell, Row, Table};
+use crate::widget::{Offer, Widget};
+use irscope_analysis::structure::equal_groups;
+use irscope_analysis::summary::ClassCount;
+use irscope_analysis::words::{count_of, figure};
+use irscope_state::{Colour, Lens, Metric, TableId};
+use irscope_store::timeline::Snapshot;
+
+const METRICS: [(Metric, &str); 3] =
+    [(Metric::Nodes, "Nodes"), (Metric::Duplicates, "Duplicates"), (Metric::Uses, "Uses")];
+const MOST_CLASSES: usize = 40;
+const MOST_PHASES: usize = 100;
+
+pub fn page(context: Context, current: Option<&Current>) -> Page {
+    let toolbar = vec![Widget::choice("Count", context.state.metric, &METRICS, Action::Metric)];
+    let inspector = current.map(|current| duplicates(context, current)).unwrap_or_default();
+    Page { toolbar, sheet: heatmap(context), inspector, ..Page::default() }
+}
+
+fn heatmap(context: Context) -> Vec<Widget> {
+    let (metric, timeline) = (context.state.metric, context.timeline());
+    let name = METRICS[metric as usize].1;
+    let amount = |count: &ClassCount| [count.nodes, count.duplicates, count.uses][metric as usize];
+    let all: Vec<(usize, &Snapshot)> = timeline.changes().collect();
+    let at = all.iter().rposition(|&(step, _)| step <= context.state.step);
+    let first = at.unwrap_or(0).saturating_sub(MOST_PHASES / 2).min(all.len().saturating_sub(MOST_PHASES));
+    let phases = &all[first..all.len().min(first + MOST_PHASES)];
+    let mut peaks: BTreeMap<&str, u32> = BTreeMap::new();
+    for count in phases.iter().flat_map(|phase| &phase.1.summary.classes).filter(|count| amount(count) > 0) {
+        let peak = peaks.entry(&count.class).or_default();
+        *peak = amount(count).max(*peak);
+    }
+    let mut classes: Vec<&str> = peaks.keys().copied().collect();
+    classes.sort_by_key(|class| std::cmp::Reverse(peaks[class]));
+    classes.truncate(MOST_CLASSES);
+    let Some(largest) = classes.first() else {
+        return vec![Widget::Text(format!("No phase of this unit has any {}.", name.to_lowercase()))];
+    };
+    let scale = Scale::share(peaks[largest].into());
+    let passes: Vec<&str> = phases.iter().map(|&(step, _)| label::pass(&timeline.steps[step].heading)).collect();
+    let chart = charts::heatmap(&classes, &passes, at.map(|at| at - first), context.width, |row, column| {
+        let ((step, snapshot), class) = (phases[column], classes[row]);
+        let count = snapshot.summary.class(class).filter(|count| amount(count) > 0)?;
+        let ClassCount { nodes, duplicates, uses, .. } = count;
+        let tip = format!("{class} after {}\n{nodes} nodes, {duplicates} duplicates, {uses} uses", passes[column]);
+        let show = match metric {
+            Metric::Duplicates => Action::show_search(format!("{} dup:>1", exactly("class", class))),
+            _ => Action::Search(exactly("class", class)).then(Action::show(Lens::Class(class.to_owned()))),
+        };
+        let value = f64::from(amount(count));
+        Some(Tile { fill: scale.fill(value), text: brief(value), tip, action: Action::Step(step).then(show) })
+    });
+    let covered = format!(
+        "{} of {}, in {} of the {} that changed the graph. Click a cell to see its nodes.",
+        classes.len(),
+        count_of(peaks.len(), "class"),
+        phases.len(),
+        count_of(all.len(), "phase"),
+    );
+    vec![Widget::Legend(scale.legend(name, true)), Widget::Chart(chart), Widget::Note(covered)]
+}
+
+fn duplicates(context: Context, current: &Current) -> Vec<Widget> {
+    let (shown, graph) = (&*current.shown, current.shown.graph());
+    let show = |node, colour, lens: fn(String) -> Lens| {
+        let lens = lens(graph.node_name(node).into_owned());
+        Action::All(vec![Action::Select(Some(current.subject(node))), Action::Colour(colour), Action::show(lens)])
+    };
+    let rows = shown.redundancies().iter().map(|group| {
+        let basis = group.nodes.iter().map(|&node| shown.numbers(node).basis).max().unwrap_or_default();
+        let cells = vec![
+            Cell::text(label::title(graph, group.nodes[0])),
+            Cell::number(group.redundant),
+            Cell::number(group.size),
+            Cell::shown_as(group.cost, marked(brief(group.cost), basis)),
+        ];
+        Row::new(cells, show(group.nodes[0], Colour::Sharing, Lens::Equal))
+    });
+    let mut widgets = vec![match shown.redundancies() {
+        [] => Widget::note("No node of this graph is redundant: value numbering has nothing left to do."),
+        _ => {
+            let columns = ["Node", "Extra", "Size", "Cost"];
+            context.table(Table::new(TableId::Duplicates, "Redundant nodes", &columns, rows.collect()).bars(3), None)
+        }
+    }];
+    if let Some(node) = shown.study.visits.worst().filter(|&node| shown.numbers(node).visits > 1.0) {
+        let offer = Offer::new(label::described(graph, node), show(node, Colour::Visits, Lens::Blowup));
+        let visits = format!("{} visits", figure(shown.numbers(node).visits));
+        widgets.extend([Widget::heading("Most visited as a tree"), Widget::Links(vec![offer.detail(visits)])]);
+    }
+    let modules = equal_groups(graph).into_iter().map(|groups| {
+        let names: Vec<String> = groups.iter().map(|&group| graph.text(group).into_owned()).collect();
+        let lenses = names.iter().take(4).cloned().map(Lens::Group).collect();
+        let action = Action::View(irscope_state::View::Graph).then(Action::Focus(lenses));
+        Row::new(vec![Cell::text(names.join(", ")), Cell::number(names.len() as u32)], action)
+    });
+    let modules: Vec<Row> = modules.collect();
+    if !modules.is_empty() {
+        widgets.push(
+            context.table(Table::new(TableId::EqualGroups, "Equal modules", &["Modules", "Copies"], modules), None),
+        );
+    }
+    widgets
+}

@@ -1,0 +1,123 @@
+//! The timeline above the views: a unit's size through its phases, stacked by class.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use crate::Action;
+use crate::context::Context;
+use crate::label::brief;
+use crate::paint::SERIES;
+use crate::svg::charts::{self, Bar, Curve};
+use crate::widget::{Legend, Widget};
+use irscope_analysis::summary::Summary;
+use irscope_analysis::words::figure;
+use irscope_ir::Stage;
+use irscope_store::timeline::Step;
+
+/// Beyond this, neighbouring phases share a bar.
+const MOST_BARS: usize = 300;
+
+pub fn stage_names(stages: Option<[usize; 3]>, steps: Range<usize>) -> String {
+    let here = Stage::ALL.into_iter().filter(|&stage| stages.is_some_and(|at| steps.contains(&at[stage as usize])));
+    here.map(Stage::name).collect::<Vec<_>>().join(" ")
+}
+
+/// `hits` has the search's count for the steps that made a new graph; `base` is the step that a diff compares with.
+pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<usize>) -> Vec<Widget> {
+    let (timeline, stages) = (context.timeline(), context.stages(context.state.unit));
+    let steps = &timeline.steps;
+    if steps.len() == 1 {
+        return vec![Widget::note("The dump has this one phase of the unit.")];
+    }
+    let size = |step: usize| steps[step].summary().map_or(0, |summary| summary.unique);
+    let per_bar = steps.len().div_ceil(MOST_BARS);
+    let ranges: Vec<Range<usize>> =
+        (0..steps.len()).step_by(per_bar).map(|at| at..steps.len().min(at + per_bar)).collect();
+    let leader =
+        |range: &Range<usize>| range.clone().max_by_key(|&step| (steps[step].changed, size(step))).unwrap_or(0);
+    let leaders: Vec<usize> = ranges.iter().map(leader).collect();
+    let old_sizes = old_sizes(context);
+    let most =
+        leaders.iter().map(|&step| size(step)).chain(old_sizes.iter().flatten().copied()).fold(1, u32::max) as f32;
+    let classes = leading_classes(leaders.iter().filter_map(|&step| steps[step].summary()));
+    let bars = ranges.iter().zip(&leaders).map(|(range, &step)| {
+        let nodes = |class| steps[step].summary().and_then(|at| at.class(class)).map_or(0, |count| count.nodes);
+        let mut stack: Vec<_> =
+            SERIES.into_iter().zip(classes.iter().map(|class| nodes(class) as f32 / most)).collect();
+        stack.push(("rest", size(step) as f32 / most - stack.iter().map(|part| part.1).sum::<f32>()));
+        let found = hits.range(..=step).next_back().map(|found| *found.1).filter(|&found| found > 0);
+        Bar {
+            stack,
+            is_dim: !steps[step].changed,
+
+            has_hits: found.is_some(),
+            flags: stage_names(stages, range.clone()),
+            tip: tip(&steps[step], found),
+            action: Action::Step(step),
+        }
+    });
+    let curve = |class, height: &dyn Fn(usize) -> Option<f32>| Curve {
+        class,
+        heights: leaders.iter().map(|&at| height(at)).collect(),
+    };
+    let weight = |step: usize| steps[step].summary().map(|summary| summary.weighted);
+    let heaviest = leaders.iter().filter_map(|&step| weight(step)).fold(f64::MIN_POSITIVE, f64::max);
+    let curves = [
+        curve("weighted", &|step| Some((weight(step)? / heaviest) as f32)),
+        curve("distinct", &|step| Some(steps[step].summary()?.nonequivalent as f32 / most)),
+        curve("old", &|step| Some((*old_sizes.get(step)?)? as f32 / most)),
+    ];
+    let mut entries: Vec<_> = SERIES.into_iter().zip(classes.iter().map(|&class| class.to_owned())).collect();
+    entries.extend(
+        [("rest", "other"), ("distinct", "distinct"), ("weighted", "weighted")].map(|(c, name)| (c, name.to_owned())),
+    );
+    entries.extend((!old_sizes.is_empty()).then(|| ("old", "old run".to_owned())));
+    vec![
+        Widget::Chart(charts::timeline(&bars.collect::<Vec<_>>(), &curves)),
+        Widget::Chart(charts::cursors(ranges.len(), context.state.step / per_bar, base.map(|base| base / per_bar))),
+        Widget::Legend(Legend { title: String::new(), entries }),
+    ]
+}
+
+/// The older run's size at each of this run's steps.
+fn old_sizes(context: Context) -> Vec<Option<u32>> {
+    let Some(pair) = context.pair() else { return Vec::new() };
+    let (old, mut size) = (&context.dump.timelines[pair.old], None);
+    let sizes = pair.phases.iter().filter_map(|&[old_step, new_step]| {
+        size = old_step.and_then(|step| old.steps[step].summary()).map(|summary| summary.unique).or(size);
+        new_step.map(|_| size)
+    });
+    sizes.collect()
+}
+
+fn leading_classes<'a>(summaries: impl Iterator<Item = &'a Summary>) -> Vec<&'a str> {
+    let mut totals: BTreeMap<&str, u64> = BTreeMap::new();
+    for count in summaries.flat_map(|summary| &summary.classes) {
+        *totals.entry(&count.class).or_default() += u64::from(count.nodes);
+    }
+    let mut classes: Vec<&str> = totals.keys().copied().collect();
+    classes.sort_by_key(|class| std::cmp::Reverse(totals[class]));
+    classes.truncate(SERIES.len() - 1);
+    classes
+}
+
+pub fn counts(summary: &Summary) -> String {
+    format!("{} unique · {} distinct", figure(summary.unique.into()), figure(summary.nonequivalent.into()))
+}
+
+/// The weighted size rests on where floating nodes would be placed and on how branches go, so it is an estimate.
+pub fn weighted(summary: &Summary) -> String {
+    format!("{}{}", if summary.has_blocks { "~" } else { "" }, brief(summary.weighted))
+}
+
+fn tip(step: &Step, hits: Option<usize>) -> String {
+    let numbers = step.summary().map(|at| format!("{} · {} weighted", counts(at), weighted(at)));
+    let lines = [
+        Some(step.heading.path.join(" › ")).filter(|path| !path.is_empty()),
+        Some(step.heading.name.clone()),
+        numbers,
+        (!step.changed).then(|| "No change".to_owned()),
+        hits.map(|hits| format!("{hits} found")),
+    ];
+    lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
+}

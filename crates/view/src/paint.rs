@@ -1,0 +1,194 @@
+//! Which colour stands for which number. The colours themselves are in `svg/drawing.css`.
+
+use super::context::Current;
+use super::label::{brief, marked};
+use super::shown::Shown;
+use super::widget::Legend;
+use irscope_analysis::dynamics::Basis;
+use irscope_analysis::structure::Change;
+use irscope_ir::{BlockId, Flags, NodeId, Op, Shape};
+use irscope_state::Colour;
+
+const HEAT: [&str; 7] = ["heat0", "heat1", "heat2", "heat3", "heat4", "heat5", "heat6"];
+const SHARE: [&str; 7] = ["share0", "share1", "share2", "share3", "share4", "share5", "share6"];
+/// Colours that only tell things apart.
+pub(super) const SERIES: [&str; 6] = ["series0", "series1", "series2", "series3", "series4", "series5"];
+/// Below this many runs in a call, code counts as cold.
+pub(super) const COLD: f64 = 0.01;
+
+/// A colour, and a few characters that say the same to a reader who cannot tell colours apart.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Paint {
+    pub fill: &'static str,
+    pub badge: String,
+}
+
+impl Paint {
+    pub fn new(fill: &'static str, badge: impl Into<String>) -> Self {
+        Paint { fill, badge: badge.into() }
+    }
+}
+
+/// A logarithmic scale. Its first colour is for all up to 1, and the others share the rest.
+#[derive(Clone, Copy)]
+pub(super) struct Scale {
+    fills: &'static [&'static str; 7],
+    most: f64,
+}
+
+impl Scale {
+    pub fn heat(most: f64) -> Self {
+        Scale { fills: &HEAT, most: most.max(1000.0) }
+    }
+
+    pub fn share(most: f64) -> Self {
+        Scale { fills: &SHARE, most: most.max(8.0) }
+    }
+
+    /// The scale of a graph's frequencies, which a saturated loop does not flatten.
+    pub fn of_blocks(shown: &Shown) -> Self {
+        let blocks = shown.graph().blocks().indices().filter(|&block| !shown.is_saturated(block));
+        Scale::heat(blocks.map(|block| shown.runs(block).0).fold(0.0, f64::max))
+    }
+
+    pub fn fill(self, value: f64) -> &'static str {
+        // The margin keeps a 1 that was summed from probabilities in the first colour.
+        self.fills[((value.ln() / self.most.ln() * 6.0 - 1e-6).ceil() as usize).min(6)]
+    }
+
+    pub fn block(self, shown: &Shown, block: BlockId) -> Paint {
+        let (runs, basis) = shown.runs(block);
+        match runs {
+            _ if shown.is_saturated(block) => Paint::new("saturated", "∞"),
+            ..COLD => Paint::new("cold", marked(brief(runs), basis)),
+            _ => Paint::new(self.fill(runs), marked(brief(runs), basis)),
+        }
+    }
+
+    /// Each colour with the most that it stands for. Counts leave out the colours that no whole number has.
+    pub fn legend(self, title: &str, is_count: bool) -> Legend {
+        let bound = |step: usize| self.most.powf(step as f64 / 6.0) * (1.0 + 1e-9);
+        let bound = |step| if is_count { bound(step).floor() } else { bound(step) };
+        let steps = (0..7).filter(|&step| step == 0 || bound(step) > bound(step - 1));
+        let entries = steps.map(|step| (self.fills[step], format!("≤{}", brief(bound(step)))));
+        Legend { title: title.to_owned(), entries: entries.collect() }
+    }
+
+    pub fn heat_legend(self, shown: &Shown) -> Legend {
+        let blocks = || shown.graph().blocks().indices();
+        let rests_on = |basis| blocks().any(|block| shown.runs(block).1 == basis);
+        let marks = [(Basis::Estimate, ", ~ estimated"), (Basis::Edited, ", * edited")];
+        let marks: String = marks.into_iter().filter(|mark| rests_on(mark.0)).map(|mark| mark.1).collect();
+        let mut legend = self.legend(&format!("Runs per call{marks}"), false);
+        legend.entries.insert(0, ("cold", format!("<{COLD}")));
+        if blocks().any(|block| shown.is_saturated(block)) {
+            legend.entries.push(("saturated", "∞ saturated".to_owned()));
+        }
+        legend
+    }
+}
+
+/// Colours the nodes of one graph.
+pub(super) struct Painter<'a> {
+    current: &'a Current,
+    scale: Scale,
+    pub heat: Scale,
+}
+
+impl<'a> Painter<'a> {
+    pub fn new(current: &'a Current) -> Self {
+        let heat = Scale::of_blocks(&current.shown);
+        let mut painter = Painter { current, scale: heat, heat };
+        if matches!(current.colour, Colour::Sharing | Colour::Uses | Colour::Visits) {
+            let nodes = current.shown.graph().counted_nodes();
+            painter.scale = Scale::share(nodes.map(|(node, _)| painter.amount(node)).fold(0.0, f64::max));
+        }
+        painter
+    }
+
+    /// How much a node stands out. A fold takes the colour of the member that does most.
+    pub fn amount(&self, node: NodeId) -> f64 {
+        let numbers = || self.current.shown.numbers(node);
+        match self.current.colour {
+            Colour::Sharing => numbers().equal.into(),
+            Colour::Uses => numbers().uses.into(),
+            Colour::Visits => numbers().visits,
+            Colour::Change => (self.change(node) != Change::Same).into(),
+            _ => numbers().frequency,
+        }
+    }
+
+    fn change(&self, node: NodeId) -> Change {
+        self.current.compared.as_ref().map_or(Change::Same, |compared| self.current.shown.change(&compared.diff, node))
+    }
+
+    pub fn node(&self, node: NodeId) -> Paint {
+        let shown = &self.current.shown;
+        match self.current.colour {
+            Colour::Sharing | Colour::Uses | Colour::Visits => {
+                let amount = self.amount(node);
+                let badge = if amount > 1.0 { format!("×{}", brief(amount)) } else { String::new() };
+                Paint::new(self.scale.fill(amount), badge)
+            }
+            Colour::Kind => Paint::new(kind(shown, node), ""),
+            Colour::Change => match self.change(node) {
+                Change::Same => Paint::new("plain", ""),
+                Change::Changed => Paint::new("changed", "Δ"),
+                Change::Added => Paint::new("added", "+"),
+            },
+            _ => match shown.place(node) {
+                None => Paint::new("plain", ""),
+                // One figure for a block is enough: on the branch or merge where it changes.
+                Some(block) if self.bears_frequency(node) => self.heat.block(shown, block),
+                Some(block) => Paint::new(self.heat.block(shown, block).fill, ""),
+            },
+        }
+    }
+
+    fn bears_frequency(&self, node: NodeId) -> bool {
+        let shown = &self.current.shown;
+        // A listing has a label for each block, which bears it.
+        shown.graph().shape() != Shape::Listing && (shown.leads(node) || shown.graph().nodes()[node].op == Op::Branch)
+    }
+
+    pub fn legend(&self) -> Legend {
+        let named = |title: &str, entries: &[(&'static str, &str)]| Legend {
+            title: title.to_owned(),
+            entries: entries.iter().map(|&(fill, name)| (fill, name.to_owned())).collect(),
+        };
+        match self.current.colour {
+            Colour::Sharing => self.scale.legend("Equal nodes", true),
+            Colour::Uses => self.scale.legend("Uses", true),
+            Colour::Visits => self.scale.legend("Visits as a tree", true),
+            Colour::Kind => named("Kind", &KINDS),
+            Colour::Change => {
+                let is_matched = self.current.compared.as_ref().is_some_and(|compared| compared.diff.matched());
+                let title = if is_matched { "Change, nodes matched" } else { "Change" };
+                named(title, &[("added", "+ added"), ("changed", "Δ changed"), ("removed", "− removed")])
+            }
+            _ => self.heat.heat_legend(&self.current.shown),
+        }
+    }
+}
+
+const KINDS: [(&str, &str); 6] = [
+    (SERIES[0], "arithmetic"),
+    (SERIES[1], "control"),
+    (SERIES[2], "memory"),
+    (SERIES[3], "call"),
+    (SERIES[4], "phi"),
+    ("plain", "other"),
+];
+
+fn kind(shown: &Shown, node: NodeId) -> &'static str {
+    let node = &shown.graph().nodes()[node];
+    let place = match node.op {
+        Op::Phi => 4,
+        Op::Call => 3,
+        _ if node.flags.contains(Flags::MEMORY) => 2,
+        _ if node.flags.contains(Flags::CONTROL) => 1,
+        _ if node.flags.intersects(Flags::OPAQUE | Flags::CONSTANT | Flags::AMBIENT) => 5,
+        _ => 0,
+    };
+    KINDS[place].0
+}

@@ -1,0 +1,98 @@
+//! The picture of the Loops view: blocks, inside the regions of their loops.
+
+use foldhash::{HashMap, HashSet};
+use index_vec::IndexVec;
+
+use super::folds::Folds;
+use super::sight::{self, Sight, Sights};
+use super::{Figure, Form, Picture, Target, block_title, loop_title};
+use crate::context::Current;
+use crate::label;
+use crate::paint::{COLD, Scale};
+use crate::shown::Shown;
+use irscope_analysis::dynamics::LoopId;
+use irscope_analysis::words::count_of;
+use irscope_ir::{BlockId, NodeId, Shape};
+use irscope_state::{Lens, Switch, ViewState};
+
+const MOST_LINES: usize = 300;
+const MOST_LETTERS: usize = 60;
+
+/// Whether blocks list their instructions. Those of a listing do at first, unless there are very many.
+pub fn lists_instructions(shown: &Shown, state: &ViewState) -> bool {
+    let graph = shown.graph();
+    state.is_on(Switch::Instructions, graph.shape() == Shape::Listing && graph.blocks().len() <= 2000)
+}
+
+pub fn picture(current: &Current, state: &ViewState) -> Picture {
+    let (shown, graph) = (&*current.shown, current.shown.graph());
+    let (heat, folds) = (Scale::of_blocks(shown), Folds::new(shown, state, graph.blocks().len()));
+    let (legend, selected, is_overview) = (heat.heat_legend(shown), current.node, folds.is_overview);
+    let mut picture = Picture { legend, selected, is_overview, ..Picture::default() };
+    picture.add_loops(shown, |header| heat.block(shown, header).fill);
+    let sights = lists_instructions(shown, state).then(|| sight::switched(shown, state));
+    let hit_blocks: HashSet<BlockId> = current.hits.iter().filter_map(|&hit| shown.place(hit)).collect();
+    let is_visible = visibility(current, state);
+    let mut figures: HashMap<Target, u32> = HashMap::default();
+    let add_block = |block: BlockId| {
+        let target = folds.loop_around(block).map_or(Target::Block(block), Target::Loop);
+        let place = *is_visible(block).then(|| figures.entry(target))?.or_insert_with(|| {
+            picture.add(match target {
+                Target::Loop(id) => loop_figure(shown, heat, id),
+                _ => block_figure(shown, heat, block, sights.as_ref()),
+            })
+        });
+        let figure = &mut picture.figures[place as usize];
+        figure.is_selected |= current.selected_place() == Some(block);
+        figure.is_hit |= hit_blocks.contains(&block);
+        Some(place)
+    };
+    let figure_of: IndexVec<BlockId, Option<u32>> = graph.blocks().indices().map(add_block).collect();
+    picture.join_blocks(shown, &folds, |block| Some([figure_of[block]?; 2]));
+    picture
+}
+
+/// Of the lenses, only those that choose whole blocks apply here.
+fn visibility<'a>(current: &'a Current, state: &ViewState) -> impl Fn(BlockId) -> bool + 'a {
+    let shown = &*current.shown;
+    let header = |lens: &Lens| if let Lens::Loop(header) = lens { shown.find_loop(header) } else { None };
+    let loops: Vec<LoopId> = state.focus.iter().filter_map(header).collect();
+    let least = match sight::is_on(state, Switch::ColdPaths) {
+        _ if state.focus.contains(&Lens::Hot) => sight::hot_threshold(shown),
+        true => 0.0,
+        false => COLD,
+    };
+    move |block| {
+        let is_inside = loops.is_empty() || loops.iter().any(|&id| shown.flow().contains(id, block));
+        (is_inside && shown.runs(block).0 >= least) || current.selected_place() == Some(block)
+    }
+}
+
+fn loop_figure(shown: &Shown, heat: Scale, id: LoopId) -> Figure {
+    let found = &shown.flow().loops()[id];
+    let (tag, paint) = (count_of(shown.flow().blocks(id).len(), "block"), heat.block(shown, found.header));
+    let figure = Figure::new(Target::Loop(id), Form::Fold, tag, &loop_title(shown, id), paint);
+    Figure { region: found.parent.map(LoopId::raw), ..figure }
+}
+
+fn block_figure(shown: &Shown, heat: Scale, block: BlockId, sights: Option<&Sights>) -> Figure {
+    let graph = shown.graph();
+    let title = block_title(graph, block);
+    let mut figure = Figure::new(Target::Block(block), Form::Block, String::new(), &title, heat.block(shown, block));
+    figure.region = shown.flow().innermost(block).map(LoopId::raw);
+    if let Some(sights) = sights {
+        let mut nodes: Vec<NodeId> = shown.members(block).to_vec();
+        nodes.retain(|&node| sights[node] == Sight::Visible);
+        let left_out = nodes.len().saturating_sub(MOST_LINES);
+        // The terminator stays, since the arrows below start from it.
+        nodes.truncate(MOST_LINES - 1);
+        let line = |node| (Some(node), label::cut(&label::line(graph, node), MOST_LETTERS).into_owned());
+        figure.lines = nodes.iter().copied().map(line).collect();
+        if left_out > 0 {
+            figure.lines.push((None, format!("… {left_out} more")));
+        }
+        let last = shown.members(block).iter().rfind(|&&node| sights[node] == Sight::Visible);
+        figure.lines.extend(last.filter(|&last| nodes.last() != Some(last)).map(|&last| line(last)));
+    }
+    figure
+}

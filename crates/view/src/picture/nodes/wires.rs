@@ -1,0 +1,183 @@
+//! The arrows of the Graph view.
+
+use foldhash::{HashMap, HashSet};
+use index_vec::IndexVec;
+
+use super::{Builder, is_step, node_figure};
+use crate::context::Compared;
+use crate::paint::Paint;
+use crate::picture::sight::{self, Sight};
+use crate::picture::{Arrow, Form, Target};
+use irscope_ir::{BlockId, EdgeKind, Input, NodeId, Op, Shape};
+use irscope_state::{Lens, Switch};
+
+/// For two blocks, which of the first one's successors the second is.
+type Branches = HashMap<(BlockId, BlockId), usize>;
+
+impl Builder<'_> {
+    pub(super) fn wire(&mut self) {
+        let (current, graph) = (self.current, self.current.shown.graph());
+        let successors = |block| graph.successors(block).iter().enumerate().map(move |(k, s)| ((block, s.to), k));
+        let branches: Branches = graph.blocks().indices().flat_map(successors).collect();
+        let mut has_control = false;
+        for user in graph.nodes().indices() {
+            for (slot, input) in graph.inputs(user).iter().enumerate() {
+                has_control |= input.kind == EdgeKind::Control;
+                self.wire_input(user, slot, input, &branches);
+            }
+        }
+        if !has_control && self.draws(EdgeKind::Control) {
+            self.wire_blocks();
+        }
+        self.wire_instances();
+        if let Some(compared) = current.compared.as_ref().filter(|_| !self.folds.is_overview) {
+            self.add_removed(compared);
+        }
+        self.merge_arrows_of_folds();
+    }
+
+    fn draws(&self, kind: EdgeKind) -> bool {
+        let switch = match kind {
+            EdgeKind::Value => Switch::ValueEdges,
+            EdgeKind::Control => Switch::ControlEdges,
+            EdgeKind::Effect => Switch::EffectEdges,
+            EdgeKind::Association => Switch::AssociationEdges,
+            EdgeKind::State => return true,
+        };
+        sight::is_on(self.state, switch)
+    }
+
+    fn is_fold(&self, figure: u32) -> bool {
+        self.picture.figures[figure as usize].form == Form::Fold
+    }
+
+    fn wire_input(&mut self, user: NodeId, slot: usize, input: &Input, branches: &Branches) {
+        let (shown, graph) = (&*self.current.shown, self.current.shown.graph());
+        if self.sights[user] == Sight::Bypassed {
+            return;
+        }
+        let mut branch = None;
+        let mut cross = |from: NodeId, to: NodeId| {
+            let blocks = graph.nodes()[from].block.zip(graph.nodes()[to].block);
+            if let Some(blocks) = blocks.filter(|_| input.kind == EdgeKind::Control && shown.leads(to)) {
+                branch = branches.get(&blocks).map(|&successor| (blocks.0, successor)).into_iter().chain(branch).next();
+            }
+            blocks.is_some_and(|(from, header)| shown.leads(to) && shown.flow().is_back_edge(from, header))
+        };
+        let mut is_back = cross(input.node, user);
+        let source = sight::source(shown, &self.sights, input.node, input.kind, |from, to| is_back |= cross(from, to));
+        let (mut from, to) = (self.figure_of[source], self.figure_of[user]);
+        if from.is_some() && from == to && (source != user || to.is_some_and(|to| self.is_fold(to))) {
+            return;
+        }
+        if let Some(to) = to.filter(|_| from.is_none() && self.sights[source] == Sight::Visible) {
+            if self.is_fold(to) {
+                return;
+            }
+            from = self.draws(input.kind).then(|| self.repeat(source, to));
+        }
+        // Between folded blocks, data edges would bury the control flow.
+        let buries = |from, to| {
+            let is_folded = if self.folds.is_overview { self.is_fold(from) || self.is_fold(to) } else { false };
+            is_folded && input.kind != EdgeKind::Control && !graph.blocks().is_empty()
+        };
+        let Some((from, to)) = from.zip(to).filter(|&(from, to)| self.draws(input.kind) && !buries(from, to)) else {
+            for (figure, side) in [(to, 0), (from, 1)] {
+                figure.into_iter().for_each(|figure| self.picture.figures[figure as usize].stubs[side] += 1);
+            }
+            return;
+        };
+        // A tree of expressions reads from its root down; everything else the way that data flows.
+        let (from, to) = if graph.shape() == Shape::Evolution { (to, from) } else { (from, to) };
+        let mut arrow = Arrow::new(from, to, input.kind);
+        if let Some((block, successor)) = branch {
+            arrow = arrow.branch(shown, block, successor);
+        }
+        let incoming = input.from.zip(graph.nodes()[user].block);
+        arrow.is_back = (is_back && input.kind == EdgeKind::Control)
+            || incoming.is_some_and(|(from, header)| shown.flow().is_back_edge(from, header));
+        if input.kind == EdgeKind::Value && graph.shape() != Shape::Evolution && !self.is_fold(to) {
+            arrow.ports[1] = u16::try_from(slot).ok();
+        }
+        if self.current.compared.as_ref().is_some_and(|compared| compared.diff.edge_is_new(user, slot)) {
+            arrow.change = "added";
+        }
+        self.picture.arrows.push(arrow);
+    }
+
+    /// Adds one more figure for a constant, beside its user.
+    fn repeat(&mut self, constant: NodeId, user: u32) -> u32 {
+        let figure = self.add_node(constant);
+        self.picture.figures[figure as usize].region = self.picture.figures[user as usize].region;
+        figure
+    }
+
+    /// Draws the control flow of a graph whose nodes have no edges for it: from a label through each block's steps.
+    fn wire_blocks(&mut self) {
+        let (shown, graph) = (&*self.current.shown, self.current.shown.graph());
+        let ends: IndexVec<BlockId, Option<[u32; 2]>> = graph.blocks().indices().map(|b| self.wire_block(b)).collect();
+        self.picture.join_blocks(shown, &self.folds, |block| ends[block]);
+    }
+
+    /// The first and last figure of a block, if any of it is in sight.
+    fn wire_block(&mut self, block: BlockId) -> Option<[u32; 2]> {
+        let (shown, graph) = (&*self.current.shown, self.current.shown.graph());
+        let members = shown.members(block).iter().filter_map(|&node| Some((node, self.figure_of[node]?)));
+        let members: Vec<(NodeId, u32)> = members.collect();
+        let is_whole = |lens: &Lens| matches!(lens, Lens::Loop(_) | Lens::Hot | Lens::Changes);
+        match members.first() {
+            Some(&(_, first)) if self.is_fold(first) || graph.shape() == Shape::Flow => return Some([first; 2]),
+            None if !shown.members(block).is_empty() || !self.state.focus.is_empty() => return None,
+            _ if !self.state.focus.iter().all(is_whole) => return None,
+            _ => {}
+        }
+        let label = self.add_container(Target::Block(block), Form::Block);
+        let mut last = label;
+        for (node, figure) in members {
+            if is_step(graph, node) {
+                self.picture.arrows.push(Arrow::new(std::mem::replace(&mut last, figure), figure, EdgeKind::Control));
+            } else if graph.nodes()[node].op == Op::Phi || graph.shape() == Shape::Sea {
+                self.picture.arrows.push(Arrow::new(label, figure, EdgeKind::Association));
+            }
+        }
+        Some([label, last])
+    }
+
+    /// Joins each instance to the folded module that it names, which gives an overview its hierarchy.
+    fn wire_instances(&mut self) {
+        for (id, node) in self.current.shown.graph().nodes().iter_enumerated().filter(|(_, n)| !n.group.is_empty()) {
+            let module = self.folded.get(&Target::Group(node.value)).map(|fold| fold.figure);
+            if let Some((from, to)) = self.figure_of[id].zip(module).filter(|(from, to)| from != to) {
+                self.picture.arrows.push(Arrow::new(from, to, EdgeKind::Value));
+            }
+        }
+    }
+
+    fn add_removed(&mut self, Compared { before, diff, .. }: &Compared) {
+        let (graph, sights) = (before.graph(), sight::switched(before, self.state));
+        let is_wanted = self.state.focus.is_empty() || self.state.focus.contains(&Lens::Changes);
+        let mut figure_of: IndexVec<NodeId, Option<u32>> =
+            graph.nodes().indices().map(|node| self.figure_of[diff.after_of(node)?]).collect();
+        for &node in diff.removed().iter().filter(|&&node| is_wanted && sights[node] == Sight::Visible) {
+            let figure = node_figure(graph, Target::Removed(node), node, Paint::new("removed", "−"));
+            figure_of[node] = Some(self.picture.add(figure));
+        }
+        for (user, to) in figure_of.iter_enumerated().filter_map(|(user, figure)| Some((user, (*figure)?))) {
+            let is_gone = |slot| diff.after_of(user).is_none() || diff.edge_is_gone(user, slot);
+            for (_, input) in graph.inputs(user).iter().enumerate().filter(|&(slot, _)| is_gone(slot)) {
+                let from = figure_of[sight::source(before, &sights, input.node, input.kind, |_, _| {})];
+                if let Some(from) = from.filter(|&from| from != to && self.draws(input.kind)) {
+                    let arrow = Arrow { change: "removed", weight: 0.05, ..Arrow::new(from, to, input.kind) };
+                    self.picture.arrows.push(arrow);
+                }
+            }
+        }
+    }
+
+    fn merge_arrows_of_folds(&mut self) {
+        let mut seen = HashSet::default();
+        let mut arrows = std::mem::take(&mut self.picture.arrows);
+        arrows.retain(|a| !(self.is_fold(a.from) || self.is_fold(a.to)) || seen.insert((a.from, a.to, a.kind)));
+        self.picture.arrows = arrows;
+    }
+}

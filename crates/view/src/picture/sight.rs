@@ -1,0 +1,196 @@
+//! Which nodes the switches and the focus leave in sight.
+
+use index_vec::{IndexVec, index_vec};
+
+use crate::context::Current;
+use crate::paint::COLD;
+use crate::shown::Shown;
+use irscope_analysis::structure::Change;
+use irscope_ir::{EdgeKind, Flags, NodeId};
+use irscope_state::{Lens, Switch, ViewState};
+
+/// The share of the hottest block's frequency from which a block is on a hot path.
+const HOT: f64 = 0.05;
+
+/// The switches with their names and how they start.
+pub const SWITCHES: [(Switch, &str, bool); 8] = [
+    (Switch::States, "Frame states", false),
+    (Switch::Bookkeeping, "Bookkeeping nodes", false),
+    (Switch::ColdPaths, "Cold paths", true),
+    (Switch::RepeatedConstants, "Constants beside their users", true),
+    (Switch::ValueEdges, "Value edges", true),
+    (Switch::ControlEdges, "Control edges", true),
+    (Switch::EffectEdges, "Effect edges", true),
+    (Switch::AssociationEdges, "Other edges", true),
+];
+
+pub fn is_on(state: &ViewState, switch: Switch) -> bool {
+    state.is_on(switch, SWITCHES.iter().any(|entry| entry.0 == switch && entry.2))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sight {
+    Visible,
+    /// Not drawn, but edges pass through it to its input.
+    Bypassed,
+    Hidden,
+}
+
+pub type Sights = IndexVec<NodeId, Sight>;
+
+/// What the switches alone leave.
+pub fn switched(shown: &Shown, state: &ViewState) -> Sights {
+    let [states, bookkeeping, cold] = [Switch::States, Switch::Bookkeeping, Switch::ColdPaths].map(|s| is_on(state, s));
+    let graph = shown.graph();
+    let sight = |(id, node): (NodeId, &irscope_ir::Node)| {
+        let controls = || graph.inputs(id).iter().filter(|input| input.kind == EdgeKind::Control).count();
+        if (!states && node.flags.contains(Flags::STATE)) || (!cold && shown.numbers(id).frequency < COLD) {
+            Sight::Hidden
+        } else if !bookkeeping && node.flags.contains(Flags::BOOKKEEPING) && controls() <= 1 {
+            Sight::Bypassed
+        } else {
+            Sight::Visible
+        }
+    };
+    graph.nodes().iter_enumerated().map(sight).collect()
+}
+
+/// The node that an edge from `node` is drawn from, with each step back on the way there.
+pub fn source(
+    shown: &Shown,
+    sights: &Sights,
+    mut node: NodeId,
+    kind: EdgeKind,
+    mut step: impl FnMut(NodeId, NodeId),
+) -> NodeId {
+    // Real chains of bookkeeping nodes are short. A longer one ends in a stub.
+    for _ in 0..64 {
+        let inputs = shown.graph().inputs(node);
+        let of_kind = |kind| inputs.iter().find(|input| input.kind == kind);
+        let next = (sights[node] == Sight::Bypassed)
+            .then(|| of_kind(kind).or_else(|| of_kind(EdgeKind::Control)).or(inputs.first()));
+        let Some(Some(input)) = next else { break };
+        step(input.node, node);
+        node = input.node;
+    }
+    node
+}
+
+/// What the switches, the focus and the selection leave.
+pub fn sights(current: &Current, state: &ViewState) -> Sights {
+    let switched = switched(&current.shown, state);
+    let mut focus = Focus { current, switched: &switched, sights: switched.clone() };
+    if !state.focus.is_empty() {
+        focus.sights.iter_mut().filter(|sight| **sight == Sight::Visible).for_each(|sight| *sight = Sight::Hidden);
+        state.focus.iter().for_each(|lens| focus.add(lens));
+    }
+    focus.insist(current.node);
+    focus.sights
+}
+
+struct Focus<'a> {
+    current: &'a Current,
+    switched: &'a Sights,
+    sights: Sights,
+}
+
+impl Focus<'_> {
+    fn add(&mut self, lens: &Lens) {
+        let (current, shown) = (self.current, &*self.current.shown);
+        let (graph, all) = (shown.graph(), shown.graph().nodes().indices());
+        let named = |name: &str| Vec::from_iter(graph.find_node(name));
+        match lens {
+            Lens::Inputs(name) => self.spread(named(name), false, false),
+            Lens::Uses(name) => self.spread(named(name), true, false),
+            Lens::BackwardSlice(name) => self.spread(named(name), false, true),
+            Lens::ForwardSlice(name) => self.spread(named(name), true, true),
+            Lens::Equal(name) => {
+                let equal = graph.find_node(name).map_or(&[][..], |node| shown.study.equivalence.members(node));
+                self.surround(equal.to_vec());
+            }
+            Lens::Blowup(name) => {
+                let path = graph.find_node(name).map(|node| shown.study.visits.path(graph, &shown.study.uses, node));
+                self.spread(path.unwrap_or_default(), true, false);
+            }
+            Lens::Loop(header) => {
+                let Some(id) = shown.find_loop(header) else { return };
+                let inside = |&node: &NodeId| shown.place(node).is_some_and(|block| shown.flow().contains(id, block));
+                self.allow_with_operands(all.filter(inside));
+            }
+            Lens::Group(name) => {
+                let group = graph.find_group(name);
+                self.allow_with_operands(all.filter(|&node| Some(graph.nodes()[node].group) == group));
+            }
+            Lens::Class(class) => {
+                self.spread(all.filter(|&node| graph.text(graph.nodes()[node].class) == *class).collect(), false, false)
+            }
+            Lens::Hot => {
+                let least = hot_threshold(shown);
+                self.allow_with_operands(
+                    all.filter(|&node| shown.place(node).is_some_and(|b| shown.runs(b).0 >= least)),
+                );
+            }
+            Lens::Changes => {
+                let Some(compared) = &current.compared else { return };
+                let is_visible = |&node: &NodeId| self.switched[node] == Sight::Visible;
+                let changed = all.filter(|&node| shown.change(&compared.diff, node) != Change::Same).filter(is_visible);
+                self.spread(changed.collect(), false, false);
+            }
+            Lens::Hits => self.surround(current.hits.clone()),
+        }
+    }
+
+    /// Shows nodes that were asked for, whatever the switches say.
+    fn insist(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        nodes.into_iter().for_each(|node| self.sights[node] = Sight::Visible);
+    }
+
+    fn allow(&mut self, node: NodeId) {
+        if self.switched[node] == Sight::Visible {
+            self.sights[node] = Sight::Visible;
+        }
+    }
+
+    fn allow_with_operands(&mut self, nodes: impl Iterator<Item = NodeId>) {
+        let graph = self.current.shown.graph();
+        for node in nodes {
+            self.allow(node);
+            graph.operands(node).filter(|&operand| graph.inputs(operand).is_empty()).for_each(|leaf| self.allow(leaf));
+        }
+    }
+
+    fn surround(&mut self, nodes: Vec<NodeId>) {
+        self.spread(nodes.clone(), false, false);
+        self.spread(nodes, true, false);
+    }
+
+    /// Shows `stack` with its inputs or its users. A slice goes on to the end, but only along the flow of data.
+    fn spread(&mut self, mut stack: Vec<NodeId>, to_users: bool, is_slice: bool) {
+        let shown = &*self.current.shown;
+        let graph = shown.graph();
+        self.insist(stack.iter().copied());
+        let mut seen: IndexVec<NodeId, bool> = index_vec![false; graph.nodes().len()];
+        let follows = |kind| !is_slice || matches!(kind, EdgeKind::Value | EdgeKind::Effect);
+        let mut next = Vec::new();
+        while let Some(node) = stack.pop() {
+            if to_users {
+                let feeds = |&user: &NodeId| graph.inputs(user).iter().any(|i| i.node == node && follows(i.kind));
+                next.extend(shown.study.uses.of(node).iter().copied().filter(|user| !seen[*user] && feeds(user)));
+            } else {
+                next.extend(graph.inputs(node).iter().filter(|input| follows(input.kind)).map(|input| input.node));
+            }
+            for neighbour in next.drain(..).filter(|&neighbour| !std::mem::replace(&mut seen[neighbour], true)) {
+                self.allow(neighbour);
+                if self.switched[neighbour] == Sight::Bypassed
+                    || (is_slice && self.switched[neighbour] == Sight::Visible)
+                {
+                    stack.push(neighbour);
+                }
+            }
+        }
+    }
+}
+
+pub fn hot_threshold(shown: &Shown) -> f64 {
+    shown.graph().blocks().indices().map(|block| shown.runs(block).0).fold(0.0, f64::max) * HOT
+}

@@ -1,0 +1,65 @@
+//! The current view as a file.
+
+use serde::Deserialize;
+use tsify::Tsify;
+
+use super::Session;
+use crate::dot::Digraph;
+use crate::picture::Picture;
+use crate::table::Table;
+use crate::{Widget, pages, svg};
+use irscope_graph_json::Writer;
+use irscope_ir::{EdgeKind, Phase};
+use irscope_state::TableId;
+
+/// What to export.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Export {
+    Svg,
+    Dot,
+    GraphJson,
+    Csv(TableId),
+}
+
+impl Session {
+    /// The last frame in another form, if it has such a thing.
+    pub fn export(&self, export: Export) -> Option<String> {
+        match export {
+            Export::Svg => self.scene.as_ref().map(svg::standalone).or_else(|| self.chart()),
+            Export::Dot => self.scene.as_ref().map(|scene| dot(&scene.picture)),
+            Export::Csv(table) => self.tables.borrow().get(&table).map(Table::csv),
+            Export::GraphJson if self.part.is_some() => None,
+            Export::GraphJson => {
+                let (timeline, graph) = (self.timeline(), Some(self.current.as_ref()?.shown.study.graph.clone()));
+                let heading = (*timeline.steps[self.state.step].heading).clone();
+                let phase = Phase { name: heading.name, pass: heading.pass, path: heading.path, graph };
+                let mut writer = Writer::new(Vec::new(), None).ok()?;
+                writer.phase(&timeline.unit, &phase, &[], &timeline.sources).ok()?;
+                String::from_utf8(writer.finish().ok()?).ok()
+            }
+        }
+    }
+
+    /// The chart of a view that has no picture.
+    fn chart(&self) -> Option<String> {
+        let sheet = pages::page(self.context(), self.current.as_ref()).sheet;
+        sheet.iter().find_map(|widget| if let Widget::Chart(chart) = widget { Some(svg::styled(chart)) } else { None })
+    }
+}
+
+fn dot(picture: &Picture) -> String {
+    let mut dot = Digraph::new();
+    for (place, figure) in picture.figures.iter().enumerate() {
+        let words = [&figure.tag, &figure.title, &figure.paint.badge].into_iter().filter(|word| !word.is_empty());
+        let title = words.map(String::as_str).collect::<Vec<_>>().join(" ");
+        let lines: Vec<&str> =
+            [title.as_str()].into_iter().chain(figure.lines.iter().map(|line| line.1.as_str())).collect();
+        dot.node(&place.to_string(), &lines.join("\n"));
+    }
+    for arrow in &picture.arrows {
+        let is_dashed = !matches!(arrow.kind, EdgeKind::Value | EdgeKind::Control);
+        dot.edge(&arrow.from.to_string(), &arrow.to.to_string(), &arrow.label, is_dashed);
+    }
+    dot.finish()
+}

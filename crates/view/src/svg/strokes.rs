@@ -1,0 +1,125 @@
+//! Arrows as a few long paths, one for each style, which a browser draws far faster than thousands of short ones.
+
+use std::collections::BTreeMap;
+
+use foldhash::HashSet;
+
+use super::{Escaped, put};
+use crate::picture::Arrow;
+use crate::scene::{Scene, overlap};
+use irscope_ir::EdgeKind;
+use irscope_layout::{Point, Rect};
+
+const MOST_LABELS: usize = 3000;
+const CORNER: f32 = 6.0;
+/// More than this many segments are a grey haze, and slow to draw.
+const MOST_SEGMENTS: usize = 12_000;
+
+/// Selected arrows sort last, so they are drawn on top.
+type Style = (bool, EdgeKind, u8, bool, &'static str);
+
+pub fn kind_class(kind: EdgeKind) -> &'static str {
+    match kind {
+        EdgeKind::Value => "value",
+        EdgeKind::Control => "control",
+        EdgeKind::Effect => "effect",
+        EdgeKind::State => "state",
+        EdgeKind::Association => "association",
+    }
+}
+
+fn span(a: Point, b: Point) -> Rect {
+    Rect { x: a.x.min(b.x), y: a.y.min(b.y), width: (a.x - b.x).abs(), height: (a.y - b.y).abs() }
+}
+
+/// Draws the arrows that cross `window`, relative to its corner. `grain` is the size of a pixel in a rough drawing.
+pub fn arrows(mut out: &mut String, scene: &Scene, window: Rect, grain: Option<f32>, may_thin: bool) {
+    let mut paths: BTreeMap<Style, [String; 2]> = BTreeMap::new();
+    let (mut labels, mut seen) = (Labels::default(), HashSet::default());
+    let is_selected = |figure: u32| scene.picture.figures[figure as usize].is_selected;
+    let is_control = |arrow: &Arrow| arrow.kind == EdgeKind::Control;
+    let arrows = || scene.picture.arrows.iter().enumerate();
+    for (place, arrow) in arrows().filter(|a| is_control(a.1)).chain(arrows().filter(|a| !is_control(a.1))) {
+        let route = scene.layout.route(place);
+        let is_marked = is_selected(arrow.from) || is_selected(arrow.to);
+        if (may_thin && seen.len() > MOST_SEGMENTS && !is_marked)
+            || !route.windows(2).any(|p| overlap(span(p[0], p[1]), window))
+        {
+            continue;
+        }
+        let [line, heads] =
+            paths.entry((is_marked, arrow.kind, arrow.thickness, arrow.is_back, arrow.change)).or_default();
+        // Routes are orthogonal, so clamping keeps their shape, and spares the browser dashes that nobody sees.
+        let clamped = |point: &Point| Point {
+            x: point.x.clamp(window.x - 50.0, window.x + window.width + 50.0) - window.x,
+            y: point.y.clamp(window.y - 50.0, window.y + window.height + 50.0) - window.y,
+        };
+        let mut points: Vec<Point> = route.iter().map(clamped).collect();
+        points[0].y -= scene.aprons[arrow.from as usize];
+        let cell = |point: Point| [point.x, point.y].map(|at| (at / grain.unwrap_or(1.0)).round() as i32);
+        for pair in points.windows(2).filter(|_| may_thin || grain.is_some()) {
+            let [from, to] = [cell(pair[0]), cell(pair[1])];
+            if from != to && (seen.insert([from, to]) || is_marked) && grain.is_some() {
+                put!(*line, "M{} {}L{} {}", pair[0].x as i32, pair[0].y as i32, pair[1].x as i32, pair[1].y as i32);
+            }
+        }
+        if let (None, Some(end)) = (grain, points.last()) {
+            rounded(line, &points);
+            let half = if is_control(arrow) { 4 } else { 3 };
+            put!(*heads, "M{} {}l-{half} -7h{}z", end.x.round() as i32, end.y.round() as i32, 2 * half);
+            labels.add(arrow, &points);
+        }
+    }
+    for ((is_marked, kind, thickness, is_back, change), [line, heads]) in paths {
+        let flags =
+            [(is_marked, " selected"), (is_back, " back")].map(|(is, class)| if is { class } else { "" }).concat();
+        put!(out, r#"<g class="arrow {} w{thickness}{flags} {change}"><path d="{line}"/>"#, kind_class(kind));
+        put!(out, r#"<path class="head" d="{heads}"/></g>"#);
+    }
+    labels.draw(out);
+}
+
+fn rounded(mut out: &mut String, points: &[Point]) {
+    let whole = |point: Point| (point.x.round() as i32, point.y.round() as i32);
+    let towards = |from: Point, to: Point| {
+        let length = (to.x - from.x).abs() + (to.y - from.y).abs();
+        let share = CORNER.min(length / 2.0) / length.max(0.01);
+        whole(Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share })
+    };
+    let (start, end) = (whole(points[0]), whole(points[points.len() - 1]));
+    put!(out, "M{} {}", start.0, start.1);
+    for bend in points.windows(3) {
+        let (before, corner, after) = (towards(bend[1], bend[0]), whole(bend[1]), towards(bend[1], bend[2]));
+        put!(out, "L{} {}Q{} {} {} {}", before.0, before.1, corner.0, corner.1, after.0, after.1);
+    }
+    put!(out, "L{} {}", end.0, end.1 - 4);
+}
+
+/// The labels of each figure's arrows, with where those start and end.
+#[derive(Default)]
+struct Labels<'a>(BTreeMap<u32, Vec<(&'a str, Point, Point)>>);
+
+impl<'a> Labels<'a> {
+    fn add(&mut self, arrow: &'a Arrow, points: &[Point]) {
+        if !arrow.label.is_empty() {
+            self.0.entry(arrow.from).or_default().push((&arrow.label, points[0], points[points.len() - 1]));
+        }
+    }
+
+    /// Two arrows have their labels on either side of where they start; more than that, where they end.
+    fn draw(mut self, mut out: &mut String) {
+        self.0.values_mut().for_each(|labels| labels.sort_by(|a, b| a.1.x.total_cmp(&b.1.x)));
+        let placed = self.0.values().flat_map(|labels| {
+            labels.iter().enumerate().map(|(place, &(label, start, end))| match (labels.len(), place) {
+                (3.., _) => (label, end.x + 6.0, end.y - 5.0, "start"),
+                (2, 0) => (label, start.x - 4.0, start.y + 11.0, "end"),
+                _ => (label, start.x + 4.0, start.y + 11.0, "start"),
+            })
+        });
+        put!(out, r#"<g class="labels">"#);
+        for (label, x, y, anchor) in placed.take(MOST_LABELS) {
+            put!(out, r#"<text x="{}" y="{}" text-anchor="{anchor}">{}</text>"#, x as i32, y as i32, Escaped(label));
+        }
+        put!(out, "</g>");
+    }
+}

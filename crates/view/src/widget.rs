@@ -1,0 +1,102 @@
+//! The parts from which every panel of the page is made.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::Action;
+use super::table::TableHead;
+use irscope_state::ProbabilityEdit;
+
+/// A piece of a panel. Every string is plain text, except a chart's markup.
+#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+#[serde(tag = "kind", content = "body", rename_all = "kebab-case")]
+pub enum Widget {
+    Heading(String),
+    Text(String),
+    /// An explanation in small print.
+    Note(String),
+    Code(String),
+    Facts(Vec<(String, String)>),
+    Links(Vec<Offer>),
+    Findings(Vec<Offer>),
+    Buttons(Vec<Offer>),
+    /// Exactly one of the offers is on.
+    Choice(Offers),
+    /// Each of the offers is on or off.
+    Switches(Offers),
+    /// SVG whose elements may have a `data-tip` and, as JSON, a `data-action`.
+    Chart(String),
+    Legend(Legend),
+    Table(TableHead),
+    Probability(ProbabilityField),
+}
+
+/// An action with a name.
+#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+pub struct Offer {
+    pub label: String,
+    pub detail: String,
+    pub on: bool,
+    pub action: Action,
+}
+
+impl Offer {
+    pub fn new(label: impl Into<String>, action: Action) -> Self {
+        Offer { label: label.into(), detail: String::new(), on: false, action }
+    }
+
+    pub fn detail(self, detail: impl Into<String>) -> Self {
+        Offer { detail: detail.into(), ..self }
+    }
+
+    pub fn on(self, on: bool) -> Self {
+        Offer { on, ..self }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+pub struct Offers {
+    pub label: String,
+    pub offers: Vec<Offer>,
+}
+
+/// What colours and strokes mean.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Tsify)]
+pub struct Legend {
+    pub title: String,
+    /// A class of the drawing's style sheet, and its meaning.
+    pub entries: Vec<(&'static str, String)>,
+}
+
+/// A branch whose probability the user can set.
+#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+pub struct ProbabilityField {
+    pub label: String,
+    pub basis: &'static str,
+    pub current: ProbabilityEdit,
+}
+
+impl Widget {
+    pub(super) fn heading(text: impl Into<String>) -> Self {
+        Widget::Heading(text.into())
+    }
+
+    pub(super) fn note(text: impl Into<String>) -> Self {
+        Widget::Note(text.into())
+    }
+
+    pub(super) fn choice<T: Copy + PartialEq>(
+        label: &str,
+        current: T,
+        options: &[(T, &str)],
+        action: fn(T) -> Action,
+    ) -> Self {
+        let offers = options.iter().map(|&(value, name)| Offer::new(name, action(value)).on(value == current));
+        Widget::Choice(Offers { label: label.to_owned(), offers: offers.collect() })
+    }
+
+    /// The rows that have a value.
+    pub(super) fn facts(rows: impl IntoIterator<Item = (&'static str, String)>) -> Self {
+        Widget::Facts(rows.into_iter().filter(|row| !row.1.is_empty()).map(|(name, v)| (name.to_owned(), v)).collect())
+    }
+}

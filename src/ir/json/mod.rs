@@ -1,5 +1,0 @@
-//! The model as Graph JSON spells it, for that format's reader and writer alike.
-
-pub mod schema;
-pub mod text;
-pub mod words;

@@ -1,0 +1,11 @@
+//! The analyses and the layout, against naive algorithms and other tools' answers.
+
+mod diff;
+mod dynamics_support;
+mod evolution;
+mod findings;
+mod frequency;
+mod layout;
+mod machine;
+mod programs;
+mod structure;

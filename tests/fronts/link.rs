@@ -1,0 +1,709 @@
+//! Links and bundles give their reader what their writer saw, and nothing more.
+
+use std::collections::BTreeSet;
+use std::io::Cursor;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use fastrand::Rng;
+use irscope_analysis::Study;
+use irscope_analysis::structure::{Constant, Diff};
+use irscope_analysis::summary::Summary;
+use irscope_ir::*;
+use irscope_link::{self as link, Choice, Error, Evidence, Link, Opened, Placed, Request};
+use irscope_state::*;
+use irscope_store::findings::{Finding, findings};
+use irscope_store::timeline::{Counters, Heading};
+use irscope_store::{Content, Dump, Event, Fresh};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+
+const BASE: &str = "https://example.org/irscope/";
+
+/// A dump of each format, and of each kind of graph.
+const SAMPLES: [&str; 11] = [
+    "bgv/Loops-sieve.bgv.gz",
+    "dot/scev-sum.dot",
+    "dot/tally.cfg.dot",
+    "firrtl/Beacon.trace.log.gz",
+    "graph_json/Corners.json.gz",
+    "ion/sieve-zjit.json.gz",
+    "llvm/blowup-changed.log.gz",
+    "llvm/loops-pgo-O1.ll.gz",
+    "llvm/flow-clang22-O2-g.ll.gz",
+    "spirv/modes.lines.spv.gz",
+    "v8/gcd-node26.json.gz",
+];
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+fn read(files: &[&[u8]]) -> Dump {
+    let mut dump = Dump::default();
+    files.iter().for_each(|bytes| dump.read(Cursor::new(bytes), "/home/ann/my work/dump.log").unwrap());
+    dump
+}
+
+fn load(name: &str) -> Dump {
+    read(&[&std::fs::read(fixture(name)).unwrap()])
+}
+
+/// One unit, with a phase for each graph. `None` repeats the graph before.
+fn dump_of(graphs: impl IntoIterator<Item = Option<Graph>>) -> Dump {
+    let (mut dump, mut cursor, mut latest) = (Dump::default(), dump::Cursor::default(), None);
+    dump.apply(&mut cursor, Event::File { name: "made.json".into(), format: "json".into() });
+    dump.apply(&mut cursor, Event::Unit(Unit { name: "made".into(), ..Unit::default() }));
+    for (step, graph) in graphs.into_iter().enumerate() {
+        let pass = format!("pass{:x}", Rng::with_seed(step as u64).u64(..));
+        let heading = Heading { name: format!("after {pass}"), pass, path: Vec::new() };
+        let fresh = graph.map(Arc::new).map(|graph| Fresh { previous: latest.replace(graph.clone()), graph, nth: 1 });
+        let content = fresh.map_or(Content::Same, |fresh| Content::New(fresh.snapshot()));
+        dump.apply(&mut cursor, Event::Phase { unit: 0, heading, content });
+    }
+    dump
+}
+
+fn at(unit: usize, step: usize) -> ViewState {
+    ViewState { unit, step, ..ViewState::default() }
+}
+
+fn request<'a>(dump: &'a Dump, state: &'a ViewState) -> Request<'a> {
+    Request { dump, state, other: None, wanted: &[], findings: &[], part: None, base: BASE, anonymous: false }
+}
+
+fn open(text: &str) -> Evidence {
+    match link::open(text).unwrap() {
+        Opened::Evidence(evidence) => *evidence,
+        hosted => panic!("{hosted:?}"),
+    }
+}
+
+fn send(request: &Request) -> (Link, Evidence) {
+    let link = link::make(request).unwrap();
+    assert!(link.url.len() <= 60_000 && link.url.ends_with(|last: char| last.is_ascii_alphanumeric()));
+    let evidence = open(&link.url);
+    assert_eq!(link.is_part, evidence.part.is_some());
+    (link, evidence)
+}
+
+fn graph_at(dump: &Dump, unit: usize, step: usize) -> Arc<Graph> {
+    dump.timelines[unit].steps[step].snapshot.as_ref().unwrap().graph.load().unwrap()
+}
+
+fn shown(dump: &Dump, state: &ViewState) -> Arc<Graph> {
+    graph_at(dump, state.unit, state.step)
+}
+
+/// The first and last graph of a dump's first few units, each with the graph before it.
+fn places(dump: &Dump) -> Vec<(ViewState, Option<(usize, usize)>)> {
+    let mut places = Vec::new();
+    for (unit, timeline) in dump.timelines.iter().enumerate().take(3) {
+        let steps: Vec<usize> = timeline.changes().map(|(step, _)| step).collect();
+        places.extend(steps.first().map(|&first| (at(unit, first), None)));
+        if let [.., before, last] = steps[..] {
+            places.push((ViewState { against: Some(Against::Previous), ..at(unit, last) }, Some((unit, before))));
+        }
+    }
+    places
+}
+
+/// To twelve digits: scaling a block's probabilities to sum to 1 once more may move their last bit.
+fn rounded(number: f64) -> String {
+    format!("{number:.11e}")
+}
+
+/// All of a graph but its lines and properties, in words that do not depend on how its texts are stored.
+fn picture(graph: &Graph) -> Vec<String> {
+    let nodes = graph.nodes().iter_enumerated().map(|(id, node)| {
+        let notes = graph.notes(id);
+        let texts = [node.key, node.class, node.ty, node.value, node.detail, node.name, node.group, notes.title];
+        let inputs = graph.inputs(id).iter().map(|input| (input.node, input.kind, graph.text(input.role), input.from));
+        let stack = std::iter::successors(notes.position, |&id| graph.positions()[id].caller).map(|id| {
+            let Position { file, method, line, column, .. } = graph.positions()[id];
+            (graph.text(file).rsplit('/').next().map(str::to_owned), graph.text(method), line, column)
+        });
+        let (texts, marks) = (texts.map(|sym| graph.text(sym)), (node.block, node.op, node.scalar, node.flags));
+        format!("{texts:?} {marks:?} {:?} {:?}", inputs.collect::<Vec<_>>(), stack.collect::<Vec<_>>())
+    });
+    let blocks = graph.blocks().iter_enumerated().map(|(id, block)| {
+        let edge = |next: &Successor| (next.to, next.probability.map(rounded), next.guessed, graph.text(next.label));
+        let edges: Vec<_> = graph.successors(id).iter().map(edge).collect();
+        format!("{} {:?} {edges:?}", graph.block_name(id), Block { name: Sym::EMPTY, ..*block })
+    });
+    nodes.chain(blocks).chain([format!("{:?} {:?}", graph.shape(), graph.identity())]).collect()
+}
+
+fn extras(graph: &Graph, node: NodeId) -> Vec<String> {
+    let properties = graph.properties(node).iter().flat_map(|&(name, value)| [name, value]);
+    properties.chain([graph.notes(node).line]).map(|sym| graph.text(sym).into_owned()).collect()
+}
+
+/// What the analyses make of a graph, with no name in it.
+fn numbers(graph: Arc<Graph>) -> Vec<String> {
+    let study = Study::new(graph.clone(), &[]);
+    let frequencies = &study.dynamics.frequencies;
+    let nodes = graph.nodes().indices().map(|id| {
+        let sharing = (study.uses.of(id).len(), study.equivalence.members(id), study.visits.of(id));
+        format!("{sharing:?} {}", rounded(study.dynamics.node_frequency(id)))
+    });
+    let loops = study.dynamics.flow.loops().indices().map(|id| frequencies.of_loop(id));
+    let loops = loops.map(|each| format!("{} {:?} {:?}", rounded(each.frequency), each.basis, each.trip_count));
+    let constants =
+        study.constants().into_iter().map(|row| format!("{} {} {:?} {:?}", row.uses, row.pooled, row.hex, row.bits));
+    nodes.chain(loops).chain(constants).collect()
+}
+
+fn counts(dump: &Dump, unit: usize) -> Vec<String> {
+    let sizes = |it: &Summary| (it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, it.signs.redundant);
+    let timeline = &dump.timelines[unit];
+    let steps =
+        timeline.steps.iter().map(|step| format!("{} {} {:?}", step.printed, step.changed, step.summary().map(sizes)));
+    steps.chain([format!("{:?}", timeline.stages())]).collect()
+}
+
+fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
+    const TEXTS: [&str; 12] = ["", "", "", "a", "b7", "007", "0", "é\nß", "#3", "1 + #3", "\u{f}", "12345678901234"];
+    const OPS: [Op; 6] = [Op::Other, Op::Phi, Op::Add, Op::Compare(Predicate::AboveOrEqual), Op::Branch, Op::Trap];
+    const KINDS: [EdgeKind; 4] = [EdgeKind::Value, EdgeKind::Value, EdgeKind::Effect, EdgeKind::Association];
+    let shape = rng.choice([Shape::Sea, Shape::Listing, Shape::Flow]).unwrap();
+    let mut builder = GraphBuilder::new(shape, rng.choice([Identity::Kept, Identity::Matched]).unwrap());
+    let texts = TEXTS.map(|text| builder.intern(text));
+    let text = |rng: &mut Rng| rng.choice(texts).unwrap();
+    let block = |rng: &mut Rng| (blocks > 0 && rng.bool()).then(|| BlockId::new(rng.usize(..blocks)));
+    let names: Vec<Sym> = (0..blocks).map(|index| builder.intern(&format!("b0{index}"))).collect();
+    for (index, &name) in names.iter().enumerate() {
+        let recorded_frequency = rng.bool().then(|| rng.f64() * 1e9);
+        builder.add_block(Block { name, cold: rng.u8(..9) == 0, recorded_frequency, ..Block::default() });
+        let is_weighed = rng.bool();
+        for to in [index + 1, (index + rng.usize(..7)).saturating_sub(3)].into_iter().take(rng.usize(1..4)) {
+            let weight = is_weighed.then(|| rng.f64() + 0.01);
+            builder.add_successor(names[to.min(blocks - 1)], weight, text(rng)).guessed = rng.bool();
+        }
+    }
+    let mut position = None;
+    for index in 0..nodes {
+        let key = rng.choice([String::new(), index.to_string(), format!("v.{index}x")]).unwrap();
+        let id = Node {
+            key: builder.intern(&key),
+            class: text(rng),
+            ty: text(rng),
+            value: text(rng),
+            name: text(rng),
+            block: block(rng),
+            op: rng.choice(OPS).unwrap(),
+            scalar: rng.choice([Scalar::Other, Scalar::Integer(u16::MAX), Scalar::Float(16), Scalar::Pointer]).unwrap(),
+            flags: Flags::from_bits_truncate(rng.u16(..) & rng.u16(..)),
+            ..Node::default()
+        };
+        let id = builder.add_node(id);
+        for _ in 0..rng.usize(..4) {
+            let (node, kind) = (NodeId::new(rng.usize(..nodes)), rng.choice(KINDS).unwrap());
+            builder.append_input(id, Input { node, kind, role: text(rng), from: block(rng) });
+        }
+        let caller = position.filter(|_| rng.bool());
+        let place = Position { file: text(rng), method: text(rng), line: rng.u32(..), column: rng.u32(..9), caller };
+        position = rng.bool().then(|| builder.position(place));
+        *builder.notes_mut(id) = Notes { title: text(rng), line: text(rng), position };
+        builder.add_property(text(rng), text(rng));
+    }
+    builder.finish().unwrap()
+}
+
+#[test]
+fn random_graphs_arrive_as_they_left() {
+    let mut rng = Rng::with_seed(1);
+    for _ in 0..150 {
+        let sizes = [(); 2].map(|()| (rng.usize(..40), rng.usize(..8)));
+        let dump = dump_of(sizes.map(|(nodes, blocks)| Some(random_graph(&mut rng, nodes, blocks))));
+        let state = ViewState { against: Some(Against::Step(0)), ..at(0, 1) };
+        let (_, evidence) = send(&Request { other: Some((0, 0)), ..request(&dump, &state) });
+        assert_eq!((&evidence.state, counts(&evidence.dump, 0)), (&state, counts(&dump, 0)));
+        for step in 0..2 {
+            let [sent, got] = [&dump, &evidence.dump].map(|dump| graph_at(dump, 0, step));
+            assert_eq!(picture(&got), picture(&sent));
+            assert!(sent.nodes().indices().all(|node| extras(&got, node) == extras(&sent, node)));
+        }
+    }
+}
+
+#[test]
+fn every_format_keeps_its_picture_timeline_and_findings() {
+    for name in SAMPLES {
+        let dump = load(name);
+        let found = findings(&dump.timelines);
+        for (mut state, other) in places(&dump) {
+            let sent = shown(&dump, &state);
+            let selected = sent.nodes().last_idx();
+            (state.view, state.selection) = (View::Phases, Some(Subject::Node(sent.node_name(selected).into())));
+            let (_, evidence) = send(&Request { other, findings: &found, ..request(&dump, &state) });
+            let got = shown(&evidence.dump, &evidence.state);
+            assert_eq!((picture(&got), extras(&got, selected)), (picture(&sent), extras(&sent, selected)), "{name}");
+            assert_eq!(evidence.state, ViewState { unit: 0, ..state });
+            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit), "{name}");
+            for (got, sent) in evidence.dump.timelines[0].steps.iter().zip(&dump.timelines[state.unit].steps) {
+                assert_eq!(got.heading, sent.heading);
+                assert_eq!(got.summary().map(|it| &it.classes), sent.summary().map(|it| &it.classes));
+            }
+            let kept = evidence.dump.timelines[0].changes().filter(|(_, at)| at.graph.load().is_some());
+            assert_eq!(
+                kept.map(|(step, _)| step).collect::<Vec<_>>(),
+                other.iter().map(|at| at.1).chain([state.step]).collect::<Vec<_>>()
+            );
+            let alone = |it: &Finding| Finding {
+                timeline: 0,
+                text: it.text.split(" Likewise").next().unwrap().into(),
+                ..it.clone()
+            };
+            assert_eq!(
+                evidence.findings,
+                found.iter().filter(|it| it.timeline == state.unit).map(alone).collect::<Vec<_>>()
+            );
+        }
+    }
+}
+
+#[test]
+fn anonymous_links_keep_every_number() {
+    for name in SAMPLES {
+        let dump = load(name);
+        let found = findings(&dump.timelines);
+        for (state, other) in places(&dump) {
+            let (_, evidence) = send(&Request { other, findings: &found, anonymous: true, ..request(&dump, &state) });
+            let [sent, got] = [shown(&dump, &state), shown(&evidence.dump, &evidence.state)];
+            assert_eq!(numbers(got.clone()), numbers(sent.clone()), "{name}");
+            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit), "{name}");
+            let own = found.iter().filter(|it| it.timeline == state.unit);
+            assert!(
+                evidence.findings.iter().map(|it| (it.kind, it.step)).eq(own.map(|it| (it.kind, it.step))),
+                "{name}"
+            );
+            if let Some((unit, step)) = other {
+                let diff = Diff::new(&graph_at(&dump, unit, step), &sent);
+                assert_eq!(Diff::new(&graph_at(&evidence.dump, 0, step), &got).by_class(), diff.by_class(), "{name}");
+            }
+        }
+    }
+}
+
+const DICTIONARY: &[u8] = include_bytes!("../../crates/link/src/dictionary.txt");
+
+/// All the bytes in a link, got at as its specification says.
+fn inflated(url: &str) -> Vec<u8> {
+    let data = url.rsplit('.').next().unwrap();
+    let mut inflater = flate2::Decompress::new(false);
+    inflater.set_dictionary(DICTIONARY).unwrap();
+    let (bytes, mut out) = (URL_SAFE_NO_PAD.decode(&data[..data.len() - 8]).unwrap(), Vec::with_capacity(1 << 20));
+    inflater.decompress_vec(&bytes, &mut out, flate2::FlushDecompress::Finish).unwrap();
+    out
+}
+
+/// A link to any bytes at all, with a right checksum.
+fn sealed(bytes: &[u8]) -> String {
+    let mut deflated = Vec::new();
+    std::io::copy(&mut flate2::read::DeflateEncoder::new(bytes, flate2::Compression::fast()), &mut deflated).unwrap();
+    let data = URL_SAFE_NO_PAD.encode(deflated);
+    format!("#ir1.{}.{data}{:08x}", data.len(), crc32fast::hash(data.as_bytes()))
+}
+
+/// Every name has `zq` in it, every directory `dir`, and all that is the other unit's `alien`.
+const PRIVATE: &str = include_str!("../fixtures/links/private.json");
+
+fn private_link(anonymous: bool) -> (Link, Evidence, String) {
+    let dump = read(&[PRIVATE.as_bytes()]);
+    let list = |table, filter: &str| TableState { table, sort: None, filter: filter.into() };
+    let state = ViewState {
+        selection: Some(Subject::Node("zq_x".into())),
+        search: "class:Load zq_fie dup:>1".into(),
+        focus: vec![Lens::Loop("zq_head".into()), Lens::Uses("zq_alien_node".into())],
+        refolded: vec![Fold::Group("zq_group".into())],
+        edits: vec![ProbabilityEdit { block: "zq_head".into(), successor: 0, probability: 0.25 }],
+        stages: vec![(0, [0; 3]), (1, [0; 3])],
+        tables: vec![list(TableId::Units, "alien"), list(TableId::Hits, "zq_name")],
+        camera: Some(Camera { anchor: Some(Subject::Block("zq_head".into())), x: 1.5, y: -2.0, zoom: 0.1 }),
+        note: "See zq_method and zq_x.".into(),
+        ..at(1, 0)
+    };
+    let (link, evidence) = send(&Request { findings: &findings(&dump.timelines), anonymous, ..request(&dump, &state) });
+    let bytes = String::from_utf8_lossy(&inflated(&link.url)).to_lowercase();
+    assert_eq!(numbers(shown(&evidence.dump, &evidence.state)), numbers(shown(&dump, &state)));
+    assert_eq!((evidence.findings.len(), &evidence.state.stages), (1, &vec![(0, [0; 3])]));
+    (link, evidence, bytes)
+}
+
+#[test]
+fn a_link_has_no_directory_and_nothing_of_other_units() {
+    let (link, evidence, bytes) = private_link(false);
+    for absent in ["dir", "alien", "ann", "work"] {
+        assert!(!bytes.contains(absent), "{absent} in {bytes}");
+    }
+    for present in ["zq_unit", "zq_file.c", "zq_source", "zq_line", "zq_property"] {
+        assert!(bytes.contains(present), "no {present} in {bytes}");
+    }
+    assert_eq!(evidence.dump.timelines[0].sources[0].first_line, 2);
+    assert!(link.discloses.iter().any(|phrase| phrase.contains("source text")));
+}
+
+#[test]
+fn no_name_survives_in_an_anonymous_link() {
+    let (link, Evidence { dump, state, findings, .. }, bytes) = private_link(true);
+    for absent in ["zq", "dir", "alien", "名"] {
+        assert!(!bytes.contains(absent), "{absent} in {bytes}");
+    }
+    let graph = shown(&dump, &state);
+    let header = graph.block_name(BlockId::new(0)).into_owned();
+    assert_eq!(state.selection, Some(Subject::Node(graph.node_name(NodeId::new(0)).into())));
+    assert_eq!((&state.focus, &state.edits[0].block), (&vec![Lens::Loop(header.clone())], &header));
+    assert!(state.search.starts_with("class:Load ") && state.search.ends_with(" dup:>1"), "{}", state.search);
+    assert!(findings[0].text.starts_with(&format!("The loop at {header} in {}", dump.timelines[0].title())));
+    assert!(!link.discloses.iter().any(|phrase| phrase.contains("source") || phrase.contains("zq")));
+}
+
+#[test]
+fn the_loops_view_takes_a_listings_lines() {
+    let dump = load("llvm/blowup-changed.log.gz");
+    let changes =
+        dump.timelines.iter().enumerate().flat_map(|(unit, it)| it.changes().map(move |change| (unit, change)));
+    let (unit, (step, _)) = changes.max_by_key(|(_, (_, at))| at.summary.unique).unwrap();
+    let lines = |view| {
+        let (_, evidence) = send(&request(&dump, &ViewState { view, ..at(unit, step) }));
+        let graph = shown(&evidence.dump, &evidence.state);
+        graph.counted_nodes().filter(|&(node, _)| !graph.notes(node).line.is_empty()).count()
+    };
+    assert_eq!((lines(View::Graph), lines(View::Loops)), (0, graph_at(&dump, unit, step).counted_nodes().count()));
+}
+
+#[test]
+fn a_graph_of_two_hundred_nodes_is_clickable_on_github() {
+    let dump = load("bgv/Loops-sieve.bgv.gz");
+    let (step, largest) = dump.timelines[0].changes().max_by_key(|(_, at)| at.summary.unique).unwrap();
+    let (link, _) = send(&request(&dump, &at(0, step)));
+    assert!(largest.summary.unique >= 150 && link.url.len() <= 4000, "{} {}", largest.summary.unique, link.url.len());
+    assert_eq!(link.fits.iter().filter(|place| !place.1).collect::<Vec<_>>(), [&("Discord", false)]);
+}
+
+fn two_runs() -> (Dump, ViewState) {
+    let file = std::fs::read(fixture("llvm/tiny-function-passes.log.gz")).unwrap();
+    let dump = read(&[&file, &file]);
+    let half = dump.timelines.len() / 2;
+    let step = dump.timelines[half + 1].steps.len() - 1;
+    (dump, ViewState { second_run: Some(half), against: Some(Against::OtherRun), ..at(half + 1, step) })
+}
+
+#[test]
+fn a_diff_of_two_runs_carries_one_unit_of_each() {
+    let (dump, state) = two_runs();
+    let (_, evidence) = send(&Request { other: Some((1, 0)), ..request(&dump, &state) });
+    assert_eq!(
+        (evidence.dump.timelines.len(), &evidence.state),
+        (2, &ViewState { unit: 1, second_run: Some(1), ..state })
+    );
+    assert_eq!(picture(&graph_at(&evidence.dump, 0, 0)), picture(&graph_at(&dump, 1, 0)));
+}
+
+#[test]
+fn a_part_keeps_the_whole_graphs_names_and_numbers() {
+    let mut rng = Rng::with_seed(2);
+    let dump =
+        dump_of([(9000, 100), (12_000, 5000)].map(|(nodes, blocks)| Some(random_graph(&mut rng, nodes, blocks))));
+    let state = ViewState { against: Some(Against::Previous), view: View::Constants, ..at(0, 1) };
+    let (whole, wanted) = (Study::new(shown(&dump, &state), &[]), [7000, 11_999, 3].map(NodeId::new));
+    let diff = Diff::new(&graph_at(&dump, 0, 0), &whole.graph);
+    let (_, first) = send(&Request { other: Some((0, 0)), wanted: &wanted, ..request(&dump, &state) });
+    let long_base = format!("{BASE}{}", "x".repeat(50_000));
+    let again =
+        Request { other: Some((0, 0)), part: first.part.as_ref(), base: &long_base, ..request(&first.dump, &state) };
+    let (_, second) = send(&again);
+    let ids: foldhash::HashMap<_, _> =
+        whole.graph.nodes().indices().map(|id| (whole.graph.node_name(id), id)).collect();
+    for evidence in [&first, &second] {
+        let (part, graph) = (evidence.part.as_ref().unwrap(), shown(&evidence.dump, &state));
+        assert_eq!(
+            (part.carried as usize, part.whole as usize),
+            (graph.counted_nodes().count(), whole.graph.counted_nodes().count())
+        );
+        assert_eq!((counts(&evidence.dump, 0), part.class_changes()), (counts(&dump, 0), diff.by_class()));
+        let most_used = Constant { nodes: Vec::new(), ..whole.constants().swap_remove(0) };
+        assert_eq!(part.constants()[0], most_used);
+        for node in graph.nodes().indices() {
+            let (got, id) = (part.node(node).unwrap(), ids[&graph.node_name(node)]);
+            assert_eq!((got.uses as usize, got.equal), (whole.uses.of(id).len(), whole.equivalence.size(id)));
+            assert_eq!((got.visits, got.frequency), (whole.visits.of(id), whole.dynamics.node_frequency(id)));
+            assert_eq!(part.change(node), Some(diff.change(id)));
+        }
+        let (flow, frequencies) = (&whole.dynamics.flow, &whole.dynamics.frequencies);
+        for block in graph.blocks().indices().filter(|&block| graph.block_name(block) != "...") {
+            let id = BlockId::new(graph.block_name(block)[1..].parse().unwrap());
+            assert_eq!(part.block(block), Some((frequencies.block(id), frequencies.block_source(id))));
+            let heads = flow.loops().indices().rfind(|&each| flow.loops()[each].header == id);
+            assert_eq!(part.of_loop(block), heads.map(|each| frequencies.of_loop(each)));
+            assert_eq!(graph.successors(block).len(), whole.graph.successors(id).len());
+        }
+    }
+    let graph = shown(&first.dump, &state);
+    let carried: BTreeSet<_> = graph.nodes().indices().map(|node| ids[&graph.node_name(node)]).collect();
+    assert!(wanted.iter().all(|node| carried.contains(node)));
+    assert!(second.part.unwrap().carried < first.part.unwrap().carried);
+}
+
+#[test]
+fn a_very_long_timeline_is_cut_around_the_shown_phase() {
+    let mut rng = Rng::with_seed(3);
+    let dump = dump_of((0..10_000).map(|step| (step % 700 == 0).then(|| random_graph(&mut rng, 9, 2))));
+    let state = ViewState { against: Some(Against::Step(5)), ..at(0, 7600) };
+    let (_, evidence) = send(&Request { other: Some((0, 5)), ..request(&dump, &state) });
+    let (part, timeline) = (evidence.part.unwrap(), &evidence.dump.timelines[0]);
+    assert_eq!(
+        (part.carried, part.carried_phases as usize, part.whole_phases),
+        (part.whole, timeline.steps.len(), 10_000)
+    );
+    let Some(Against::Step(other)) = evidence.state.against else { panic!("the diff is lost") };
+    let [sent, got] = [&dump.timelines[0], timeline].map(|timeline| timeline.stages().unwrap());
+    for (sent, got) in [(7600, evidence.state.step), (5, other)].into_iter().chain(sent.into_iter().zip(got)) {
+        let [sent, got] = [&dump.timelines[0].steps[sent], &timeline.steps[got]];
+        assert_eq!((&got.heading, got.summary().unwrap().weighted), (&sent.heading, sent.summary().unwrap().weighted));
+    }
+    assert_eq!(picture(&graph_at(&evidence.dump, 0, other)), picture(&graph_at(&dump, 0, 5)));
+}
+
+#[test]
+fn one_vast_node_or_switch_still_gives_a_link() {
+    let mut rng = Rng::with_seed(4);
+    let mut builder = GraphBuilder::new(Shape::Listing, Identity::Kept);
+    let [name, value] =
+        [1, 200_000].map(|length| builder.intern(&(0..length).map(|_| rng.alphanumeric()).collect::<String>()));
+    let block = Some(builder.add_block(Block { name, ..Block::default() }));
+    for _ in 0..30_000 {
+        builder.add_successor(name, Some(rng.f64()), Sym::EMPTY);
+    }
+    builder.add_node(Node { class: name, value, block, ..Node::default() });
+    let dump = dump_of([builder.finish().ok()]);
+    let (link, evidence) = send(&request(&dump, &at(0, 0)));
+    assert!(link.is_part && evidence.part.unwrap().carried == 1);
+    let base = "x".repeat(60_000);
+    assert_eq!(link::make(&Request { base: &base, ..request(&dump, &at(0, 0)) }).unwrap_err(), Error::TooLong);
+    assert_eq!(link::make(&request(&dump, &at(0, 1))).unwrap_err(), Error::NothingShown);
+}
+
+#[test]
+fn a_link_opens_however_it_was_passed_on() {
+    let (Link { url, .. }, evidence, _) = private_link(false);
+    let encode = |text: &str| utf8_percent_encode(text, NON_ALPHANUMERIC).to_string();
+    let wrap = |text: &str, end| {
+        text.as_bytes().chunks(29).map(|line| str::from_utf8(line).unwrap()).collect::<Vec<_>>().join(end)
+    };
+    let fragment = url.split_once('#').unwrap().1;
+    let forms = [
+        fragment.to_owned(),
+        format!("#{fragment}\n"),
+        format!("file:///C:/a%20b/index.html?x=1#{fragment}"),
+        format!("localhost:8080/#{fragment}"),
+        format!("[the loop]({url}) is hot."),
+        format!("<{url}>"),
+        encode(&url),
+        encode(&encode(&url)),
+        encode(&wrap(&url, "\n")),
+        wrap(&encode(&url), "\r\n"),
+        format!("> > {}", wrap(&url, "\n> > ")),
+    ];
+    for form in forms {
+        assert!(link::is_link(&form), "{form}");
+        assert_eq!(open(&form).state, evidence.state);
+    }
+    for other in ["", "ir1.2.log", "dumps/#1.bgv", BASE, PRIVATE, &format!("; see {url}\ndefine void @f() {{}}")] {
+        assert!(!link::is_link(other), "{other}");
+    }
+}
+
+#[test]
+fn a_cut_damaged_or_newer_link_says_which() {
+    let (Link { url, .. }, ..) = private_link(true);
+    let start = BASE.len() + "#ir1".len();
+    for end in start..url.len() {
+        assert_eq!(link::open(&url[..end]).unwrap_err(), Error::Cut, "{end}");
+    }
+    for place in url.rfind('.').unwrap() + 1..url.len() {
+        let mut damaged = url.clone();
+        damaged.replace_range(place..=place, if &url[place..=place] == "a" { "b" } else { "a" });
+        assert_eq!(link::open(&damaged).unwrap_err(), Error::Damaged);
+    }
+    assert_eq!(link::open(&url.replace("#ir1.", "#ir2.")).unwrap_err(), Error::Newer);
+    assert_eq!(link::open(BASE).unwrap_err(), Error::NotALink);
+    assert_eq!(link::open(&sealed(&vec![0; 40 << 20])).unwrap_err(), Error::Damaged);
+}
+
+#[test]
+fn changed_bytes_under_a_right_checksum_never_panic() {
+    let mut rng = Rng::with_seed(5);
+    let mut opened = 0;
+    for (_, url) in frozen_links() {
+        let bytes = inflated(&url);
+        for _ in 0..150 {
+            let mut bytes = bytes.clone();
+            for _ in 0..rng.usize(1..3) {
+                let place = rng.usize(..bytes.len());
+                bytes[place] = rng.choice([0, 1, 0x7f, 0xff, bytes[place] ^ 1, bytes[place].wrapping_add(2)]).unwrap();
+            }
+            if let Ok(Opened::Evidence(evidence)) = link::open(&sealed(&bytes)) {
+                let Evidence { dump, state, findings, part } = &*evidence;
+                let again = Request { findings, part: part.as_ref(), anonymous: true, ..request(dump, state) };
+                assert!(opened % 8 != 0 || link::make(&again).is_ok());
+                opened += 1;
+            }
+        }
+    }
+    assert!(opened > 100);
+}
+
+#[test]
+fn an_auxiliary_unit_stays_out_of_the_counters() {
+    let mut dump = dump_of([Some(random_graph(&mut Rng::with_seed(1), 20, 3))]);
+    for is_auxiliary in [false, true] {
+        dump.timelines[0].unit.is_auxiliary = is_auxiliary;
+        let (_, evidence) = send(&request(&dump, &at(0, 0)));
+        assert_eq!((&evidence.dump.timelines[0].unit, evidence.state), (&dump.timelines[0].unit, at(0, 0)));
+        assert_eq!(Counters::of(&evidence.dump.timelines), Counters::of(&dump.timelines));
+    }
+}
+
+#[test]
+fn a_states_numbers_are_made_sane() {
+    let dump = load("graph_json/loop.json");
+    let edit = |probability| ProbabilityEdit { block: "head".into(), successor: 0, probability };
+    let wild = serde_json::json!({"unit": ["sum", 0], "phase": [dump.timelines[0].steps[0].heading.name, 0], "state": {
+        "unit": 9, "against": {"step": 9}, "stages": [[0, [0, 0, 9]]], "edits": [edit(7.0)],
+        "camera": {"anchor": null, "x": 0, "y": 0, "zoom": 0}}});
+    let placed: Placed = serde_json::from_value(wild).unwrap();
+    assert_eq!(placed.resolve(&dump), Some(ViewState { edits: vec![edit(1.0)], ..at(0, 0) }));
+}
+
+#[test]
+fn a_base_on_the_writers_machine_is_noticed() {
+    let (dump, state) = (load("graph_json/loop.json"), at(0, 0));
+    let is_local = |base| link::make(&Request { base, ..request(&dump, &state) }).unwrap().is_local;
+    let local =
+        ["http://localhost:8080/#old", "HTTP://a.Localhost", "http://127.1.2.3/", "http://[::1]:80/", "file:///a.html"];
+    assert_eq!(local.map(is_local), [true; 5]);
+    assert_eq!([BASE, "https://localhost.example.org/", "https://example.org/localhost"].map(is_local), [false; 3]);
+}
+
+#[test]
+fn a_hosted_link_finds_its_view_by_name() {
+    let (dump, address) = (load("llvm/tiny-clang14-after-all.log.gz"), "https://example.org/a%20b.log?x=1&view=2#3");
+    let state = ViewState { against: Some(Against::Step(2)), stages: vec![(1, [0, 3, 4])], ..at(1, 20) };
+    let url = link::hosted(BASE, address, &dump, &state);
+    let Ok(Opened::Hosted { url: got, state: Some(placed) }) = link::open(&url) else { panic!("{url}") };
+    assert_eq!((&*got, placed.resolve(&dump), link::is_link(&url)), (address, Some(state.clone()), true));
+    let mut moved = load("llvm/tiny-clang14-after-all.log.gz");
+    moved.timelines.remove(0);
+    assert_eq!(placed.resolve(&moved), Some(ViewState { unit: 0, stages: vec![(0, [0, 3, 4])], ..state }));
+    assert_eq!(placed.resolve(&load("graph_json/loop.json")), None);
+    let by_hand = link::open("#url=https://example.org/a%20b.log?x=1&y=2");
+    assert!(
+        matches!(by_hand, Ok(Opened::Hosted { url, state: None }) if url == "https://example.org/a%20b.log?x=1&y=2")
+    );
+    for other in ["#url=javascript:alert(1)", "#url=file%3A%2F%2F%2Fa.log", "#url="] {
+        assert_eq!(link::open(other).unwrap_err(), Error::Scheme);
+    }
+}
+
+fn unbundle(bytes: &[u8]) -> (Dump, ViewState) {
+    let dump = read(&[bytes]);
+    let state = link::bundle_view(bytes).unwrap().resolve(&dump).unwrap();
+    (dump, state)
+}
+
+#[test]
+fn a_bundle_restores_the_view() {
+    for name in SAMPLES {
+        let dump = load(name);
+        let (state, other) = places(&dump).pop().unwrap();
+        for choice in [Choice::Phase, Choice::Unit] {
+            let (got, got_state) = unbundle(&link::bundle(&dump, &state, choice, other).unwrap());
+            assert_eq!(picture(&shown(&got, &got_state)), picture(&shown(&dump, &state)), "{name}");
+            let steps =
+                if choice == Choice::Phase { 1 + other.iter().len() } else { dump.timelines[state.unit].steps.len() };
+            assert_eq!(
+                (got.timelines.len(), got.timelines[0].steps.len(), got_state.against),
+                (1, steps, state.against)
+            );
+            assert!(choice == Choice::Phase || got.timelines[0].stages() == dump.timelines[state.unit].stages());
+        }
+    }
+    let (dump, state) = two_runs();
+    let bytes = link::bundle(&dump, &state, Choice::Dump, Some((1, 0))).unwrap();
+    let (got, got_state) = unbundle(&bytes);
+    assert_eq!((got.timelines.len(), &got_state), (dump.timelines.len(), &state));
+    let json = std::io::read_to_string(flate2::read::GzDecoder::new(&*bytes)).unwrap();
+    for head in [&bytes[..bytes.len() / 2], &json.as_bytes()[..1000]] {
+        assert_eq!(link::bundle_view(head).unwrap().resolve(&dump).as_ref(), Some(&state));
+    }
+    assert_eq!(link::bundle_view(PRIVATE.as_bytes()), None);
+    let private = link::bundle(&read(&[PRIVATE.as_bytes()]), &at(1, 0), Choice::Unit, None).unwrap();
+    assert!(!std::io::read_to_string(flate2::read::GzDecoder::new(&*private)).unwrap().contains("dir"));
+}
+
+/// Each link's name and text.
+fn frozen_links() -> Vec<(String, String)> {
+    let text = std::fs::read_to_string(fixture("links/version-1.txt")).unwrap();
+    text.lines().map(|line| line.split_once(' ').unwrap()).map(|(name, url)| (name.into(), url.into())).collect()
+}
+
+/// What a reader sees. It has only what is stored or counted, so that better estimates leave it as it is.
+fn digest(dump: &Dump, state: &ViewState) -> serde_json::Value {
+    let graph = shown(dump, state);
+    let nodes = graph.nodes().iter_enumerated().map(|(id, node)| {
+        let texts =
+            [node.class, node.ty, node.value, node.detail, node.name, graph.notes(id).title].map(|sym| graph.text(sym));
+        let inputs: Vec<_> =
+            graph.inputs(id).iter().map(|input| format!("{:?} {}", input.kind, graph.node_name(input.node))).collect();
+        let marks = (node.op, node.scalar, node.flags.iter_names().map(|flag| flag.0).collect::<Vec<_>>());
+        let line = graph.notes(id).position.map_or(0, |id| graph.positions()[id].line);
+        let block = node.block.map(|block| graph.block_name(block)).unwrap_or_default();
+        format!("{} {} {marks:?} ({}) {block} {line}", graph.node_name(id), texts.join("|"), inputs.join(", "))
+    });
+    let edges =
+        graph.all_successors().iter().map(|next| (graph.block_name(next.to), next.probability.map(|it| it as f32)));
+    let steps = dump.timelines[state.unit].steps.iter();
+    serde_json::json!({
+        "unit": dump.timelines[state.unit].title(),
+        "view": [state.step, state.view, state.selection, state.against, state.note, state.search],
+    "choices": [state.focus, state.refolded, state.edits, state.stages, state.tables, state.camera],
+        "phases": steps.map(|step| (&step.heading.name, step.summary().map(|it| (it.unique, it.nonequivalent)))).collect::<Vec<_>>(),
+        "nonequivalent": Study::new(graph.clone(), &[]).equivalence.count(),
+        "nodes": nodes.collect::<Vec<_>>(),
+        "edges": edges.collect::<Vec<_>>(),
+    })
+}
+
+fn frozen_digests() -> serde_json::Value {
+    let mut digests = serde_json::Map::new();
+    for (name, url) in frozen_links() {
+        let Evidence { dump, state, findings, part } = open(&url);
+        let mut seen = digest(&dump, &state);
+        let summaries = dump.timelines[state.unit].changes().map(|(_, at)| &at.summary);
+        let uses = |it: &Summary| it.classes.iter().map(|class| class.uses).sum::<u32>();
+        seen["counts"] =
+            summaries.map(|it| serde_json::json!([it.unique_from_previous, it.weighted, uses(it)])).collect();
+        seen["findings"] = findings.iter().map(|it| serde_json::json!([it.kind, it.step, it.text])).collect();
+        let first = |part: &link::Part| part.node(NodeId::new(0)).map(|node| (node.uses, node.equal, node.frequency));
+        seen["part"] =
+            serde_json::json!(part.map(|part| (part.carried, part.whole, first(&part), part.constants().len())));
+        digests.insert(name, seen);
+    }
+    let (dump, state) = unbundle(&std::fs::read(fixture("links/version-1.json.gz")).unwrap());
+    digests.insert("bundle".into(), digest(&dump, &state));
+    digests.into()
+}
+
+#[test]
+fn version_1_opens_for_ever() {
+    assert_eq!(crc32fast::hash(DICTIONARY), 0xa59a_f160);
+    let file = std::fs::File::open(fixture("links/version-1.expected.json.gz")).unwrap();
+    let expected: serde_json::Value = serde_json::from_reader(flate2::read::GzDecoder::new(file)).unwrap();
+    assert_eq!(frozen_digests(), expected);
+    let hosted = std::fs::read_to_string(fixture("links/version-1.hosted.txt")).unwrap();
+    let Ok(Opened::Hosted { url, state: Some(placed) }) = link::open(&hosted) else { panic!("{hosted}") };
+    assert_eq!((&*url, placed.resolve(&load(SAMPLES[0]))), ("https://example.org/sieve.bgv", Some(at(0, 7))));
+}

@@ -1,0 +1,5 @@
+//! Views, links and the command line.
+
+mod cli;
+mod link;
+mod view;

@@ -1,0 +1,373 @@
+//! The views, driven as the page drives them.
+
+use std::io::Cursor;
+
+use irscope_read::Detail;
+use irscope_report::Comparison;
+use irscope_state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
+use irscope_store::runs::Runs;
+use irscope_store::{Dump, Event, Fresh, digest};
+use irscope_view::{Action, Export, Frame, Session, Viewport, Widget};
+use serde_json::{Value, json};
+
+const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases];
+
+struct Page {
+    session: Session,
+    frame: Frame,
+}
+
+impl Page {
+    fn of(bytes: &[u8]) -> Self {
+        Page::of_files(&[bytes])
+    }
+
+    fn of_files(files: &[impl AsRef<[u8]>]) -> Self {
+        let mut dump = Dump::default();
+        files.iter().for_each(|bytes| dump.read(Cursor::new(bytes.as_ref()), "dump").unwrap());
+        let mut session = Session::new(dump);
+        Page { frame: session.frame(Viewport::default()), session }
+    }
+
+    fn open(path: &str) -> Self {
+        Page::of(&std::fs::read(path).unwrap())
+    }
+
+    fn of_graphs(graphs: Value) -> Self {
+        Page::of(&file(graphs))
+    }
+
+    fn viewport(&self) -> Viewport {
+        self.frame.canvas.as_ref().map_or_else(Viewport::default, |canvas| canvas.viewport)
+    }
+
+    fn act(&mut self, action: Action) -> &mut Self {
+        self.session.act(action, self.viewport());
+        self.frame = self.session.frame(self.viewport());
+        self
+    }
+
+    fn svg(&self) -> &str {
+        &self.frame.canvas.as_ref().unwrap().drawing.svg
+    }
+
+    fn drawn(&self, kind: &str) -> Vec<&str> {
+        let mut names: Vec<&str> = self.svg().split(kind).skip(1).filter_map(|rest| rest.split('"').nth(1)).collect();
+        names.sort_unstable();
+        names.dedup();
+        names
+    }
+
+    fn rows(&self, table: TableId) -> Vec<Vec<String>> {
+        let rows = self.session.rows(table, 0, usize::MAX).into_iter();
+        rows.map(|row| row.cells.into_iter().map(|cell| cell.text).collect()).collect()
+    }
+
+    fn hits(&mut self, search: &str) -> Vec<String> {
+        self.act(Action::Search(search.into())).rows(TableId::Hits).into_iter().map(|row| row[0].clone()).collect()
+    }
+
+    /// All that the last frame offers to do.
+    fn offers(&self) -> Vec<Action> {
+        let frame = &self.frame;
+        let widgets = [&frame.toolbar, &frame.sheet, &frame.inspector, &frame.growth.sidebar].into_iter().flatten();
+        let actions = widgets.flat_map(|widget| match widget {
+            Widget::Links(offers) | Widget::Buttons(offers) | Widget::Findings(offers) => {
+                offers.iter().map(|offer| offer.action.clone()).collect()
+            }
+            Widget::Choice(group) | Widget::Switches(group) => {
+                group.offers.iter().map(|offer| offer.action.clone()).collect()
+            }
+            Widget::Table(head) => self.session.rows(head.id, 0, 3).into_iter().filter_map(|row| row.action).collect(),
+            Widget::Probability(field) => {
+                vec![Action::Edit(ProbabilityEdit { probability: 0.0, ..field.current.clone() })]
+            }
+            _ => Vec::new(),
+        });
+        actions.collect()
+    }
+}
+
+fn file(graphs: Value) -> Vec<u8> {
+    json!({"irscope": 1, "graphs": graphs}).to_string().into()
+}
+
+fn calls(count: u32) -> Value {
+    (0..count).map(|id| json!({"id": id, "class": "Call", "opaque": true})).collect()
+}
+
+/// A block that repeats with this probability, and the frequency that the compiler recorded for its loop.
+fn spin(probability: Option<f64>, recorded: Option<f64>) -> Value {
+    let successors = json!([{"to": "head", "probability": probability}, {"to": "exit"}]);
+    json!([{"unit": "f", "nodes": calls(2), "blocks": [
+        {"name": "entry", "nodes": [0], "successors": [{"to": "head"}]},
+        {"name": "head", "nodes": [1], "recorded_loop_frequency": recorded, "successors": successors},
+        {"name": "exit"}]}])
+}
+
+/// Two equal sums, in a loop that runs ten times.
+fn sums() -> Page {
+    Page::of_graphs(json!([{"unit": "f", "shape": "listing",
+        "nodes": [
+            {"id": "x", "class": "Param", "opaque": true},
+            {"id": "k", "class": "Const", "type": "i32", "value": 7, "constant": true},
+            {"id": "a", "class": "Add", "inputs": ["x", "k"], "properties": {"stamp": "wide"}},
+            {"id": "b", "class": "Add", "inputs": ["x", "k"]},
+            {"id": "m", "class": "Mul", "inputs": ["a", "b"]},
+            {"id": "s", "class": "State", "state": true, "opaque": true, "inputs": [{"node": "m", "kind": "state"}]}],
+        "blocks": [
+            {"name": "entry", "nodes": ["x"], "successors": [{"to": "head"}]},
+            {"name": "head", "nodes": ["a", "b", "m", "s"], "successors": [{"to": "head", "probability": 0.9}, {"to": "exit"}]},
+            {"name": "exit"}]}]))
+}
+
+#[test]
+fn a_search_finds_what_each_term_says() {
+    let mut page = sums();
+    for (search, hits) in [
+        ("class:add", "a b"),
+        ("class:=add", ""),
+        ("class:=\"Add\" -id:a", "b"),
+        ("dup:>1", "a b"),
+        ("uses:>=2", "x k"),
+        ("freq:>5 class:Mul", "m"),
+        ("loop:head -class:State", "a b m"),
+        ("stamp:wide", "a"),
+        ("7", "k"),
+    ] {
+        assert_eq!(page.hits(search).join(" "), hits, "{search}");
+    }
+}
+
+#[test]
+fn hiding_changes_the_picture_and_never_a_count() {
+    let mut page = sums();
+    let counts = page.frame.counts.clone();
+    assert_eq!(page.drawn("data-node="), ["a", "b", "k", "m", "x"]);
+    assert!(page.svg().contains(r#"class="stub""#));
+    assert_eq!(page.act(Action::Flip(Switch::States)).drawn("data-node=").len(), 6);
+    assert_eq!(page.act(Action::Focus(vec![Lens::BackwardSlice("a".into())])).drawn("data-node="), ["a", "k", "x"]);
+    assert_eq!(page.act(Action::Focus(vec![Lens::Inputs("m".into())])).drawn("data-node="), ["a", "b", "m"]);
+    page.act(Action::Focus(Vec::new())).act(Action::Fold(Fold::Loop("head".into())));
+    assert_eq!(page.drawn("data-node="), ["x"]);
+    assert_eq!(page.frame.counts, counts);
+}
+
+#[test]
+fn an_edited_probability_is_marked_and_can_be_undone() {
+    let mut page = sums();
+    assert_eq!(page.act(Action::View(View::Loops)).rows(TableId::Loops), [["head", "1", "10", "10"]]);
+    page.act(Action::Edit(ProbabilityEdit { block: "head".into(), successor: 1, probability: 0.01 }));
+    assert_eq!(page.rows(TableId::Loops), [["head", "1", "100*", "100*"]]);
+    assert_eq!(page.act(Action::UndoEdit).rows(TableId::Loops)[0][2], "10");
+}
+
+#[test]
+fn the_selection_follows_a_renumbered_node() {
+    let function = |body: &str| format!("; *** IR Dump After P on f ***\ndefine i32 @f(i32 %0) {{\n{body}}}\n");
+    let before = function("  %2 = mul i32 %0, 3\n  ret i32 %2\n");
+    let after = function("  %2 = call i32 @g()\n  %3 = mul i32 %0, 3\n  ret i32 %3\n");
+    let mut page = Page::of((before + &after).as_bytes());
+    page.act(Action::Select(Some(Subject::Node("2".into())))).act(Action::Onward(true));
+    assert_eq!(page.frame.state.selection, Some(Subject::Node("3".into())));
+    page.act(Action::ToggleDiff).act(Action::Select(None));
+    assert_eq!(page.rows(TableId::Changes), [["call", "1", "0", "0"]]);
+}
+
+#[test]
+fn a_selected_node_has_its_birth_changes_and_death_listed() {
+    let phase = |name: &str, nodes: Value| json!({"unit": "f", "phase": name, "nodes": nodes});
+    let [a, b] = [1, 2].map(|id| json!({"id": id, "class": "Param", "opaque": true}));
+    let neg = |input: u32| json!({"id": 3, "class": "Neg", "inputs": [input]});
+    let mut page = Page::of_graphs(json!([
+        phase("Parse", json!([a, b])),
+        phase("Make", json!([a, b, neg(1)])),
+        phase("Rewire", json!([a, b, neg(2)])),
+        phase("Kill", json!([a, b])),
+    ]));
+    page.act(Action::Step(1)).act(Action::Select(Some(Subject::Node("3".into()))));
+    let Some(Widget::Links(events)) = page.frame.inspector.last() else { panic!("no history") };
+    let events: Vec<_> = events.iter().map(|event| format!("{} {}", event.detail, event.label)).collect();
+    assert_eq!(events, ["born Make", "changed Rewire", "died Kill"]);
+}
+
+#[test]
+fn text_from_a_dump_stays_text_in_every_export() {
+    let hostile = "=1+1\"><script>&\u{1b}";
+    let constant = json!({"id": hostile, "class": "C", "type": hostile, "value": hostile, "constant": true});
+    let mut page = Page::of_graphs(json!([{"nodes": [constant, {"id": 2, "class": hostile, "inputs": [hostile]}]}]));
+    for view in [View::Graph, View::Sharing] {
+        let svg = page.act(Action::View(view)).session.export(Export::Svg).unwrap();
+        assert!(svg.contains("&quot;&gt;&lt;script&gt;&amp; ") && !svg.contains("<script") && !svg.contains('\u{1b}'));
+    }
+    let csv = page.act(Action::View(View::Constants)).session.export(Export::Csv(TableId::Constants)).unwrap();
+    assert!(csv.lines().nth(1).unwrap().starts_with("\"'=1+1"), "{csv}");
+}
+
+#[test]
+fn a_large_graph_starts_folded_and_is_never_drawn_whole() {
+    let nodes: Vec<Value> = (0..20_000_u32)
+        .map(|id| json!({"id": id, "class": "Op", "opaque": true, "group": format!("M{}", id / 5000), "inputs": Vec::from_iter((id % 5000 > 0).then(|| id - 1))}))
+        .collect();
+    let mut page = Page::of_graphs(json!([{"nodes": nodes}]));
+    assert_eq!(page.svg().matches("figure fold").count(), 4);
+    page.act(Action::Flip(Switch::Overview));
+    assert!((1..200).contains(&page.drawn("data-node=").len()));
+    assert!(page.act(Action::Fit).svg().matches('<').count() < 100);
+}
+
+#[test]
+fn a_long_first_block_opens_at_its_top() {
+    let nodes: Vec<Value> = (0..200).map(|id| json!({"id": id, "class": "Call", "opaque": true})).collect();
+    let blocks = json!([{"name": "entry", "nodes": (0..200).collect::<Vec<u32>>()}]);
+    let mut page = Page::of_graphs(json!([{"nodes": nodes, "blocks": blocks}]));
+    let Viewport { y, zoom, height, .. } = page.act(Action::View(View::Loops)).viewport();
+    assert!(y - height / zoom / 2.0 <= 0.0);
+}
+
+/// A seeded walk through whatever the page offers. Every state that it reaches can be restored from its JSON.
+#[test]
+fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for sample in std::fs::read_dir("www/samples").unwrap() {
+        let path = sample.unwrap().path().display().to_string();
+        let (mut page, mut reader) = (Page::open(&path), Page::open(&path));
+        for _ in 0..120 {
+            let keys = [Action::Onward(true), Action::NextBox(true), Action::NextBox(false), Action::FoldSelection];
+            let others =
+                [Action::Colour(Colour::Change), Action::NextHit(true), Action::Search("new".into()), Action::Fit];
+            let choices = [page.offers(), keys.into(), others.into(), VIEWS.map(Action::View).into()];
+            let kind = random.usize(..choices.len());
+            let Some(action) = random.choice(choices[kind].clone()) else { continue };
+            page.act(action.clone());
+            let state = serde_json::to_string(&page.frame.state).unwrap();
+            reader.act(Action::Restore(serde_json::from_str(&state).unwrap()));
+            assert_eq!(reader.frame.toolbar, page.frame.toolbar, "{path} after {action:?}");
+            assert_eq!(reader.frame.sheet, page.frame.sheet, "{path} after {action:?}");
+            assert!(page.frame.canvas.as_ref().is_none_or(|canvas| !canvas.drawing.svg.contains("NaN")), "{path}");
+        }
+    }
+}
+
+#[test]
+fn two_runs_blame_the_pass_that_the_command_line_blames() {
+    let run = |inlined| {
+        file(json!([
+            {"unit": "f", "phase": "Tidy", "path": ["High"], "nodes": calls(2)},
+            {"unit": "f", "phase": "Tidy", "path": ["High", "Inline"], "nodes": calls(inlined)},
+            {"unit": "f", "phase": "Inline", "path": ["High"], "nodes": calls(inlined)}]))
+    };
+    let mut page = Page::of_files(&[run(3), run(5)]);
+    assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits), [["f", "3", "5", "+2", "Inline"]]);
+    let (old, new) = page.session.dump().timelines.split_at(1);
+    let report = json!(Comparison::new(old, new, &Runs::new(old, new)));
+    assert_eq!(report["units"][0]["first_difference"]["pass"], "Inline");
+}
+
+#[test]
+fn two_runs_may_differ_only_in_frequencies() {
+    let mut page = Page::of_files(&[0.5, 0.9].map(|probability| file(spin(Some(probability), None))));
+    assert_eq!(page.act(Action::View(View::Phases)).rows(TableId::RunUnits)[0][4], "only in frequencies");
+}
+
+#[test]
+fn a_loop_is_marked_stale_only_where_a_finding_could_say_so() {
+    let cases = [(Some(0.9), 100.0, true), (Some(0.9), 12.0, false), (Some(0.9), 0.0, false), (None, 1000.0, false)];
+    for (probability, recorded, is_stale) in cases {
+        let mut page = Page::of_graphs(spin(probability, Some(recorded)));
+        let is_marked = page.act(Action::View(View::Loops)).rows(TableId::Loops)[0][0].ends_with('⚠');
+        let signs = &page.session.dump().timelines[0].steps[0].summary().unwrap().signs;
+        assert_eq!([is_marked, signs.stale.is_some()], [is_stale; 2], "{probability:?} {recorded}");
+    }
+}
+
+fn feed(session: &mut Session, graphs: Value) {
+    let mut listener = |event: Event<Fresh>| {
+        session.feed([event.map(|fresh| fresh.snapshot())]);
+        Ok(())
+    };
+    digest(Cursor::new(file(graphs)), "dump", Detail::Full, &mut listener).unwrap();
+}
+
+#[test]
+fn lists_keep_their_rows_and_grow_while_a_dump_is_read() {
+    let mut session = Session::default();
+    feed(&mut session, json!([{"unit": "f", "nodes": calls(4)}]));
+    let mut page = Page { frame: session.frame(Viewport::default()), session };
+    page.act(Action::View(View::Phases)).act(Action::Sort(TableId::Units, "Peak".into()));
+    let phases = [2, 8, 3].map(|count| json!({"unit": "g", "phase": count.to_string(), "nodes": calls(count)}));
+    feed(&mut page.session, json!(phases));
+    assert_eq!(page.rows(TableId::Phases).len(), 1);
+    page.session.growth();
+    assert_eq!(page.rows(TableId::Units), [["g", "8"], ["f", "4"]]);
+    let grown = page.session.rows(TableId::Units, 0, 9);
+    page.session.finish(None);
+    page.session.growth();
+    assert_eq!((grown[1].bar, &grown), (0.5, &page.session.rows(TableId::Units, 0, 9)));
+}
+
+/// Were a batch or a refresh to look at every unit, this would take billions of steps.
+#[test]
+fn many_units_are_read_in_linear_time_and_open_on_the_first_body() {
+    let mut session = Session::default();
+    for batch in 0..5000 {
+        let units = (0..20).map(|unit| json!({"unit": format!("{batch}.{unit}"), "nodes": calls(1)}));
+        feed(&mut session, units.collect());
+        session.growth();
+    }
+    feed(&mut session, json!([{"unit": "tree", "auxiliary": true, "nodes": calls(2)}]));
+    assert_eq!(session.state().unit, 100_000);
+    feed(&mut session, json!([{"unit": "f", "nodes": calls(2)}, {"unit": "g", "nodes": calls(2)}]));
+    assert_eq!(session.state().unit, 100_001);
+    assert_eq!(session.rows(TableId::Units, 100_000, 9).len(), 3);
+}
+
+#[test]
+fn inlined_methods_are_counted_and_found_at_any_depth() {
+    const DEPTH: u32 = 100_000;
+    let frames =
+        (0..DEPTH).map(|at| json!({"method": if at % 2 == 0 { "even" } else { "odd" }, "caller": at.checked_sub(1)}));
+    let others = [json!({"method": "odd", "line": 2, "caller": 0}), json!({"method": "unused", "caller": 0})];
+    let positions: Value = frames.chain(others).collect();
+    let nodes: Value = (0..=DEPTH).map(|at| json!({"id": at, "class": "Op", "opaque": true, "position": at})).collect();
+    let mut page = Page::of_graphs(json!([{"positions": positions, "nodes": nodes}]));
+    assert_eq!(page.rows(TableId::Methods), [["even", "50,000", "100,001"], ["odd", "50,001", "100,000"]]);
+    assert_eq!(page.hits("-method:odd"), ["0"]);
+}
+
+#[test]
+fn source_text_may_start_at_the_last_line_number() {
+    let page = Page::of_graphs(json!([{
+        "sources": [{"file": "a.c", "first_line": u32::MAX, "text": "one\ntwo"}],
+        "positions": [{"file": "a.c", "line": u32::MAX}],
+        "nodes": [{"id": 0, "class": "Op", "position": 0}]}]));
+    assert_eq!(page.rows(TableId::Source), [["4294967295", "", "one"]]);
+}
+
+#[test]
+fn a_view_exported_as_dot_opens_with_its_nodes_and_edges() {
+    let nodes = json!([{"id": 0, "class": "A"}, {"id": 1, "class": "B", "inputs": [0]}, {"id": 2, "class": "C", "inputs": [0, 1]}]);
+    let dot = Page::of_graphs(json!([{"nodes": nodes}])).session.export(Export::Dot).unwrap();
+    let mut page = Page::of(dot.as_bytes());
+    assert_eq!(["uses:2", "uses:1", "uses:0"].map(|search| page.hits(search)), [["0"], ["1"], ["2"]]);
+}
+
+#[test]
+fn anticipating_a_step_changes_no_frame() {
+    for sample in ["Loops-sieve.bgv.gz", "blowup-changed.log.gz"] {
+        let [mut eager, mut lazy] = [(); 2].map(|()| Page::open(&format!("www/samples/{sample}")));
+        let mut random = fastrand::Rng::with_seed(1);
+        for round in 0..60 {
+            let action = match random.u8(..12) {
+                0 => Action::NextBox(true),
+                1 => Action::ToggleDiff,
+                2 => Action::View(VIEWS[random.usize(..3)]),
+                way => Action::Onward(way > 4),
+            };
+            eager.act(action.clone()).session.anticipate();
+            lazy.act(action);
+            let all = |page: &Page| json!([page.frame, page.session.state(), page.rows(TableId::Loops)]);
+            assert!(all(&eager) == all(&lazy), "{sample}, round {round}");
+        }
+    }
+}
