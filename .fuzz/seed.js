@@ -43,7 +43,7 @@ function seedSymbols(bytes) {
 
 for (const name of readdirSync(path("../tests/fixtures"), { recursive: true })) {
   const parser = Object.keys(PARSERS).find((parser) => PARSERS[parser].test(name));
-  if (parser && name.includes(".") && !name.includes("expected")) {
+  if (parser && name.includes(".") && !/expected|\.snap$|sources/.test(name)) {
     const bytes = name.endsWith(".gz") ? gunzipSync(fixture(name)) : fixture(name);
     seed(parser, name, bytes);
     if (parser === "llvm") seedSymbols(bytes);
@@ -52,7 +52,7 @@ for (const name of readdirSync(path("../tests/fixtures"), { recursive: true })) 
   }
 }
 
-const dictionary = readFileSync(path("../src/link/dictionary.txt"));
+const dictionary = readFileSync(path("../crates/link/src/dictionary.txt"));
 for (const [, length, data] of String(fixture("links/version-1.txt")).matchAll(/#ir1\.(\d+)\.(\S+)/g)) {
   seed("link", data.slice(-8), inflateRawSync(Buffer.from(data.slice(0, length), "base64url"), { dictionary }));
 }

@@ -4,10 +4,8 @@ use crate::dynamics_support::Sketch;
 use crate::machine::{Machine, Tally, holds};
 use crate::programs::{Form, PREDICATES, Program};
 use fastrand::Rng;
-use irscope_analysis::dynamics::{Basis, Dynamics, Evolution, Flow, LoopFrequency, LoopId, Recurrence};
+use irscope_analysis::dynamics::{Basis, Dynamics, Evolution, Flow, LoopFrequency, LoopId};
 use irscope_ir::{Graph, NodeId, Op, Predicate};
-use irscope_read::{Collected, read};
-use serde_json::{Value, json};
 
 #[test]
 fn every_expression_and_trip_count_is_true_when_the_program_runs() {
@@ -212,34 +210,4 @@ fn a_narrow_counter_is_followed_through_wide_arithmetic() {
     let mut evolution = Evolution::new(&graph, &flow);
     let last = evolution.recurrences().pop().unwrap();
     assert_eq!((last.value, evolution.formula(last.start)), (narrow, "5".to_owned()));
-}
-
-/// The answers are those of SPIRV-Tools, with lists of where evaluation showed it to be wrong or to miss a recurrence.
-#[test]
-fn shaders_have_their_true_recurrences_and_no_false_ones() {
-    for name in ["traps", "strides", "tiles"] {
-        let path = format!("tests/fixtures/evolution/{name}.ssa.spv");
-        let answers: Value = serde_json::from_slice(&std::fs::read(format!("{path}.expected.json")).unwrap()).unwrap();
-        let mut dump = Collected::default();
-        read(std::fs::File::open(&path).unwrap(), &path, &mut dump).unwrap();
-        let graph = dump.graphs().next().unwrap();
-        let flow = Flow::new(graph);
-        let mut evolution = Evolution::new(graph, &flow);
-        let found = evolution.recurrences();
-        let row = |found: &Recurrence| {
-            let (value, header) = (graph.node_name(found.value), graph.block_name(flow.loops()[found.of_loop].header));
-            let [start, step] = [found.start, found.step].map(|id| evolution.formula(id));
-            json!({"value": value, "loop": header, "start": start, "step": step})
-        };
-        let rows: Vec<_> = found.iter().map(row).collect();
-        let find = |answer: &Value| rows.iter().find(|row| row["value"] == answer["value"]);
-        let list = |key: &str| answers["graphs"][0][key].as_array().unwrap();
-        for answer in list("recurrences").iter().chain(list("also_linear")) {
-            let holds = |row: &Value| answer.as_object().unwrap().iter().all(|(key, value)| row[key] == *value);
-            assert!(find(answer).is_some_and(holds), "{name}: {answer} against {:?}", find(answer));
-        }
-        for answer in list("original_is_wrong") {
-            assert_eq!(find(answer).is_some(), answer["linear"] == true, "{name}: {answer}");
-        }
-    }
 }

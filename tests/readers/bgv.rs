@@ -4,22 +4,11 @@ mod encoder;
 
 use std::sync::Arc;
 
-use crate::dumps::{attempt, check_answers, fixture, graphs, mutate, node, open};
+use crate::harness::*;
 use encoder::{Encoder, Node, Value, text};
-use irscope_analysis::dynamics::Dynamics;
 use irscope_analysis::structure::{Equivalence, constants};
 use irscope_ir::{EdgeKind, Flags, Graph, Op, Stage};
 use irscope_read::Detail;
-
-const FIXTURES: [&str; 7] = [
-    "Loops-sieve",
-    "Loops-sieve-level1",
-    "Loops-machine",
-    "Loops-constants",
-    "Loops-catchInside",
-    "Growth-mix2-level3",
-    "Spin-forever",
-];
 
 fn path(name: &str) -> String {
     format!("bgv/{name}.bgv.gz")
@@ -35,7 +24,7 @@ fn encoded(nodes: &[Node]) -> Vec<u8> {
 }
 
 fn graph_of(nodes: &[Node]) -> Arc<Graph> {
-    open(&encoded(nodes)).graphs().next().unwrap().clone()
+    open(encoded(nodes)).graphs().next().unwrap().clone()
 }
 
 fn start(next: i32) -> Node {
@@ -53,68 +42,48 @@ fn ways(graph: &Graph) -> Vec<(String, f64, bool)> {
 }
 
 #[test]
-fn counts_constants_and_loops_are_those_of_seafoam_and_graal() {
-    for name in FIXTURES {
-        check_answers(&path(name), |graph, answers| {
-            assert_eq!(answers["unique"], graph.nodes().len());
-            let pool = constants(graph, &|_| 1.0);
-            for constant in answers["constants"].as_array().into_iter().flatten() {
-                let value = constant.get("bits").unwrap_or(&constant["value"]).as_str().unwrap();
-                let row = pool.iter().find(|row| row.key() == (constant["type"].as_str().unwrap(), value));
-                assert_eq!(constant["uses"], row.unwrap().uses);
-            }
-            let Dynamics { flow, frequencies, .. } = Dynamics::new(graph, &[]);
-            assert_eq!(answers["loop_count"], flow.loops().len());
-            for expected in answers["loops"].as_array().into_iter().flatten() {
-                let id = flow.loops().position(|found| expected["header"] == *graph.block_name(found.header)).unwrap();
-                assert_eq!(expected["depth"], flow.loops()[id].depth);
-                let Some(frequency) = expected["frequency"].as_f64() else { continue };
-                let recorded = graph.blocks()[flow.loops()[id].header].recorded_loop_frequency.unwrap();
-                for found in [frequencies.of_loop(id).frequency, recorded] {
-                    assert!((found / frequency - 1.0).abs() < 1e-6, "{name}: {found} for {frequency}");
-                }
-            }
-        });
+fn a_loop_keeps_the_frequency_that_graal_recorded() {
+    let dump = open(fixture(&path("Loops-sieve")));
+    let answers: serde_json::Value = serde_json::from_slice(&fixture("bgv/Loops-sieve.bgv.expected.json")).unwrap();
+    let mut compared = 0;
+    for answers in answers["graphs"].as_array().unwrap() {
+        let graph = graphs(&dump)[answers["index"].as_u64().unwrap() as usize];
+        for expected in answers["loops"].as_array().into_iter().flatten() {
+            let Some(frequency) = expected["frequency"].as_f64() else { continue };
+            let header = graph.blocks()[block(graph, expected["header"].as_str().unwrap())];
+            assert!((header.recorded_loop_frequency.unwrap() / frequency - 1.0).abs() < 1e-6, "{expected}");
+            compared += 1;
+        }
     }
-}
-
-#[test]
-fn detail_changes_no_equality() {
-    for name in FIXTURES {
-        let counts = [Detail::Numbers, Detail::Full].map(|detail| {
-            let (collected, _) = attempt(&fixture(&path(name)), detail);
-            collected.graphs().map(|graph| Equivalence::new(graph).count()).collect::<Vec<_>>()
-        });
-        assert_eq!(counts[0], counts[1]);
-    }
+    assert!(compared > 20, "{compared}");
 }
 
 #[test]
 fn a_parsed_loop_reads_as_its_source_does() {
-    let collected = open(&fixture(&path("Loops-sieve")));
+    let collected = open(fixture(&path("Loops-sieve")));
     let (unit, phase) = &collected.phases[13];
     assert_eq!(
         (&*unit.name, &*phase.pass, &phase.path[..]),
         ("Loops.sieve(int)", "LoopPeelingPhase", &["HighTier".into()][..])
     );
     let graph = graphs(&collected)[3];
-    let title = |key| graph.text(graph.notes(node(graph, key)).title).into_owned();
+    let title = |key| graph.text(graph.notes(id(graph, key)).title).into_owned();
     assert_eq!(["48", "12", "19", "10"].map(title), ["#10 + 1", "#10 < #1", "Load #3[#10]", "Phi(2, #48)"]);
     let sources = |key, kind| -> Vec<String> {
-        let inputs = graph.inputs(node(graph, key)).iter().filter(|input| input.kind == kind);
+        let inputs = graph.inputs(id(graph, key)).iter().filter(|input| input.kind == kind);
         inputs.map(|input| graph.node_name(input.node).into_owned()).collect()
     };
     assert_eq!(sources("8", EdgeKind::Control), ["7", "49"]);
     assert!(sources("49", EdgeKind::Association).is_empty());
     assert_eq!(sources("11", EdgeKind::State), ["1", "3", "9", "10"]);
-    let place = graph.positions()[graph.notes(node(graph, "11")).position.unwrap()];
+    let place = graph.positions()[graph.notes(id(graph, "11")).position.unwrap()];
     assert_eq!((&*graph.text(place.file), place.line), ("Loops.java", 8));
     assert!(Arc::ptr_eq(collected.phases[2].1.graph.as_ref().unwrap(), collected.phases[3].1.graph.as_ref().unwrap()));
 }
 
 #[test]
 fn only_a_schedule_that_fits_places_floating_nodes() {
-    let collected = open(&fixture(&path("Loops-sieve-level1")));
+    let collected = open(fixture(&path("Loops-sieve-level1")));
     let placed = |graph: &Graph| graph.nodes().iter().filter(|node| node.op == Op::Add).all(|add| add.block.is_some());
     assert_eq!(graphs(&collected).into_iter().map(placed).collect::<Vec<_>>(), [false, false, false, false, true]);
 }
@@ -122,7 +91,7 @@ fn only_a_schedule_that_fits_places_floating_nodes() {
 #[test]
 fn stages_are_where_graal_counts_nodes() {
     let stages = |name| -> Vec<(Stage, usize)> {
-        open(&fixture(&path(name))).stages.iter().map(|&(_, stage, nth)| (stage, nth)).collect()
+        open(fixture(&path(name))).stages.iter().map(|&(_, stage, nth)| (stage, nth)).collect()
     };
     assert_eq!(stages("Loops-sieve"), [(Stage::Init, 5), (Stage::Early, 8), (Stage::Late, 19)]);
     assert_eq!(stages("Loops-sieve-level1"), [(Stage::Early, 1), (Stage::Late, 1)]);
@@ -137,7 +106,7 @@ fn stages_are_where_graal_counts_nodes() {
 
 #[test]
 fn inlined_methods_have_their_own_timelines_and_their_growth_is_the_inliners() {
-    let collected = open(&fixture(&path("Growth-mix2-level3")));
+    let collected = open(fixture(&path("Growth-mix2-level3")));
     let main: Vec<_> = collected.phases.iter().filter(|(unit, _)| unit.name == "Growth.mix2(int)").collect();
     assert!(main.iter().all(|(unit, _)| unit.series == 0) && main.len() < collected.phases.len());
     assert_eq!((&*main[11].1.name, &*main[11].1.pass), ("After subphase CanonicalizerPhase$Instance", "InliningPhase"));
@@ -151,7 +120,7 @@ fn trees_and_second_compilations_are_units_of_their_own() {
     encoder.begin_group("1%:f()", "g").graph("%s", "one", "g", &code).graph("%s", "calls", "call-tree[f]", &tree);
     encoder.begin_group("AST", "").graph("%s", "ast", "", &tree).end_group().graph("%s", "two", "g", &code).end_group();
     let once = encoder.bytes;
-    let collected = open(&[&once[..], &once].concat());
+    let collected = open([&once[..], &once].concat());
     let units: Vec<_> = collected.phases.iter().map(|(unit, _)| (&*unit.name, unit.series)).collect();
     assert_eq!(units[..5], [("f()", 0), ("f(): call-tree", 0), ("f(): AST", 0), ("f()", 0), ("f()", 1)]);
     assert!(graphs(&collected)[2].nodes().iter().all(|node| (node.op, node.flags) == (Op::Other, Flags::OPAQUE)));
@@ -161,11 +130,11 @@ fn trees_and_second_compilations_are_units_of_their_own() {
 fn version_8_counts_properties_past_a_short() {
     let crowded =
         (0..70_000).fold(Node::new(1, "Outer$NovelNode"), |node, n| node.with(&format!("p{n}"), Value::Int(n)));
-    let collected = open(&encoded(&[start(-1), crowded, Node::new(2, "ReturnNode")]));
+    let collected = open(encoded(&[start(-1), crowded, Node::new(2, "ReturnNode")]));
     let (unit, phase) = &collected.phases[0];
     assert_eq!((&*unit.name, &*phase.name), ("Demo.run()", "After phase Parse"));
     let graph = graphs(&collected)[0];
-    let (novel, properties) = (graph.nodes()[node(graph, "1")], graph.properties(node(graph, "1")));
+    let (novel, properties) = (graph.nodes()[id(graph, "1")], graph.properties(id(graph, "1")));
     assert_eq!((&*graph.text(novel.class), novel.flags, graph.nodes().len()), ("NovelNode", Flags::OPAQUE, 3));
     assert_eq!((properties.len(), &*graph.text(properties[69_999].0)), (70_000, "p69999"));
 }
@@ -207,7 +176,7 @@ fn a_phis_values_follow_the_ends_and_then_the_loop_ends_by_index() {
     ];
     nodes.extend((10..13).map(|id| Node::new(id, "ParameterNode")));
     let graph = graph_of(&nodes);
-    let arrivals = graph.inputs(node(&graph, "8")).iter().filter_map(|input| Some((input.from?, input.node)));
+    let arrivals = graph.inputs(id(&graph, "8")).iter().filter_map(|input| Some((input.from?, input.node)));
     let arrivals: Vec<String> =
         arrivals.map(|(from, value)| (graph.block_name(from) + ":" + graph.node_name(value)).into()).collect();
     assert_eq!(arrivals, ["0:10", "4:12", "5:11"]);
@@ -234,7 +203,7 @@ fn equality_heeds_telling_properties_and_no_others() {
         object(12),
     ]);
     let equivalence = Equivalence::new(&graph);
-    assert_eq!(equivalence.members(node(&graph, "3")), [node(&graph, "3"), node(&graph, "4")]);
+    assert_eq!(equivalence.members(id(&graph, "3")), [id(&graph, "3"), id(&graph, "4")]);
     assert_eq!(equivalence.count(), 12);
     assert_eq!(constants(&graph, &|_| 1.0).len(), 2);
 }
@@ -242,7 +211,7 @@ fn equality_heeds_telling_properties_and_no_others() {
 #[test]
 fn an_inlining_stack_may_be_of_any_depth() {
     let graph = graph_of(&[start(-1).with("nodeSourcePosition", Value::Stack(100_000))]);
-    let innermost = graph.positions()[graph.notes(node(&graph, "0")).position.unwrap()];
+    let innermost = graph.positions()[graph.notes(id(&graph, "0")).position.unwrap()];
     assert_eq!((&*graph.text(innermost.method), &*graph.text(innermost.file)), ("Deep.call(String[])", "inner.rb"));
     let stack = std::iter::successors(Some(innermost), |frame| Some(graph.positions()[frame.caller?]));
     assert!(stack.map(|frame| frame.line).eq((1..=100_000).rev()));
@@ -267,7 +236,7 @@ fn an_unsound_graph_is_named_and_costs_no_other() {
 
 #[test]
 fn other_versions_are_refused_by_number() {
-    let (_, error) = attempt(&Encoder::new(9).bytes, Detail::Full);
+    let (_, error) = attempt(Encoder::new(9).bytes, Detail::Full);
     assert!(error.unwrap().contains("this is 9.0"));
 }
 
@@ -282,15 +251,4 @@ fn a_cut_dump_gives_its_whole_graphs_and_the_place() {
         assert!(graphs(&whole).starts_with(&graphs(&cut)));
         assert!(length < bytes.len() - 1 || cut.phases.len() == whole.phases.len());
     }
-}
-
-#[test]
-fn mutants_end_without_a_panic() {
-    let (bytes, mut random) = (fixture(&path("Loops-sieve-level1")), fastrand::Rng::with_seed(3));
-    let mut loops = 0;
-    for _ in 0..1500 {
-        let (collected, _) = attempt(&mutate(&bytes, &mut random), Detail::Full);
-        loops += collected.graphs().map(|graph| Dynamics::new(graph, &[]).flow.loops().len()).sum::<usize>();
-    }
-    assert!(loops > 1500);
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
-use crate::dumps::{attempt, fixture, graphs, mutate, open};
+use crate::harness::*;
 use flate2::{Compression, write::GzEncoder};
 use irscope_read::{Collected, Detail, Error, read};
 use irscope_store::Dump;
@@ -96,7 +96,7 @@ fn a_byte_order_mark_tells_the_encoding() {
     let marked = format!("\u{feff}{}", String::from_utf8(text()).unwrap());
     let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<u8>>();
     for form in [marked.clone().into(), utf16(u16::to_le_bytes), gzip(&utf16(u16::to_be_bytes))] {
-        assert_eq!(graphs(&open(&form)), graphs(&open(&text())));
+        assert_eq!(graphs(&open(&form)), graphs(&open(text())));
     }
 }
 
@@ -134,7 +134,7 @@ fn a_cut_container_gives_its_whole_graphs_and_says_so() {
 fn a_circuit_that_compression_cut_at_the_end_of_a_line_is_left_out() {
     let text = text();
     let end = text[..text.len() - 1].iter().rposition(|&byte| byte == b'\n').unwrap() + 1;
-    let (collected, error) = attempt(&[&gzip(&text[..end])[..], &gzip(&text[end..])[..5]].concat(), Detail::Full);
+    let (collected, error) = attempt([&gzip(&text[..end])[..], &gzip(&text[end..])[..5]].concat(), Detail::Full);
     assert!(collected.phases.is_empty());
     assert!(error.unwrap().starts_with(&format!("the gzip data is cut short after {end} unpacked bytes")));
 }
@@ -182,7 +182,7 @@ fn bombs_and_deep_nests_are_refused() {
 #[test]
 fn a_dump_is_found_after_megabytes_of_other_output() {
     let log = ["[info] compiling one more file\n".repeat(100_000).into_bytes(), text()].concat();
-    assert_eq!(graphs(&open(&log)), graphs(&open(&text())));
+    assert_eq!(graphs(&open(&log)), graphs(&open(text())));
 }
 
 #[test]

@@ -1,11 +1,11 @@
 //! DOT, read and written.
 
-use crate::reading::*;
+use crate::harness::*;
 use irscope_analysis::structure::Equivalence;
 use irscope_ir::{Graph, Shape};
 use irscope_view::dot;
 
-fn edges(graph: &Graph) -> String {
+fn edge_list(graph: &Graph) -> String {
     let names = graph.nodes().indices().map(|id| graph.node_name(id));
     let edges = names.flat_map(|head| input_names(graph, &head).into_iter().map(move |tail| format!("{tail}{head}")));
     let mut edges: Vec<_> = edges.collect();
@@ -14,17 +14,16 @@ fn edges(graph: &Graph) -> String {
 }
 
 fn title(graph: &Graph, name: &str) -> String {
-    graph.text(graph.notes(node(graph, name)).title).into_owned()
+    graph.text(graph.notes(id(graph, name)).title).into_owned()
 }
 
 #[test]
 fn counts_are_those_of_graphviz() {
     let counts = [("syntax", 16), ("tally.cfg", 14), ("weights.spirv-cfg", 15), ("scev-sum", 10), ("scev-commuted", 3)];
     for (name, count) in counts {
-        let text = fixture(&format!("dot/{name}.dot"));
+        let text = fixture_text(&format!("dot/{name}.dot"));
         assert_eq!(only_graph(&text).counted_nodes().count(), count, "{name}");
         check_variants(&text);
-        check_mutations(&text, 200);
     }
 }
 
@@ -41,25 +40,28 @@ fn edges_join_lists_and_subgraphs() {
         ("/* digraph { x -> y } */ digraph{a->/*\n*/b//c\n}", "ab"),
     ];
     for (text, expected) in cases {
-        assert_eq!(edges(&only_graph(text)), expected, "{text}");
+        assert_eq!(edge_list(&only_graph(text)), expected, "{text}");
     }
 }
 
 #[test]
 fn labels_are_titles_and_clusters_are_groups() {
-    let graph = only_graph(&fixture("dot/syntax.dot"));
+    let graph = only_graph(fixture_text("dot/syntax.dot"));
     assert_eq!([title(&graph, "h"), title(&graph, "größe")], ["bold & \"html\"", "größe"]);
-    assert_eq!(["f", "a"].map(|name| graph.text(graph.nodes()[node(&graph, name)].group)), ["inner", ""]);
+    assert_eq!(["f", "a"].map(|name| graph.text(graph.nodes()[id(&graph, name)].group)), ["inner", ""]);
     let graph = only_graph(r#"digraph { a; { node [label="<\N>"] a b } c; d [shape=record label="{<p> x\|y|z}"] }"#);
     assert_eq!(["a", "b", "c", "d"].map(|name| title(&graph, name)), ["a", "<b>", "c", "x|y"]);
 }
 
 #[test]
 fn a_faulty_graph_costs_no_other() {
-    let (count, said) = complaints("digraph { a }\ndigraph { a -> ; }\ndigraph is a word\ndigraph { b } digraph { c }");
-    assert_eq!((count, &*said), (3, "the graph at line 2 was left out: line 2: expected a name, found `;`"));
-    let text = fixture("dot/tally.cfg.dot");
-    check_cuts(&text.repeat(2), text.len() + 10..2 * text.len() - 3);
+    let (dump, said) = complaints("digraph { a }\ndigraph { a -> ; }\ndigraph is a word\ndigraph { b } digraph { c }");
+    assert_eq!(
+        (dump.graphs().count(), &*said),
+        (3, "the graph at line 2 was left out: line 2: expected a name, found `;`")
+    );
+    let text = fixture_text("dot/tally.cfg.dot");
+    check_cuts(text.repeat(2), text.len() + 10..2 * text.len() - 3);
 }
 
 #[test]
@@ -75,30 +77,30 @@ fn deep_nesting_is_read_and_an_explosion_of_edges_is_refused() {
 #[test]
 fn source_code_and_prose_are_not_claimed() {
     for text in ["int main() {\n  puts(\"digraph { a }\");\n}\n", "digraph means a graph with arrows.\n"] {
-        let (dump, outcome) = try_read(text, Default::default());
-        assert!(dump.files.is_empty() && outcome.is_err(), "{text}");
+        let (dump, error) = attempt(text, Default::default());
+        assert!(dump.files.is_empty() && error.is_some(), "{text}");
     }
 }
 
 #[test]
 fn an_expression_keeps_a_repeated_child_but_not_a_repeated_statement() {
-    let graph = only_graph(&fixture("dot/scev-shared-wrapped.dot"));
+    let graph = only_graph(fixture_text("dot/scev-shared-wrapped.dot"));
     assert_eq!(graph.shape(), Shape::Evolution);
     assert_eq!(input_names(&graph, "94752149188944"), ["94752149087472"; 2]);
     let (recurrence, _) = of_class(&graph, "RecurrentAddExpr").next().unwrap();
     assert_eq!(graph.operands(recurrence).map(|child| graph.integer(child)).collect::<Vec<_>>(), [Some(3), Some(2)]);
-    let graph = only_graph(&fixture("dot/scev-commuted.dot").replacen("\n", "\nwarning: 1 -> 2\n", 1));
+    let graph = only_graph(fixture_text("dot/scev-commuted.dot").replacen("\n", "\nwarning: 1 -> 2\n", 1));
     assert_eq!(
         (graph.input_count(), of_class(&graph, "ValueUnknown").count(), Equivalence::new(&graph).count()),
         (2, 2, 3)
     );
-    assert_eq!(read(fixture("dot/scev-sum.dot") + "digraph {\n1 -> 2\n}").graphs().count(), 2);
+    assert_eq!(open(fixture_text("dot/scev-sum.dot") + "digraph {\n1 -> 2\n}").graphs().count(), 2);
     assert!(complaints("1 [label=\"Multiply \"]\n1 -> 2 \n2 [label=\"Value Unknown \"]\n").1.contains("cut short"));
 }
 
 #[test]
 fn the_cfg_of_opt_has_its_loops_and_probabilities() {
-    let dump = read(fixture("dot/tally.cfg.dot"));
+    let dump = open(fixture_text("dot/tally.cfg.dot"));
     let graph = dump.graphs().next().unwrap();
     assert_eq!((&*dump.phases[0].0.name, graph.shape()), ("tally", Shape::Flow));
     assert_eq!(loops(graph), [("for.cond".to_owned(), 1, None), ("for.cond1".to_owned(), 2, None)]);
@@ -109,7 +111,7 @@ fn the_cfg_of_opt_has_its_loops_and_probabilities() {
 
 #[test]
 fn each_function_of_spirv_cfg_runs_once_and_only_solid_edges_are_flow() {
-    let graph = only_graph(&fixture("dot/weights.spirv-cfg.dot"));
+    let graph = only_graph(fixture_text("dot/weights.spirv-cfg.dot"));
     assert_eq!((graph.blocks().len(), graph.all_successors().len(), loops(&graph).len()), (11, 12, 3));
     assert!(["10", "50", "61", "66"].iter().all(|block| (block_frequency(&graph, block) - 1.0).abs() < 1e-9));
 }
@@ -120,7 +122,7 @@ fn what_is_written_keeps_its_text() {
     for label in ["\"]; x -> y [label=\"", "ends with \\", "\\N \\l &lt; <b>", &long] {
         let mut digraph = dot::Digraph::new();
         digraph.node("node", label);
-        let graph = only_graph(&digraph.finish());
+        let graph = only_graph(digraph.finish());
         assert_eq!((graph.nodes().len(), &*title(&graph, "node")), (1, label));
     }
 }
@@ -129,7 +131,8 @@ fn what_is_written_keeps_its_text() {
 fn percentages_that_do_not_sum_to_a_hundred_are_named() {
     let cfg = |percent: &str| {
         let edges = format!("a -> b [label=\"{percent}%\"]; a -> c [label=\"66.66%\"]");
-        complaints(format!("digraph \"CFG for 'f' function\" {{ {edges} }}\n"))
+        let (dump, said) = complaints(format!("digraph \"CFG for 'f' function\" {{ {edges} }}\n"));
+        (dump.graphs().count(), said)
     };
     assert_eq!(cfg("33.33"), (1, String::new()));
     let warning = "the graph at line 1: the probabilities of block a sum to 116.66%, and were scaled";

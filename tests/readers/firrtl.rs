@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::dumps::{attempt, check_answers, classes, fixture, graphs, mutate, node, open};
+use crate::harness::*;
 use irscope_analysis::structure::{Equivalence, constants, equal_groups};
 use irscope_ir::{EdgeKind, Graph, NodeId};
 use irscope_read::Detail;
@@ -14,7 +14,7 @@ fn circuit(text: &str) -> Arc<Graph> {
 }
 
 fn text_of(name: &str) -> String {
-    String::from_utf8(fixture(&format!("firrtl/{name}"))).unwrap()
+    fixture_text(&format!("firrtl/{name}"))
 }
 
 fn module(body: &str) -> Arc<Graph> {
@@ -36,13 +36,6 @@ fn describe(graph: &Graph, connection: NodeId) -> String {
 }
 
 #[test]
-fn classes_are_counted_as_the_compiler_counts_them() {
-    for name in CIRCUITS.into_iter().chain(["Beacon.trace.log.gz"]) {
-        check_answers(&format!("firrtl/{name}"), |graph, _| assert!(graph.blocks().is_empty()));
-    }
-}
-
-#[test]
 fn both_syntaxes_give_the_same_constants_and_equalities() {
     let numbers = ["Beacon.fir", "Beacon.v3.fir"].map(|name| {
         let graph = circuit(&text_of(name));
@@ -57,7 +50,7 @@ fn both_syntaxes_give_the_same_constants_and_equalities() {
 fn equal_expressions_are_two_nodes_of_one_class() {
     let are_equal = |left: &str, right: &str| {
         let graph = module(&format!("wire v : {{p : UInt<8>, q : UInt<8>}}[2]\nnode x = {left}\nnode y = {right}"));
-        let [x, y] = ["M.x", "M.y"].map(|key| operand(&graph, node(&graph, key)));
+        let [x, y] = ["M.x", "M.y"].map(|key| operand(&graph, id(&graph, key)));
         assert_ne!(x, y);
         Equivalence::new(&graph).members(x).contains(&y)
     };
@@ -76,7 +69,7 @@ fn equal_expressions_are_two_nodes_of_one_class() {
 #[test]
 fn connections_feed_their_sinks_under_their_conditions() {
     let graph = module("o <= a\nwhen a :\n  when b : o <= b\nelse when b :\n  o <= a\nelse :\n  o <= b\no <= b");
-    let found: Vec<String> = graph.operands(node(&graph, "M.o")).map(|input| describe(&graph, input)).collect();
+    let found: Vec<String> = graph.operands(id(&graph, "M.o")).map(|input| describe(&graph, input)).collect();
     assert_eq!(found, ["a", "b, then b, then a", "a, then b, else a", "b, else b, else a", "b"]);
 }
 
@@ -100,7 +93,7 @@ fn a_node_has_its_line_and_its_locators_first_place() {
         ("somewhere", "somewhere", 0, 0),
     ] {
         let graph = module(&format!("node n = not(a) @[{locator}]"));
-        let notes = graph.notes(operand(&graph, node(&graph, "M.n")));
+        let notes = graph.notes(operand(&graph, id(&graph, "M.n")));
         let place = graph.positions()[notes.position.unwrap()];
         assert_eq!((&*graph.text(place.file), place.line, place.column), (file, line, column));
         assert_eq!(graph.text(notes.line), "node n = not(a)");
@@ -194,12 +187,9 @@ fn a_cut_gives_no_part_of_a_circuit() {
 }
 
 #[test]
-fn mutants_end_without_a_panic() {
-    let mut random = fastrand::Rng::with_seed(5);
+fn mutants_with_letters_of_several_bytes_end_without_a_panic() {
     for name in CIRCUITS {
-        let text = text_of(name).replace("clock", "clöck");
-        let read = (0..1500).map(|_| attempt(&mutate(text.as_bytes(), &mut random), Detail::Full).0.phases.len());
-        assert!(read.sum::<usize>() > 100);
+        assert!(graphs_of_mutants(text_of(name).replace("clock", "clöck"), 500) > 30, "{name}");
     }
 }
 

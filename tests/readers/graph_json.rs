@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::reading::*;
+use crate::harness::*;
 use irscope_graph_json::Writer;
 use irscope_ir::{Graph, Op, Scalar, Stage, Sym};
 use irscope_read::{Collected, Detail};
@@ -13,13 +13,8 @@ fn file(graphs: &str) -> String {
 }
 
 #[test]
-fn counts_are_those_of_the_compiler() {
-    check_answers("graph_json/Corners.json");
-}
-
-#[test]
 fn a_few_marks_give_scalar_evolution() {
-    let graph = only_graph(&fixture("graph_json/loop.json"));
+    let graph = only_graph(fixture_text("graph_json/loop.json"));
     assert_eq!(recurrences(&graph), ["0 + 3", "3 + 3"]);
     assert_eq!(loops(&graph), [("head".to_owned(), 1, Some(10))]);
 }
@@ -40,7 +35,7 @@ fn constants_get_one_spelling() {
     ];
     for (ty, written, value, bits) in cases {
         let json = format!(r#"{{"id": 1, "class": "C", "type": "{ty}", "value": {written}, "constant": true}}"#);
-        let graph = only_graph(&file(&format!("{{\"nodes\": [{json}]}}")));
+        let graph = only_graph(file(&format!("{{\"nodes\": [{json}]}}")));
         let node = graph.nodes().first().unwrap();
         assert_eq!([node.ty, node.value, node.detail].map(|sym| graph.text(sym)), [ty, value, bits]);
     }
@@ -48,7 +43,7 @@ fn constants_get_one_spelling() {
 
 #[test]
 fn nodes_run_in_the_order_of_their_block() {
-    let graph = only_graph(&file(
+    let graph = only_graph(file(
         r#"{"nodes": [{"id": 1, "class": "Load", "inputs": ["2"], "type": "ptr"}, {"id": 2, "class": "Store", "op": "store"}],
             "blocks": [{"name": "b", "nodes": [2, 1]}]}"#,
     ));
@@ -72,7 +67,8 @@ fn a_faulty_graph_is_named_and_costs_no_other() {
         (branch("0.5"), 3, "the probabilities of block b sum to 0.5"),
     ];
     for (fields, graphs, cause) in cases {
-        let (count, said) = complaints(file(&format!(r#"{{}}, {{"unit": "u", "phase": "p", {fields}}}, {{}}"#)));
+        let (dump, said) = complaints(file(&format!(r#"{{}}, {{"unit": "u", "phase": "p", {fields}}}, {{}}"#)));
+        let count = dump.graphs().count();
         assert!(count == graphs && said.starts_with("graph 2 at byte 30") && said.contains(cause), "{count}: {said}");
     }
 }
@@ -80,29 +76,28 @@ fn a_faulty_graph_is_named_and_costs_no_other() {
 #[test]
 fn null_stands_for_a_field_left_out() {
     let nulls = r#"{"nodes": [{"id": 1, "class": "A", "type": null, "inputs": null, "opaque": null}], "blocks": null}"#;
-    assert_eq!(only_graph(&file(nulls)), only_graph(&file(r#"{"nodes": [{"id": 1, "class": "A"}]}"#)));
+    assert_eq!(only_graph(file(nulls)), only_graph(file(r#"{"nodes": [{"id": 1, "class": "A"}]}"#)));
 }
 
 #[test]
 fn a_newer_version_says_so() {
-    let (count, said) = complaints(r#"{"irscope": 2, "graphs": [{}]}"#);
-    assert!(count == 0 && said.contains("version 2, which needs a newer irscope"), "{said}");
+    let (dump, said) = complaints(r#"{"irscope": 2, "graphs": [{}]}"#);
+    assert!(dump.phases.is_empty() && said.contains("version 2, which needs a newer irscope"), "{said}");
 }
 
 #[test]
 fn a_graph_far_larger_than_one_read_keeps_its_characters() {
     let nodes: Vec<_> =
         (0..30_000).map(|id| format!(r#"{{"id":{id},"class":"é€😀","inputs":[{}]}}"#, id / 2)).collect();
-    let graph = only_graph(&file(&format!("{{\"nodes\": [{}]}}", nodes.join(","))));
+    let graph = only_graph(file(&format!("{{\"nodes\": [{}]}}", nodes.join(","))));
     assert_eq!(of_class(&graph, "é€😀").count(), 30_000);
 }
 
 #[test]
-fn saved_cut_and_damaged_files() {
-    let text = fixture("graph_json/Corners.json.gz");
+fn saved_and_cut_files() {
+    let text = fixture_text("graph_json/Corners.json.gz");
     check_variants(&text);
     check_cuts(&text, 30..text.len() - 3);
-    check_mutations(&fixture("graph_json/loop.json"), 400);
 }
 
 /// All that a graph holds, with text in the place of symbols.
@@ -149,11 +144,10 @@ fn write(dump: &Collected) -> Vec<u8> {
 
 #[test]
 fn what_is_written_reads_back_the_same_for_every_format() {
-    let fixtures = walkdir::WalkDir::new(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures")).sort_by_file_name();
     let mut formats = std::collections::BTreeSet::new();
-    for path in fixtures.into_iter().map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()) {
-        let (dump, _) = try_read(std::fs::read(&path).unwrap(), Detail::Full);
-        let again = read(write(&dump).as_slice());
+    for path in all_dumps() {
+        let (dump, _) = attempt(stored(&path), Detail::Full);
+        let again = open(write(&dump).as_slice());
         assert_eq!(again.phases.len(), dump.phases.len(), "{path:?}");
         let mut previous: Option<&Arc<Graph>> = None;
         for ((unit, phase), (new_unit, new)) in dump.phases.iter().zip(&again.phases) {
@@ -173,13 +167,13 @@ fn what_is_written_reads_back_the_same_for_every_format() {
 
 #[test]
 fn stages_and_sources_are_written() {
-    let dump = read(fixture("v8/kernel-node26.json.gz"));
+    let dump = open(fixture_text("v8/kernel-node26.json.gz"));
     let (unit, source) = &dump.sources[0];
     let mut writer = Writer::new(Vec::new(), None).unwrap();
     writer.phase(unit, &dump.phases[0].1, &[], std::slice::from_ref(source)).unwrap();
     writer.phase(unit, &Default::default(), &[], &[]).unwrap();
     writer.phase(unit, &dump.phases[0].1, &[Stage::Early], &[]).unwrap();
-    let again = read(writer.finish().unwrap());
+    let again = open(writer.finish().unwrap());
     assert_eq!((&again.sources, &again.stages[..]), (&dump.sources, &[(unit.clone(), Stage::Early, 1)][..]));
     let graphs: Vec<_> = again.graphs().collect();
     assert!(graphs.len() == 2 && Arc::ptr_eq(graphs[0], graphs[1]));

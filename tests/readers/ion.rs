@@ -1,19 +1,14 @@
 //! iongraph JSON.
 
-use crate::reading::*;
+use crate::harness::*;
 use irscope_analysis::structure::Equivalence;
 use irscope_ir::{Identity, Op};
 use irscope_read::Detail;
 use serde_json::{Value, json};
 
 #[test]
-fn counts_are_those_in_the_json() {
-    ["ion/gcd-zjit.json", "ion/sieve-zjit.json", "ion/twins-zjit.json"].into_iter().for_each(check_answers);
-}
-
-#[test]
 fn a_loop_that_is_left_in_the_middle_of_a_block_ends() {
-    for graph in read(fixture("ion/gcd-zjit.json.gz")).graphs() {
+    for graph in open(fixture_text("ion/gcd-zjit.json.gz")).graphs() {
         assert_eq!(["0", "1", "2"].map(|block| block_frequency(graph, block)), [0.5, 0.5, 1.0]);
         assert!((block_frequency(graph, "4.1") - 1.0).abs() < 1e-9);
     }
@@ -21,9 +16,9 @@ fn a_loop_that_is_left_in_the_middle_of_a_block_ends() {
 
 #[test]
 fn block_parameters_are_phis() {
-    let dump = read(fixture("ion/sieve-zjit.json.gz"));
+    let dump = open(fixture_text("ion/sieve-zjit.json.gz"));
     let graph = dump.graphs().last().unwrap();
-    assert_eq!(graph.nodes()[node(graph, "9")].op, Op::Parameter);
+    assert_eq!(graph.nodes()[id(graph, "9")].op, Op::Parameter);
     assert_eq!(input_names(graph, "88"), ["78", "269"]);
     assert_eq!(input_names(graph, "99"), ["98"]);
     assert!(recurrences(graph).contains(&"2 + 1".to_owned()), "{:?}", recurrences(graph));
@@ -31,7 +26,7 @@ fn block_parameters_are_phis() {
 
 #[test]
 fn sums_of_the_same_values_are_equal_in_either_order() {
-    let dump = read(fixture("ion/twins-zjit.json.gz"));
+    let dump = open(fixture_text("ion/twins-zjit.json.gz"));
     let graph = dump.graphs().last().unwrap();
     let equivalence = Equivalence::new(graph);
     assert_eq!(of_class(graph, "FixnumAdd").map(|(id, _)| equivalence.size(id)).collect::<Vec<_>>(), [3, 3, 3]);
@@ -88,7 +83,7 @@ fn counted_loop(version: u32, first: u32) -> Value {
 fn spidermonkey_is_read_in_both_versions() {
     for (version, identity) in [(0, Identity::Matched), (1, Identity::Kept)] {
         let function = json!({"name": "a.js:1", "passes": [counted_loop(version, 0), counted_loop(version, 20)]});
-        let dump = read(json!({"version": version, "functions": [function, function]}).to_string());
+        let dump = open(json!({"version": version, "functions": [function, function]}).to_string());
         assert_eq!(dump.phases.iter().map(|(unit, _)| unit.series).collect::<Vec<_>>(), [0, 0, 1, 1]);
         for graph in dump.graphs() {
             assert_eq!((graph.identity(), Equivalence::new(graph).count()), (identity, 8));
@@ -102,11 +97,10 @@ fn spidermonkey_is_read_in_both_versions() {
 
 #[test]
 fn saved_cut_and_damaged_files() {
-    let text = fixture("ion/gcd-zjit.json.gz");
+    let text = fixture_text("ion/gcd-zjit.json.gz");
     check_variants(&text);
     check_cuts(&text, 100..text.trim_end().len());
-    check_mutations(&text, 60);
-    check_mutations(&json!({"passes": [counted_loop(1, 0)]}).to_string(), 400);
+    assert!(graphs_of_mutants(json!({"passes": [counted_loop(1, 0)]}).to_string(), 400) > 0);
 }
 
 #[test]
@@ -115,8 +109,8 @@ fn an_input_that_the_dump_lacks_is_named_once() {
     pass["mir"]["blocks"][2]["instructions"][1]["inputs"][0] = json!(77);
     let mut later = pass.clone();
     later["mir"]["blocks"][0]["instructions"][1]["opcode"] = json!("Constant 0xb");
-    let (dump, outcome) = try_read(json!({"name": "f", "passes": [pass, later]}).to_string(), Detail::Full);
-    assert!(outcome.is_ok());
+    let (dump, error) = attempt(json!({"name": "f", "passes": [pass, later]}).to_string(), Detail::Full);
+    assert_eq!(error, None);
     assert_eq!(dump.graphs().map(|graph| Equivalence::new(graph).count()).collect::<Vec<_>>(), [9, 9]);
     assert!(matches!(&dump.warnings[..], [only] if only.starts_with("instruction 7 of the graph at byte ")));
 }

@@ -2,13 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::listing_support::*;
+use crate::harness::*;
 use irscope_ir::{Flags, Op, Predicate, Scalar};
 use irscope_read::Collected;
-
-fn text(name: &str) -> String {
-    String::from_utf8(fixture(name)).unwrap()
-}
 
 /// The pass that is blamed for the first graph of `unit` with over a thousand instructions.
 fn blamed(log: &str, unit: &str) -> String {
@@ -32,13 +28,8 @@ fn function(name: &str, adds: usize) -> String {
 }
 
 #[test]
-fn counts_agree_with_llvm() {
-    assert_eq!(check_answers("llvm").len(), 17);
-}
-
-#[test]
 fn rare_instructions_are_all_counted() {
-    let dump = open(fixture("odd.ll"));
+    let dump = open(fixture("llvm/odd.ll"));
     // The total of `opt -passes='print<func-properties>'`.
     assert_eq!(dump.graphs().map(|graph| graph.counted_nodes().count()).sum::<usize>(), 164);
     assert_eq!(edges(graph(&dump, "jump"), "entry").len(), 2, "callbr");
@@ -52,7 +43,7 @@ fn rare_instructions_are_all_counted() {
 
 #[test]
 fn debug_information_gives_names_positions_and_sources() {
-    let dump = open(fixture("odd.ll"));
+    let dump = open(fixture("llvm/odd.ll"));
     let sum = graph(&dump, "sum");
     assert_eq!(sum.text(node(sum, "s.09").name), "s");
     let position = sum.positions()[sum.notes(id(sum, "add")).position.unwrap()];
@@ -150,7 +141,7 @@ fn flags_and_types_tell_nodes_apart_but_metadata_does_not() {
 
 #[test]
 fn weights_are_unsigned_and_follow_the_order_of_the_cases() {
-    let dump = open(fixture("weights.ll"));
+    let dump = open(fixture("llvm/weights.ll"));
     assert_eq!(edges(graph(&dump, "large_weights"), "spin")[0].2, Some(0.8));
     let cases = edges(graph(&dump, "two latches"), "loop head");
     let cases: Vec<_> = cases.iter().map(|(_, label, probability)| (label.as_str(), probability.unwrap())).collect();
@@ -160,9 +151,9 @@ fn weights_are_unsigned_and_follow_the_order_of_the_cases() {
 #[test]
 fn names_are_demangled() {
     for (name, title) in [
-        ("shapes-O0.ll", "make(int)"),
-        ("shapes-msvc-O1.ll", "Disc::area"),
-        ("words-rust-O2.ll", "words::edit_distance"),
+        ("llvm/shapes-O0.ll", "make(int)"),
+        ("llvm/shapes-msvc-O1.ll", "Disc::area"),
+        ("llvm/words-rust-O2.ll", "words::edit_distance"),
     ] {
         assert!(open(fixture(name)).phases.iter().any(|(unit, _)| unit.title.as_deref() == Some(title)), "{title}");
     }
@@ -170,8 +161,8 @@ fn names_are_demangled() {
 
 #[test]
 fn a_deleted_loop_blames_its_pass() {
-    assert_eq!(blamed("blowup-changed.log", "scramble"), "LoopFullUnrollPass");
-    assert_eq!(blamed("blowup-quiet.log", "scramble"), "LoopFullUnrollPass (inferred)");
+    assert_eq!(blamed("llvm/blowup-changed.log", "scramble"), "LoopFullUnrollPass");
+    assert_eq!(blamed("llvm/blowup-quiet.log", "scramble"), "LoopFullUnrollPass (inferred)");
 }
 
 #[test]
@@ -240,7 +231,7 @@ fn renumbered_metadata_shares_a_graph_but_unprinted_weights_are_not_reused() {
 
 #[test]
 fn noise_line_ends_and_pasted_spaces_change_nothing() {
-    let log = text("tiny-function-passes.log");
+    let log = fixture_text("llvm/tiny-function-passes.log");
     let warning = "\x1b[1ma.c:3:1: warning: unused\x1b[0m\n    3 | }\n      | ^\n; ***";
     let crash = "Stack dump:\n0.\tProgram arguments: opt\n #0 0x00007f llvm::sys::PrintStackTrace(int)\n";
     let noisy = (log.replace("; ***", warning) + crash).replace('\n', "\r\n");
@@ -258,7 +249,7 @@ fn a_cut_or_a_bad_function_is_named_and_costs_no_other() {
     let (dump, complaint) = complaints((function("f", 2).replace("%x, 1", "%x") + &function("g", 1)).as_bytes());
     assert!(complaint.contains("f cannot be read at line 3"), "{complaint}");
     assert_eq!(outline(&dump), ["g0 "]);
-    let module = text("weights.ll");
+    let module = fixture_text("llvm/weights.ll");
     assert!(complaints(&module.as_bytes()[..module.find("!3 =").unwrap()]).1.contains("cut short"));
 }
 
@@ -268,12 +259,5 @@ fn source_code_and_prose_are_not_claimed() {
         ["#define f(x) @x(\n", "define the mail of a@b.c (or not), please\n", "puts(\"*** IR Dump After X ***\");\n"]
     {
         assert!(complaints(text.as_bytes()).0.files.is_empty(), "{text}");
-    }
-}
-
-#[test]
-fn damage_causes_no_panic() {
-    for name in ["odd.ll", "shapes-msvc-O1.ll", "weights.ll", "tiny-changed-quiet-g.log", "flow-clang14-O2.ll"] {
-        check_damage(name);
     }
 }

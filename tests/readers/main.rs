@@ -3,14 +3,12 @@
 mod bgv;
 mod containers;
 mod dot;
-mod dumps;
 mod firrtl;
 mod graph_json;
+mod harness;
 mod ion;
 mod limits;
-mod listing_support;
 mod llvm;
-mod reading;
 mod spirv;
 mod stored;
 mod v8;

@@ -2,20 +2,15 @@
 
 use std::sync::Arc;
 
-use crate::listing_support::*;
+use crate::harness::*;
 use irscope_analysis::structure::Diff;
 use irscope_ir::{Flags, Op};
 
 #[test]
-fn counts_agree_with_spirv_tools() {
-    assert_eq!(check_answers("spirv").len(), 8);
-}
-
-#[test]
 fn a_binary_of_either_byte_order_reads_as_its_text_does() {
-    let binary = fixture("modes.lines.spv");
+    let binary = fixture("spirv/modes.lines.spv");
     let swapped: Vec<u8> = binary.chunks(4).flat_map(|word| word.iter().rev().copied()).collect();
-    let (little, big, text) = (open(binary), open(swapped), open(fixture("modes.lines.raw.spvasm")));
+    let (little, big, text) = (open(binary), open(swapped), open(fixture("spirv/modes.lines.raw.spvasm")));
     assert!(little.graphs().eq(big.graphs()));
     assert_eq!(signatures(&little), signatures(&text));
     assert_eq!(little.sources, text.sources);
@@ -23,8 +18,8 @@ fn a_binary_of_either_byte_order_reads_as_its_text_does() {
 
 #[test]
 fn a_renumbered_module_does_not_differ_from_itself() {
-    for name in ["modes.lines.raw.spvasm", "strides.ssa.spvasm", "wide.spvasm"] {
-        let text = String::from_utf8(fixture(name)).unwrap();
+    for name in ["spirv/modes.lines.raw.spvasm", "spirv/strides.ssa.spvasm", "spirv/wide.spvasm"] {
+        let text = fixture_text(name);
         let (old, new) = (open(text.clone()), open(text.replace('%', "%70")));
         assert_eq!(old.graphs().count(), new.graphs().count());
         for (old, new) in old.graphs().zip(new.graphs()) {
@@ -35,7 +30,7 @@ fn a_renumbered_module_does_not_differ_from_itself() {
 
 #[test]
 fn a_binary_names_built_ins_as_text_does() {
-    let dump = open(fixture("scan.opt.spv"));
+    let dump = open(fixture("spirv/scan.opt.spv"));
     let mut details = dump.graphs().flat_map(|graph| graph.nodes().iter().map(|node| graph.text(node.detail)));
     assert!(details.any(|detail| detail == "BuiltIn GlobalInvocationId"));
 }
@@ -69,7 +64,7 @@ fn twin_declarations_stay_apart() {
 
 #[test]
 fn wide_and_special_literals_keep_their_bits() {
-    for name in ["wide.spv", "wide.spvasm"] {
+    for name in ["spirv/wide.spv", "spirv/wide.spvasm"] {
         let dump = open(fixture(name));
         let main = graph(&dump, "1");
         let bits = ["11", "12", "13", "17", "14"].map(|key| main.text(node(main, key).detail));
@@ -82,7 +77,7 @@ fn wide_and_special_literals_keep_their_bits() {
 
 #[test]
 fn instructions_carry_their_marks() {
-    let dump = open(fixture("wide.spv"));
+    let dump = open(fixture("spirv/wide.spv"));
     let main = graph(&dump, "1");
     assert_eq!(["31", "32", "33", "40"].map(|key| node(main, key).op), [Op::Slot, Op::Other, Op::Other, Op::Truncate]);
     assert_eq!(["34", "37"].map(|key| node(main, key).flags), [Flags::COMMUTATIVE, Flags::empty()]);
@@ -92,7 +87,7 @@ fn instructions_carry_their_marks() {
 
 #[test]
 fn branches_have_weights_and_merges_are_no_edges() {
-    let dump = open(fixture("weights.spv"));
+    let dump = open(fixture("spirv/weights.spv"));
     let wanted = [("25".into(), "true".into(), Some(0.9)), ("50".into(), "false".into(), Some(0.1))];
     assert_eq!(edges(graph(&dump, "1"), "20"), wanted);
     assert_eq!(dump.phases[0].0.title.as_deref(), Some("main ; not a comment \"quoted\""));
@@ -101,7 +96,7 @@ fn branches_have_weights_and_merges_are_no_edges() {
 #[test]
 fn both_kinds_of_line_information_point_into_the_embedded_source() {
     for (name, class, code) in
-        [("modes.lines.spv", "OpSwitch", "switch (mode"), ("debug-info.spv", "OpAtomicIAdd", "atomicAdd")]
+        [("spirv/modes.lines.spv", "OpSwitch", "switch (mode"), ("spirv/debug-info.spv", "OpAtomicIAdd", "atomicAdd")]
     {
         let dump = open(fixture(name));
         let graph = dump.graphs().next().unwrap();
@@ -114,7 +109,7 @@ fn both_kinds_of_line_information_point_into_the_embedded_source() {
 
 #[test]
 fn comments_give_the_numbers_behind_friendly_names() {
-    let units: Vec<_> = open(fixture("modes.ssa.nested.spvasm"))
+    let units: Vec<_> = open(fixture("spirv/modes.ssa.nested.spvasm"))
         .phases
         .into_iter()
         .map(|(it, _)| (it.name, it.title.unwrap()))
@@ -124,7 +119,7 @@ fn comments_give_the_numbers_behind_friendly_names() {
 
 #[test]
 fn a_change_belongs_to_the_previous_banner() {
-    let dump = open(fixture("modes.print-all.log"));
+    let dump = open(fixture("spirv/modes.print-all.log"));
     let main: Vec<_> = dump.phases.iter().filter(|(unit, _)| unit.name == "main").map(|(_, phase)| phase).collect();
     let graphs: Vec<_> = main.iter().flat_map(|phase| &phase.graph).collect();
     assert!(Arc::ptr_eq(graphs[0], graphs[1]));
@@ -134,10 +129,10 @@ fn a_change_belongs_to_the_previous_banner() {
 
 #[test]
 fn an_unknown_opcode_is_kept_and_opaque() {
-    let mut binary = fixture("wide.spv");
+    let mut binary = fixture("spirv/wide.spv");
     let multiply = binary.chunks(4).position(|word| word == [132, 0, 5, 0]).unwrap() * 4;
     binary[multiply..multiply + 2].copy_from_slice(&60_000u16.to_le_bytes());
-    let text = String::from_utf8(fixture("wide.spvasm")).unwrap().replace("OpIMul", "OpNovelEXT");
+    let text = fixture_text("spirv/wide.spvasm").replace("OpIMul", "OpNovelEXT");
     for (dump, class) in [(open(binary), "Op60000"), (open(text), "OpNovelEXT")] {
         let main = graph(&dump, "1");
         assert_eq!((&*main.text(node(main, "41").class), node(main, "41").flags), (class, Flags::OPAQUE));
@@ -147,17 +142,12 @@ fn an_unknown_opcode_is_kept_and_opaque() {
 
 #[test]
 fn a_cut_keeps_the_whole_functions_and_says_where() {
-    for (name, place) in [("modes.spv", "cut short at byte 2512"), ("modes.lines.raw.spvasm", "cut short at line")] {
+    for (name, place) in
+        [("spirv/modes.spv", "cut short at byte 2512"), ("spirv/modes.lines.raw.spvasm", "cut short at line")]
+    {
         let bytes = fixture(name);
         let (dump, complaint) = complaints(&bytes[..bytes.len() - 20]);
         assert!(complaint.contains(place), "{complaint}");
         assert_eq!(dump.graphs().count(), 1);
-    }
-}
-
-#[test]
-fn damage_causes_no_panic() {
-    for name in ["wide.spv", "wide.spvasm", "debug-info.spv", "modes.lines.raw.spvasm", "modes.print-all.log"] {
-        check_damage(name);
     }
 }

@@ -2,10 +2,10 @@
 
 use std::io::Cursor;
 
-use crate::reading::{fixture_bytes, read};
+use crate::harness::*;
 use irscope_store::Dump;
 
-fn open(bytes: &[u8]) -> Dump {
+fn store(bytes: &[u8]) -> Dump {
     let mut dump = Dump::default();
     dump.read(Cursor::new(bytes), "dump").unwrap();
     dump
@@ -16,9 +16,9 @@ fn every_graph_of_a_dump_loads_as_it_was_read() {
     let names = "bgv/Loops-sieve.bgv.gz bgv/Growth-mix2-level3.bgv.gz llvm/blowup-changed.log.gz \
                  llvm/flow-clang22-O2-g.ll.gz firrtl/Beacon.trace.log.gz v8/gcd-node26.json.gz ion/sieve-zjit.json.gz";
     for name in names.split(' ') {
-        let bytes = fixture_bytes(name);
-        let phases = read(&bytes).phases;
-        for timeline in open(&bytes).timelines {
+        let bytes = fixture(name);
+        let phases = open(&bytes).phases;
+        for timeline in store(&bytes).timelines {
             let own = phases.iter().filter(|(unit, _)| *unit == timeline.unit);
             let expected: Vec<_> = own.filter_map(|(_, phase)| phase.graph.clone()).collect();
             let printed = timeline.steps.iter().filter(|step| step.printed);
@@ -39,7 +39,7 @@ fn a_phase_that_changes_little_of_a_large_graph_costs_little() {
         let body = lines.concat();
         log += &format!("*** IR Dump After P{pass} on f ***\ndefine void @f(i32 %v0) {{\n{body}  ret void\n}}\n");
     }
-    let dump = open(log.as_bytes());
+    let dump = store(log.as_bytes());
     let sizes = dump.timelines[0].changes().map(|(_, at)| postcard::to_stdvec(&at.graph).unwrap().len());
     let sizes: Vec<_> = sizes.collect();
     assert!(sizes.len() == 40 && sizes.iter().sum::<usize>() < sizes[0] * 10, "{sizes:?}");

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::reading::*;
+use crate::harness::*;
 use irscope_analysis::structure::Equivalence;
 use irscope_ir::{Flags, Graph, Identity, Op, Shape};
 use irscope_read::Collected;
@@ -12,30 +12,25 @@ fn graph_of<'a>(dump: &'a Collected, pass: &str) -> &'a Arc<Graph> {
 }
 
 #[test]
-fn counts_are_those_in_the_json() {
-    ["v8/gcd-node26.json", "v8/kernel-node20.json", "v8/kernel-node26.json"].into_iter().for_each(check_answers);
-}
-
-#[test]
 fn the_invalid_json_of_node_20_gives_every_graph() {
-    let text = fixture("v8/count-node20.json.gz");
+    let text = fixture_text("v8/count-node20.json.gz");
     assert!(serde_json::from_str::<serde_json::Value>(&text).is_err());
-    assert_eq!(read(&text).graphs().count(), text.matches(r#""type":"graph""#).count());
-    let twice = read(text.repeat(2));
+    assert_eq!(open(&text).graphs().count(), text.matches(r#""type":"graph""#).count());
+    let twice = open(text.repeat(2));
     assert_eq!(twice.phases.last().map(|(unit, _)| (&*unit.name, unit.series)), Some(("count", 1)));
 }
 
 #[test]
 fn unescaped_options_are_read_by_their_lines() {
-    let text = fixture("v8/gcd-node26.json.gz");
-    let unescaped = read(text.replace("[heap object: ", r#"[heap object: <String[3]: #"}\xe9> "#));
-    assert_eq!(all_facts(&unescaped), all_facts(&read(&text)));
+    let text = fixture_text("v8/gcd-node26.json.gz");
+    let unescaped = open(text.replace("[heap object: ", r#"[heap object: <String[3]: #"}\xe9> "#));
+    assert_eq!(all_facts(&unescaped), all_facts(&open(&text)));
 }
 
 #[test]
 fn every_phase_has_the_loop_and_it_ends() {
     for name in ["count-node20", "count-node24", "gcd-node26"] {
-        for (_, phase) in read(fixture(&format!("v8/{name}.json.gz"))).phases {
+        for (_, phase) in open(fixture_text(&format!("v8/{name}.json.gz"))).phases {
             let graph = phase.graph.unwrap();
             let loops = loops(&graph);
             assert_eq!(loops.len(), 1, "{name}, {}", phase.name);
@@ -48,7 +43,7 @@ fn every_phase_has_the_loop_and_it_ends() {
 fn machine_arithmetic_evolves_and_javascript_arithmetic_does_not() {
     // `i` runs from 3 to 99, and one iteration has been peeled: 48 are left, and then the test that fails.
     for (name, pass) in [("20", "SimplifiedLowering"), ("20", "MemoryOptimization"), ("24", "TurboshaftBuildGraph")] {
-        let dump = read(fixture(&format!("v8/count-node{name}.json.gz")));
+        let dump = open(fixture_text(&format!("v8/count-node{name}.json.gz")));
         assert_eq!(recurrences(graph_of(&dump, "Typer")), [""; 0]);
         let graph = graph_of(&dump, pass);
         let found = recurrences(graph);
@@ -56,14 +51,14 @@ fn machine_arithmetic_evolves_and_javascript_arithmetic_does_not() {
         assert_eq!(loops(graph)[0].2, Some(49), "{pass}");
     }
     for name in ["kernel-node20", "kernel-node26"] {
-        let dump = read(fixture(&format!("v8/{name}.json.gz")));
+        let dump = open(fixture_text(&format!("v8/{name}.json.gz")));
         assert!(recurrences(dump.graphs().next().unwrap()).contains(&"0 + 1".to_owned()), "{name}");
     }
 }
 
 #[test]
 fn floats_that_print_alike_are_not_equal() {
-    let dump = read(fixture("v8/count-node24.json.gz"));
+    let dump = open(fixture_text("v8/count-node24.json.gz"));
     for graph in [graph_of(&dump, "Typer"), graph_of(&dump, "TurboshaftBuildGraph")] {
         let alike: Vec<_> =
             graph.nodes().indices().filter(|&id| graph.text(graph.nodes()[id].value) == "≈0.123457").collect();
@@ -73,7 +68,7 @@ fn floats_that_print_alike_are_not_equal() {
 
 #[test]
 fn operators_get_their_marks() {
-    let dump = read(fixture("v8/gcd-node26.json.gz"));
+    let dump = open(fixture_text("v8/gcd-node26.json.gz"));
     let (sea, listing) = (graph_of(&dump, "Inlining"), graph_of(&dump, "TurboshaftBuildGraph"));
     assert_eq!(
         [sea, listing].map(|it| (it.shape(), it.identity())),
@@ -94,7 +89,7 @@ fn operators_get_their_marks() {
 #[test]
 fn positions_lead_through_inlining_to_the_source() {
     for (name, pass) in [("20", "Inlining"), ("24", "TurboshaftBuildGraph")] {
-        let dump = read(fixture(&format!("v8/count-node{name}.json.gz")));
+        let dump = open(fixture_text(&format!("v8/count-node{name}.json.gz")));
         let graph = graph_of(&dump, pass);
         let positions = graph.positions();
         let inlined = positions.iter().find(|at| graph.text(at.method) == "twice" && at.line == 2).expect(pass);
@@ -103,7 +98,7 @@ fn positions_lead_through_inlining_to_the_source() {
             assert!(source.text.lines().nth(at.line as usize - 1).unwrap().contains(code));
         }
     }
-    let dump = read(fixture("v8/kernel-node26.json.gz"));
+    let dump = open(fixture_text("v8/kernel-node26.json.gz"));
     let graph = dump.graphs().next().unwrap();
     let product = graph.nodes().position(|node| node.op == Op::Multiply).unwrap();
     let line = graph.positions()[graph.notes(product).position.unwrap()].line;
@@ -112,19 +107,16 @@ fn positions_lead_through_inlining_to_the_source() {
 
 #[test]
 fn an_unreadable_graph_costs_no_other() {
-    let text = fixture("v8/kernel-node20.json.gz").replacen("{\"source\":", "{\"source\":9999", 1);
-    let (count, said) = complaints(text);
-    assert!(count == 5 && said.contains("V8.WasmMachineCode") && said.contains("node 9999"), "{said}");
+    let text = fixture_text("v8/kernel-node20.json.gz").replacen("{\"source\":", "{\"source\":9999", 1);
+    let (dump, said) = complaints(text);
+    assert!(dump.graphs().count() == 5 && said.contains("V8.WasmMachineCode") && said.contains("node 9999"), "{said}");
 }
 
 #[test]
-fn saved_cut_and_damaged_files() {
+fn saved_and_cut_files() {
     for name in ["gcd-node26", "count-node20"] {
-        let text = fixture(&format!("v8/{name}.json.gz"));
+        let text = fixture_text(&format!("v8/{name}.json.gz"));
         check_variants(&text);
         check_cuts(&text, 500..text.len() - 3);
-    }
-    for name in ["kernel-node20", "kernel-node26"] {
-        check_mutations(&fixture(&format!("v8/{name}.json.gz")), 40);
     }
 }

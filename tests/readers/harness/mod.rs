@@ -1,0 +1,11 @@
+//! What the tests of all readers share.
+
+mod damage;
+mod expected;
+mod files;
+mod folders;
+mod graphs;
+mod reading;
+mod snapshot;
+
+pub use {damage::*, files::*, graphs::*, reading::*};
