@@ -52,7 +52,7 @@ fn load(name: &str) -> Dump {
 
 /// One unit, with a phase for each graph. `None` repeats the graph before.
 fn dump_of(graphs: impl IntoIterator<Item = Option<Graph>>) -> Dump {
-    let (mut dump, mut cursor, mut latest) = (Dump::default(), dump::Cursor::default(), None);
+    let (mut dump, mut cursor, mut latest) = (Dump::default(), irscope_store::Cursor::default(), None);
     dump.apply(&mut cursor, Event::File { name: "made.json".into(), format: "json".into() });
     dump.apply(&mut cursor, Event::Unit(Unit { name: "made".into(), ..Unit::default() }));
     for (step, graph) in graphs.into_iter().enumerate() {
