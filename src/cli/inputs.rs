@@ -55,12 +55,21 @@ impl Inputs {
     }
 }
 
-/// What a permalink carries, if the argument is one.
+/// The argument itself, or the text of the file that it names if that is small enough to be a permalink.
+fn text_of(argument: &Path) -> Option<String> {
+    match argument.metadata() {
+        Ok(file) if file.is_file() && file.len() <= link::LONGEST_TEXT as u64 => std::fs::read_to_string(argument).ok(),
+        Ok(_) => None,
+        Err(_) => argument.to_str().map(str::to_owned),
+    }
+}
+
+/// What a permalink carries, if the argument is one or names a file that holds one.
 pub fn evidence(argument: &Path) -> Result<Option<Evidence>, Failure> {
-    let Some(text) = argument.to_str().filter(|text| !argument.exists() && link::is_link(text)) else {
+    let Some(text) = text_of(argument).filter(|text| link::is_link(text)) else {
         return Ok(None);
     };
-    match link::open(text)? {
+    match link::open(&text)? {
         Opened::Evidence(evidence) => Ok(Some(*evidence)),
         Opened::Hosted { url, .. } => Err(Failure::Input(format!("this link only points to a dump; download {url}"))),
     }

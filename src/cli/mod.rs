@@ -4,6 +4,7 @@ mod args;
 mod check;
 mod filter;
 mod inputs;
+mod output_file;
 mod pipeline;
 mod render;
 mod sight;
@@ -117,7 +118,7 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
         Command::Render { sight, format, output } => {
             let form = format.or_else(|| Form::of(output.as_deref()?)).unwrap_or(Form::Svg);
             let bytes = form.render(&sight.open(false, None)?)?;
-            Ok(output.map_or_else(|| out.write_all(&bytes), |path| std::fs::write(path, &bytes))?)
+            output.map_or_else(|| Ok(out.write_all(&bytes)?), |path| output_file::write(&path, &bytes))
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

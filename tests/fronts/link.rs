@@ -481,7 +481,7 @@ fn one_vast_node_or_switch_still_gives_a_link() {
     let dump = dump_of([builder.finish().ok()]);
     let (link, evidence) = send(&request(&dump, &at(0, 0)));
     assert!(link.is_part && evidence.part.unwrap().carried == 1);
-    let base = "x".repeat(60_000);
+    let base = BASE.to_owned() + &"x".repeat(60_000);
     assert_eq!(link::make(&Request { base: &base, ..request(&dump, &at(0, 0)) }).unwrap_err(), Error::TooLong);
     assert_eq!(link::make(&request(&dump, &at(0, 1))).unwrap_err(), Error::NothingShown);
 }
@@ -501,6 +501,9 @@ fn a_link_opens_however_it_was_passed_on() {
         format!("localhost:8080/#{fragment}"),
         format!("[the loop]({url}) is hot."),
         format!("<{url}>"),
+        format!("Hello,\n\nas in #12 and #ir7, the loop ({url}) is hot. See {BASE} too."),
+        format!("I pasted {fragment} here"),
+        url.replace('_', "\\_"),
         encode(&url),
         encode(&encode(&url)),
         encode(&wrap(&url, "\n")),
@@ -511,7 +514,9 @@ fn a_link_opens_however_it_was_passed_on() {
         assert!(link::is_link(&form), "{form}");
         assert_eq!(open(&form).state, evidence.state);
     }
-    for other in ["", "ir1.2.log", "dumps/#1.bgv", BASE, PRIVATE, &format!("; see {url}\ndefine void @f() {{}}")] {
+    for other in
+        ["", "ir1.2.log", "dumps/#1.bgv", BASE, PRIVATE, &format!("; see {url}\ndefine void @f() {{\n  ret void\n}}\n")]
+    {
         assert!(!link::is_link(other), "{other}");
     }
 }
@@ -603,6 +608,14 @@ fn a_hosted_link_finds_its_view_by_name() {
     assert!(
         matches!(by_hand, Ok(Opened::Hosted { url, state: None }) if url == "https://example.org/a%20b.log?x=1&y=2")
     );
+    let within = |text: &str| match link::open(text) {
+        Ok(Opened::Hosted { url, state }) if link::is_link(text) => (url, state.is_some()),
+        other => panic!("{text}: {other:?}"),
+    };
+    assert_eq!(within(&format!("<a href=\"{}\">it</a>", url.replace('&', "&amp;"))), (address.into(), true));
+    for text in ["See BASE#url=https://a.org/b.log, and tell me.", "[it](BASE#url=https://a.org/b.log).\nThanks."] {
+        assert_eq!(within(&text.replace("BASE", BASE)), ("https://a.org/b.log".into(), false));
+    }
     for other in ["#url=javascript:alert(1)", "#url=file%3A%2F%2F%2Fa.log", "#url="] {
         assert_eq!(link::open(other).unwrap_err(), Error::Scheme);
     }

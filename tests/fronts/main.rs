@@ -2,4 +2,5 @@
 
 mod cli;
 mod link;
+mod share_commands;
 mod view;

@@ -47,9 +47,19 @@ fn version(text: &str) -> Option<(&str, &str)> {
     field(text.strip_prefix(MARK)?).filter(|(version, _)| !version.is_empty())
 }
 
-/// Whether text starts as an envelope of any version does.
-pub fn begins(text: &str) -> bool {
-    version(text).is_some()
+fn is_data(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"-_".contains(byte)
+}
+
+/// If text starts as an envelope of any version does, how many characters of data follow.
+pub fn data_length(text: &str) -> Option<usize> {
+    let (_, data) = field(version(text)?.1).filter(|(length, _)| !length.is_empty())?;
+    Some(data.bytes().take_while(is_data).count())
+}
+
+/// Whether text is an envelope's version and no more.
+pub fn is_stub(text: &str) -> bool {
+    version(text).is_some_and(|(_, rest)| rest.is_empty())
 }
 
 /// Whatever follows the envelope, such as the rest of a sentence, is ignored.
@@ -61,7 +71,7 @@ pub fn unseal(text: &str) -> Result<Vec<u8>, Error> {
         _ => return Err(Error::Damaged),
     };
     let (length, rest) = field(rest).ok_or(Error::Damaged)?;
-    let whole = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(byte)).count();
+    let whole = rest.bytes().take_while(is_data).count();
     let length: usize = length.parse().map_err(|_| if rest.is_empty() { Error::Cut } else { Error::Damaged })?;
     if whole < length.saturating_add(CHECKSUM_DIGITS) {
         return Err(if rest.len() < length.saturating_add(CHECKSUM_DIGITS) { Error::Cut } else { Error::Damaged });

@@ -10,6 +10,7 @@ mod cut;
 mod disclose;
 mod envelope;
 mod excerpt;
+mod find;
 mod findings;
 mod gather;
 mod names;
@@ -20,12 +21,11 @@ mod plan;
 mod state;
 mod wire;
 
-pub use address::is_link;
 pub use bundle::{Choice, bundle, bundle_view};
 pub use part::{NodeNumbers, Part};
 pub use placed::Placed;
 
-use address::Fragment;
+use find::Fragment;
 use irscope_ir::NodeId;
 use irscope_state::ViewState;
 use irscope_store::Dump;
@@ -33,6 +33,9 @@ use irscope_store::findings::Finding;
 
 /// No link is longer, its base included.
 pub const LONGEST: usize = 60_000;
+
+/// Longer text is not searched for a link.
+pub const LONGEST_TEXT: usize = 10 * LONGEST;
 
 /// Up to this length a link is taken to be clickable everywhere.
 const COMFORTABLE: usize = 4_000;
@@ -111,6 +114,10 @@ pub enum Error {
     Newer,
     #[error("This link names a dump at an address that is neither http nor https.")]
     Scheme,
+    #[error("The base must be the whole address of an irscope page, such as https://example.org/irscope/.")]
+    Base,
+    #[error("A hosted dump needs a whole http or https address, such as https://example.org/passes.log.")]
+    Hosted,
     #[error("There is no such unit or phase to link to.")]
     NothingShown,
     #[error("Not even one node fits in a link. Shorten the note or the base address, or save a bundle.")]
@@ -119,6 +126,7 @@ pub enum Error {
 
 /// Makes the fullest link that is short enough.
 pub fn make(request: &Request) -> Result<Link, Error> {
+    check_base(request.base)?;
     let start = address::start(request.base);
     let (evidence, sealed) = plan::fit(request, start.len())?;
     let url = start + &sealed;
@@ -132,9 +140,26 @@ impl Link {
     }
 }
 
-/// Opens an address or its fragment alone, however it was wrapped, quoted or percent-encoded on the way.
+/// Whether text holds a link, whole or not. A dump that merely mentions one does not.
+pub fn is_link(text: &str) -> bool {
+    let is_dump = || Dump::default().read(std::io::Cursor::new(text), "").is_ok();
+    let is_found = || !matches!(find::fragment(text), Err(Error::NotALink));
+    text.len() <= LONGEST_TEXT && find::may_hold_link(text) && is_found() && !is_dump()
+}
+
+/// Why no link can start with this, if none can.
+pub fn check_base(base: &str) -> Result<(), Error> {
+    if address::is_base(base) { Ok(()) } else { Err(Error::Base) }
+}
+
+/// Why no link can point to a dump here, if none can.
+pub fn check_hosted(url: &str) -> Result<(), Error> {
+    if address::is_web(url.trim()) { Ok(()) } else { Err(Error::Hosted) }
+}
+
+/// Opens the first link in some text, however it was wrapped, quoted or percent-encoded on the way.
 pub fn open(text: &str) -> Result<Opened, Error> {
-    match address::parse(text)? {
+    match find::fragment(text)? {
         Fragment::Sealed(sealed) => {
             let mut evidence = wire::read(&envelope::unseal(&sealed)?).ok_or(Error::Damaged)?;
             complete::complete(&mut evidence);

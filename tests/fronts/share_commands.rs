@@ -1,0 +1,71 @@
+//! `link`, `render` and `bundle`, run as a user runs them.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Output};
+
+const IRSCOPE: &str = env!("CARGO_BIN_EXE_irscope");
+const LOOP: &str = "tests/fixtures/graph_json/loop.json";
+
+fn run(arguments: &[&str]) -> Output {
+    Command::new(IRSCOPE).args(arguments).output().unwrap()
+}
+
+fn printed(arguments: &[&str]) -> String {
+    let output = run(arguments);
+    assert!(output.status.success(), "{output:?}");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn text(path: &Path) -> &str {
+    path.to_str().unwrap()
+}
+
+#[test]
+fn a_link_opens_from_a_file() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, link) = (folder.path().join("issue.md"), printed(&["link", LOOP]));
+    fs::write(&file, format!("Hello,\n\n{}", printed(&["link", LOOP, "--markdown"]))).unwrap();
+    assert_eq!(printed(&["link", text(&file)]), link);
+    assert!(printed(&["summary", text(&file)]).contains("sum"));
+}
+
+#[test]
+fn a_base_that_is_no_address_is_refused() {
+    for base in ["", "example.org/irscope/", "https://", "https://a b/", "javascript:alert(1)"] {
+        let output = run(&["link", LOOP, "--base", base]);
+        assert_eq!((output.status.code(), &*output.stdout), (Some(2), &b""[..]), "{base}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_file_is_whole_or_untouched() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("old.svg");
+    fs::write(&file, "old").unwrap();
+    // With the signal ignored, a write past this limit fails as it does on a full disk.
+    let script = "trap '' XFSZ; ulimit -f 1; exec \"$@\"";
+    let output = Command::new("sh").args(["-c", script, "sh", IRSCOPE, "render", LOOP, "-o", text(&file)]).output();
+    let output = output.unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains(text(&file)));
+    assert_eq!((fs::read_to_string(&file).unwrap(), fs::read_dir(&folder).unwrap().count()), ("old".into(), 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_output_file_keeps_its_symlinks_and_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let folder = tempfile::tempdir().unwrap();
+    let [file, alias, dangling, plain] = ["file", "alias", "dangling", "plain"].map(|name| folder.path().join(name));
+    let (svg, mode) = (printed(&["render", LOOP]), |path: &Path| path.metadata().unwrap().permissions().mode());
+    [&file, &plain].into_iter().for_each(|path| fs::write(path, "old").unwrap());
+    fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+    symlink("file", &alias).and_then(|()| symlink("new", &dangling)).unwrap();
+    for (path, expected) in [(&alias, mode(&file)), (&dangling, mode(&plain))] {
+        printed(&["render", LOOP, "-o", text(path)]);
+        assert_eq!((path.is_symlink(), mode(path), fs::read_to_string(path).unwrap()), (true, expected, svg.clone()));
+    }
+    assert_eq!(printed(&["render", LOOP, "-o", "/dev/stdout"]), svg);
+}
