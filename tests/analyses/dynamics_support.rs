@@ -53,7 +53,7 @@ impl Sketch {
 
     /// Gives a phi its operand for one predecessor.
     pub fn feed(&mut self, phi: NodeId, from: usize, node: NodeId) {
-        self.0.append_input(phi, Input { node, kind: EdgeKind::Value, role: Sym::EMPTY, from: Some(from.into()) });
+        self.0.append_input(phi, Input { from: Some(from.into()), ..Input::new(node, EdgeKind::Value, Sym::EMPTY) });
     }
 
     pub fn finish(self) -> Graph {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use irscope_analysis::dynamics::Dynamics;
 use irscope_analysis::structure::{Equivalence, Pool, Uses, Visits, constants, equal_groups, redundant};
-use irscope_ir::{Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Literal, Node, NodeId, Op, Sym};
+use irscope_ir::{Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Literal, Node, NodeId, NodeResult, Op, Sym};
 
 const PURE: Flags = Flags::empty();
 
@@ -44,7 +44,9 @@ fn random_graph(rng: &mut fastrand::Rng, cyclic: bool) -> Graph {
             [PURE, PURE, Flags::COMMUTATIVE, Flags::COMMUTATIVE, Flags::AMBIENT, Flags::OPAQUE][plan.usize(..6)];
         let op = if plan.u8(..6) == 0 { Op::Phi } else { Op::Other };
         let node = Node { flags, op, block: Some(BlockId::new(rng.usize(..2))), ..Node::default() };
-        add(&mut builder, ["f", "g"][plan.usize(..2)], node, &[]);
+        let id = add(&mut builder, ["f", "g"][plan.usize(..2)], node, &[]);
+        let ty = builder.number((plan.u8(..8) == 0).into());
+        (0..3).for_each(|_| builder.add_result(id, NodeResult { ty, ..NodeResult::default() }));
         let reach = if cyclic { size } else { place };
         let input = |_| (plan.usize(..reach), if plan.u8(..6) == 0 { EdgeKind::State } else { EdgeKind::Value });
         let mut inputs: Vec<_> = (0..(place % 4).min(reach) + usize::from(cyclic)).map(input).collect();
@@ -54,6 +56,7 @@ fn random_graph(rng: &mut fastrand::Rng, cyclic: bool) -> Graph {
         for (target, kind) in inputs {
             let key = builder.number((target * copies + rng.usize(..copies)) as i64);
             builder.add_input_by_key(key, kind, Sym::EMPTY);
+            builder.use_result(if rng.u8(..12) == 0 { rng.u16(..3) } else { target as u16 % 3 });
         }
     }
     builder.finish().unwrap()
@@ -66,13 +69,15 @@ fn naive_classes(graph: &Graph) -> Vec<usize> {
         let mut seen = BTreeMap::new();
         let next = graph.nodes().iter_enumerated().map(|(id, node)| {
             let commutative = node.flags.contains(Flags::COMMUTATIVE);
-            let inputs = graph.inputs(id).iter().map(|input| (input.kind, classes[input.node.index()]));
+            let inputs = graph.inputs(id).iter().map(|input| (input.kind, classes[input.node.index()], input.result));
             let (mut free, fixed): (Vec<_>, Vec<_>) =
                 inputs.partition(|input| commutative && input.0 == EdgeKind::Value);
             free.sort();
             let alone = node.flags.contains(Flags::OPAQUE).then_some(id);
             let block = node.block.filter(|_| node.op == Op::Phi);
-            *seen.entry((node.class, commutative, alone, block, free, fixed)).or_insert(id.index())
+            *seen
+                .entry((node.class, graph.results(id)[0].ty, commutative, alone, block, free, fixed))
+                .or_insert(id.index())
         });
         classes = next.collect();
     }

@@ -200,7 +200,7 @@ fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
         let id = builder.add_node(id);
         for _ in 0..rng.usize(..4) {
             let (node, kind) = (NodeId::new(rng.usize(..nodes)), rng.choice(KINDS).unwrap());
-            builder.append_input(id, Input { node, kind, role: text(rng), from: block(rng) });
+            builder.append_input(id, Input { node, kind, role: text(rng), from: block(rng), result: 0 });
         }
         let caller = position.filter(|_| rng.bool());
         let place = Position { file: text(rng), method: text(rng), line: rng.u32(..), column: rng.u32(..9), caller };

@@ -9,6 +9,7 @@ mod harness;
 mod ion;
 mod limits;
 mod llvm;
+mod model;
 mod spirv;
 mod stored;
 mod v8;

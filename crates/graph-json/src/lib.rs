@@ -1,5 +1,7 @@
 //! The model as Graph JSON spells it, for that format's reader and writer alike.
 
+mod content;
+pub mod extension;
 pub mod schema;
 pub mod text;
 pub mod words;

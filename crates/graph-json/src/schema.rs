@@ -4,6 +4,7 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
+use super::extension::{self, Extension, Span};
 use super::text::{Text, cause};
 use irscope_ir::Flags;
 
@@ -45,6 +46,20 @@ pub struct Entry<'a, N> {
     pub shape: Text<'a>,
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub identity: Text<'a>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub extended: Extension<'a, bool>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub text: Extension<'a, Text<'a>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub first_line: Extension<'a, u64>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub class_labels: Extension<'a, Properties<'a>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub regions: Extension<'a, Vec<extension::Region<'a>>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub symbols: Extension<'a, Vec<extension::Symbol<'a>>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub registers: Extension<'a, Vec<extension::Register<'a>>>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub positions: Vec<Position<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -113,13 +128,32 @@ macro_rules! node_with_flags {
             pub position: Option<u32>,
             #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Properties::is_empty")]
             pub properties: Properties<'a>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub attributes: Extension<'a, Text<'a>>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub argument: Extension<'a, bool>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub addresses: Extension<'a, bool>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub results: Extension<'a, Vec<extension::NodeResult<'a>>>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub references: Extension<'a, Vec<extension::Reference>>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub registers: Extension<'a, Vec<extension::RegisterOperand<'a>>>,
+            #[serde(default, skip_serializing_if = "Extension::is_absent")]
+            pub span: Extension<'a, Span>,
         }
 
         impl Node<'_> {
             pub fn with_flags(flags: Flags) -> Self {
-                Node { $($field: flags.contains(Flags::$flag),)* ..Node::default() }
+                const EXTENDED: Flags = Flags::ARGUMENT.union(Flags::ADDRESSES);
+                const { assert!(EXTENDED$(.union(Flags::$flag))*.is_all(), "a flag has no field") };
+                let mark = |flag| Extension::when(flags.contains(flag), true);
+                let (argument, addresses) = (mark(Flags::ARGUMENT), mark(Flags::ADDRESSES));
+                Node { $($field: flags.contains(Flags::$flag),)* argument, addresses, ..Node::default() }
             }
 
+            /// Those that are no extensions.
             pub fn flags(&self) -> Flags {
                 let mut flags = Flags::empty();
                 $(flags.set(Flags::$flag, self.$field);)*
@@ -151,6 +185,8 @@ pub struct Edge<'a> {
     pub role: Text<'a>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<Text<'a>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub result: Extension<'a, u16>,
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Input<'a> {
@@ -217,6 +253,12 @@ pub struct Block<'a> {
     pub nodes: Vec<Text<'a>>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub successors: Vec<Successor<'a>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub region: Extension<'a, u32>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub continuation: Extension<'a, bool>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub span: Extension<'a, Span>,
 }
 
 #[derive(Deserialize, Serialize)]

@@ -1,6 +1,9 @@
 //! Graph JSON's words for the marks of the model.
 
-use irscope_ir::{EdgeKind, Identity, Op, Predicate, Scalar, Shape, Stage};
+use irscope_ir::{EdgeKind, Identity, Op, Predicate, RegisterKind, Scalar, Shape, Stage, SymbolKind};
+
+/// A graph that lists no `class_labels` has its classes labelled without this ending, as Graal's are.
+pub const CLASS_SUFFIX: &str = "Node";
 
 /// The words that one field may hold.
 pub struct Words<T: 'static> {
@@ -26,69 +29,90 @@ impl<T: Copy + PartialEq> Words<T> {
     }
 }
 
-pub const SHAPES: Words<Shape> = Words {
-    field: "shape",
-    list: &[("sea", Shape::Sea), ("listing", Shape::Listing), ("flow", Shape::Flow), ("evolution", Shape::Evolution)],
-};
+/// Declares lists of words, and fails to compile if one leaves out a variant.
+macro_rules! words {
+    ($($name:ident: $ty:ident in $field:literal { $($word:literal => $variant:ident $(($inner:path))?,)* })*) => {$(
+        pub const $name: Words<$ty> = {
+            let _ = |meaning: $ty| match meaning {
+                $($ty::$variant $(($inner))? => {})*
+            };
+            Words { field: $field, list: &[$(($word, $ty::$variant $(($inner))?)),*] }
+        };
+    )*};
+}
 
-pub const IDENTITIES: Words<Identity> =
-    Words { field: "identity", list: &[("kept", Identity::Kept), ("matched", Identity::Matched)] };
-
-pub const STAGES: Words<Stage> =
-    Words { field: "stage", list: &[("INIT", Stage::Init), ("EARLY", Stage::Early), ("LATE", Stage::Late)] };
-
-pub const EDGE_KINDS: Words<EdgeKind> = Words {
-    field: "kind",
-    list: &[
-        ("value", EdgeKind::Value),
-        ("control", EdgeKind::Control),
-        ("effect", EdgeKind::Effect),
-        ("state", EdgeKind::State),
-        ("association", EdgeKind::Association),
-    ],
-};
-
-pub const OPS: Words<Op> = Words {
-    field: "op",
-    list: &[
-        ("other", Op::Other),
-        ("integer", Op::Integer),
-        ("float", Op::Float),
-        ("null", Op::Null),
-        ("parameter", Op::Parameter),
-        ("phi", Op::Phi),
-        ("add", Op::Add),
-        ("sub", Op::Subtract),
-        ("mul", Op::Multiply),
-        ("neg", Op::Negate),
-        ("shl", Op::ShiftLeft),
-        ("and", Op::And),
-        ("or", Op::Or),
-        ("xor", Op::Xor),
-        ("not", Op::Not),
-        ("eq", Op::Compare(Predicate::Equal)),
-        ("ne", Op::Compare(Predicate::NotEqual)),
-        ("lt", Op::Compare(Predicate::Less)),
-        ("le", Op::Compare(Predicate::LessOrEqual)),
-        ("gt", Op::Compare(Predicate::Greater)),
-        ("ge", Op::Compare(Predicate::GreaterOrEqual)),
-        ("ult", Op::Compare(Predicate::Below)),
-        ("ule", Op::Compare(Predicate::BelowOrEqual)),
-        ("ugt", Op::Compare(Predicate::Above)),
-        ("uge", Op::Compare(Predicate::AboveOrEqual)),
-        ("copy", Op::Copy),
-        ("sext", Op::SignExtend),
-        ("zext", Op::ZeroExtend),
-        ("trunc", Op::Truncate),
-        ("slot", Op::Slot),
-        ("load", Op::Load),
-        ("store", Op::Store),
-        ("call", Op::Call),
-        ("branch", Op::Branch),
-        ("return", Op::Return),
-        ("trap", Op::Trap),
-    ],
-};
+words! {
+    SHAPES: Shape in "shape" {
+        "sea" => Sea,
+        "listing" => Listing,
+        "flow" => Flow,
+        "evolution" => Evolution,
+    }
+    IDENTITIES: Identity in "identity" {
+        "kept" => Kept,
+        "matched" => Matched,
+    }
+    STAGES: Stage in "stage" {
+        "INIT" => Init,
+        "EARLY" => Early,
+        "LATE" => Late,
+    }
+    EDGE_KINDS: EdgeKind in "kind" {
+        "value" => Value,
+        "control" => Control,
+        "effect" => Effect,
+        "state" => State,
+        "association" => Association,
+    }
+    SYMBOL_KINDS: SymbolKind in "kind" {
+        "function" => Function,
+        "global" => Global,
+        "module" => Module,
+    }
+    REGISTER_KINDS: RegisterKind in "kind" {
+        "virtual" => Virtual,
+        "physical" => Physical,
+        "stack" => StackSlot,
+    }
+    OPS: Op in "op" {
+        "other" => Other,
+        "integer" => Integer,
+        "float" => Float,
+        "null" => Null,
+        "parameter" => Parameter,
+        "phi" => Phi,
+        "add" => Add,
+        "sub" => Subtract,
+        "mul" => Multiply,
+        "neg" => Negate,
+        "shl" => ShiftLeft,
+        "and" => And,
+        "or" => Or,
+        "xor" => Xor,
+        "not" => Not,
+        "eq" => Compare(Predicate::Equal),
+        "ne" => Compare(Predicate::NotEqual),
+        "lt" => Compare(Predicate::Less),
+        "le" => Compare(Predicate::LessOrEqual),
+        "gt" => Compare(Predicate::Greater),
+        "ge" => Compare(Predicate::GreaterOrEqual),
+        "ult" => Compare(Predicate::Below),
+        "ule" => Compare(Predicate::BelowOrEqual),
+        "ugt" => Compare(Predicate::Above),
+        "uge" => Compare(Predicate::AboveOrEqual),
+        "copy" => Copy,
+        "sext" => SignExtend,
+        "zext" => ZeroExtend,
+        "trunc" => Truncate,
+        "slot" => Slot,
+        "load" => Load,
+        "store" => Store,
+        "call" => Call,
+        "branch" => Branch,
+        "return" => Return,
+        "trap" => Trap,
+    }
+}
 
 /// The scalar that a word such as `i32`, `u8`, `f64` or `ptr` names.
 pub fn scalar(word: &str) -> Scalar {

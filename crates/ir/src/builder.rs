@@ -4,32 +4,20 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::graph::row;
-use super::strings::Interner;
-use super::{
-    Block, BlockId, EdgeKind, Graph, Identity, Input, Node, NodeId, Notes, Op, Position, PositionId, Shape, Successor,
-    Sym, SymMap,
-};
+use crate::block::{Block, Region, Successor};
+use crate::error::BuildError;
+use crate::graph::{ClassLabel, Graph, Identity, Shape};
+use crate::ids::{BlockId, NodeId, PositionId, RegionId, RegisterId, SymbolId};
+use crate::node::{EdgeKind, Flags, Input, Node, NodeResult, Notes, Op};
+use crate::position::{Listing, Position, Span};
+use crate::register::{Register, RegisterOperand};
+use crate::rows::{NodeTable, row};
+use crate::strings::{Interner, Sym, SymMap};
+use crate::symbol::{Reference, Symbol};
+use crate::validate::validate;
 
 /// Weights whose sum is this close to 1 are probabilities already, and keep every bit.
 const ROUNDING: f64 = 1e-12;
-
-/// Why some nodes and blocks make no graph.
-#[derive(Debug, PartialEq, thiserror::Error)]
-pub enum BuildError {
-    #[error("two nodes have the id {0}")]
-    RepeatedNode(String),
-    #[error("two blocks have the name {0}")]
-    RepeatedBlock(String),
-    #[error("node {user} refers to node {missing}, which is not in the graph")]
-    MissingNode { user: String, missing: String },
-    #[error("{user} refers to block {missing}, which is not in the graph")]
-    MissingBlock { user: String, missing: String },
-    #[error("block {block} has a branch with the probability {probability}")]
-    Probability { block: String, probability: f64 },
-    #[error("the graph's text comes to more than 512 MiB, which is the limit")]
-    TooMuchText,
-}
 
 /// An input whose node, or whose predecessor, is so far only a name.
 struct Pending {
@@ -51,6 +39,11 @@ pub struct GraphBuilder {
     position_ids: HashMap<Position, PositionId>,
     pending: Vec<Pending>,
     late_inputs: Vec<(NodeId, Input)>,
+    symbol_ids: HashMap<Symbol, SymbolId>,
+    register_ids: HashMap<Register, RegisterId>,
+    results: Vec<(NodeId, NodeResult)>,
+    references: Vec<(NodeId, Reference)>,
+    register_operands: Vec<(NodeId, RegisterOperand)>,
     error: Option<BuildError>,
 }
 
@@ -118,7 +111,7 @@ impl GraphBuilder {
 
     /// Adds an input from a node that is already there.
     pub fn add_input(&mut self, node: NodeId, kind: EdgeKind, role: Sym) {
-        self.push_input(Input { node, kind, role, from: None });
+        self.push_input(Input::new(node, kind, role));
     }
 
     /// Adds an input in full. Its node and block must be there by the end.
@@ -137,6 +130,11 @@ impl GraphBuilder {
     /// Adds a phi's operand, which comes from the block named `from`.
     pub fn add_phi_input(&mut self, key: Sym, from: Sym) {
         self.add_pending(key, EdgeKind::Value, Sym::EMPTY, from);
+    }
+
+    /// Makes the input that was added last, other than by [`Self::append_input`], use this result of its node.
+    pub fn use_result(&mut self, result: u16) {
+        self.graph.inputs.last_mut().expect("an input was added").result = result;
     }
 
     /// Adds an input to any node, after those that it has. Slower than [`Self::add_input`].
@@ -166,6 +164,71 @@ impl GraphBuilder {
 
     pub fn position(&mut self, position: Position) -> PositionId {
         *self.position_ids.entry(position).or_insert_with(|| self.graph.positions.push(position))
+    }
+
+    /// Adds the next of a node's several results.
+    pub fn add_result(&mut self, node: NodeId, result: NodeResult) {
+        self.results.push((node, result));
+    }
+
+    /// Adds a region after the one around it. Its owner must be there by the end, and becomes opaque.
+    pub fn add_region(&mut self, region: Region) -> RegionId {
+        self.graph.regions.push(region)
+    }
+
+    pub fn symbol(&mut self, symbol: Symbol) -> SymbolId {
+        *self.symbol_ids.entry(symbol).or_insert_with(|| self.graph.symbols.push(symbol))
+    }
+
+    pub fn add_reference(&mut self, node: NodeId, reference: Reference) {
+        self.references.push((node, reference));
+    }
+
+    /// Says that a node calls a function, or instantiates a module.
+    pub fn add_call(&mut self, node: NodeId, callee: Symbol) {
+        let symbol = self.symbol(callee);
+        self.add_reference(node, Reference { symbol, is_call: true });
+    }
+
+    pub fn register(&mut self, register: Register) -> RegisterId {
+        *self.register_ids.entry(register).or_insert_with(|| self.graph.registers.push(register))
+    }
+
+    pub fn add_register_operand(&mut self, node: NodeId, operand: RegisterOperand) {
+        self.register_operands.push((node, operand));
+    }
+
+    /// Keeps the graph's text, before or after the spans into it are set.
+    pub fn set_listing(&mut self, listing: Listing) {
+        self.graph.listing = Some(listing);
+    }
+
+    pub fn set_node_span(&mut self, node: NodeId, span: Span) {
+        set_span(&mut self.graph.node_spans, node.index(), span);
+    }
+
+    pub fn set_block_span(&mut self, block: BlockId, span: Span) {
+        set_span(&mut self.graph.block_spans, block.index(), span);
+    }
+
+    pub fn add_class_label(&mut self, label: ClassLabel) {
+        self.graph.class_labels.push(label);
+    }
+
+    /// Labels the classes of the nodes so far without `suffix`, which all of some compilers' classes have.
+    pub fn label_classes_without(&mut self, suffix: &str) {
+        let mut seen = SymMap::default();
+        for node in self.graph.nodes.indices() {
+            let class = self.graph.nodes[node].class;
+            if seen.get(class).is_none() {
+                seen.insert(class, ());
+                let text = self.text(class);
+                if let Some(short) = text.strip_suffix(suffix).filter(|short| !short.is_empty()).map(str::to_owned) {
+                    let label = self.intern(&short);
+                    self.add_class_label(ClassLabel { class, label });
+                }
+            }
+        }
     }
 
     pub fn add_block(&mut self, block: Block) -> BlockId {
@@ -207,6 +270,13 @@ impl GraphBuilder {
         self.merge_late_inputs();
         let mut graph = self.graph;
         graph.strings = self.interner.strings.into();
+        graph.results = NodeTable::new(self.results);
+        graph.references = NodeTable::new(self.references);
+        graph.register_operands = NodeTable::new(self.register_operands);
+        graph.owned_regions = NodeTable::new(graph.regions.iter_enumerated().map(|(id, it)| (it.owner, id)).collect());
+        for region in &graph.regions {
+            graph.nodes[region.owner].flags |= Flags::OPAQUE;
+        }
         if graph.blocks.iter().all(|block| block.entries == 0.0)
             && let Some(first) = graph.blocks.first_mut()
         {
@@ -217,6 +287,7 @@ impl GraphBuilder {
             let slots = row(&graph.input_starts, phi.index(), graph.inputs.len());
             graph.inputs[slots].sort_by_key(|input| input.from);
         }
+        validate(&graph)?;
         Ok(graph)
     }
 
@@ -275,6 +346,16 @@ impl GraphBuilder {
             *start += late.len() as u32;
             inputs.copy_within(own, *start as usize);
         }
+    }
+}
+
+/// An empty span is kept as the default one, wherever it is.
+fn set_span(spans: &mut Vec<Span>, index: usize, span: Span) {
+    if spans.len() <= index && !span.is_empty() {
+        spans.resize(index + 1, Span::default());
+    }
+    if let Some(slot) = spans.get_mut(index) {
+        *slot = if span.is_empty() { Span::default() } else { span };
     }
 }
 

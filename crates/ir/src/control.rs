@@ -2,7 +2,10 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::{Block, GraphBuilder, NodeId, Sym};
+use crate::block::Block;
+use crate::builder::GraphBuilder;
+use crate::ids::NodeId;
+use crate::strings::Sym;
 
 /// Control passes from one node to another.
 #[derive(Clone, Copy, Debug)]

@@ -6,57 +6,14 @@ use std::sync::Arc;
 use index_vec::{IndexSlice, IndexVec};
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, Flags, Input, Node, NodeId, Notes, Op, Strings, Sym};
-
-index_vec::define_index_type! {
-    /// A block's place in its graph.
-    pub struct BlockId = u32;
-    DISABLE_MAX_INDEX_CHECK = true;
-}
-
-index_vec::define_index_type! {
-    /// A source position's place in its graph.
-    pub struct PositionId = u32;
-    DISABLE_MAX_INDEX_CHECK = true;
-}
-
-/// A basic block.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Block {
-    pub name: Sym,
-    /// How often a call of the unit starts here. If a reader sets none, the first block has 1.
-    pub entries: f64,
-    /// The dump marks the block as rarely run: a handler, or deferred code.
-    pub cold: bool,
-    /// The compiler's own figure for the block's runs in one call.
-    pub recorded_frequency: Option<f64>,
-    /// The compiler's own figure for the loop that this block heads, for one entry into it.
-    pub recorded_loop_frequency: Option<f64>,
-}
-
-/// An edge of the control flow. Several may join the same two blocks.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Successor {
-    pub to: BlockId,
-    /// A block's successors all have one, and they sum to 1; or none has.
-    pub probability: Option<f64>,
-    /// The compiler says that its probability is a guess, not a measurement.
-    pub guessed: bool,
-    /// Such as `true`, `unwind` or a case's value. May be empty.
-    pub label: Sym,
-}
-
-/// A place in the source.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Position {
-    pub file: Sym,
-    pub method: Sym,
-    /// From 1; 0 if unknown.
-    pub line: u32,
-    pub column: u32,
-    /// The call that this code was inlined into. It always stands earlier in the table.
-    pub caller: Option<PositionId>,
-}
+use crate::block::{Block, Region, Successor};
+use crate::ids::{BlockId, NodeId, PositionId, RegionId, RegisterId, SymbolId};
+use crate::node::{EdgeKind, Flags, Input, Node, NodeResult, Notes, Op, Property};
+use crate::position::{Listing, Position, Span};
+use crate::register::{Register, RegisterOperand};
+use crate::rows::{NodeTable, row};
+use crate::strings::{Strings, Sym};
+use crate::symbol::{Reference, Symbol};
 
 /// Whether a node's key means the same node in the unit's other graphs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -67,7 +24,7 @@ pub enum Identity {
     Matched,
 }
 
-/// What kind of picture a graph is.
+/// What kind of picture a graph is. Readers and encodings name it; all others ask the graph's questions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Shape {
     /// Nodes joined by their inputs, control flow included.
@@ -81,7 +38,14 @@ pub enum Shape {
     Evolution,
 }
 
-/// A finished graph. [`GraphBuilder`](super::GraphBuilder) makes one; nothing changes it afterwards.
+/// How a class reads in a label, where its whole name would be clutter.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ClassLabel {
+    pub class: Sym,
+    pub label: Sym,
+}
+
+/// A finished graph. `GraphBuilder` makes one; nothing changes it afterwards.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Graph {
     pub(super) shape: Shape,
@@ -89,31 +53,92 @@ pub struct Graph {
     pub(super) nodes: IndexVec<NodeId, Node>,
     pub(super) inputs: Vec<Input>,
     /// Where each node's inputs start in `inputs`; likewise the other `_starts`.
-    #[serde(with = "super::stored::steps")]
+    #[serde(with = "crate::rows::deltas")]
     pub(super) input_starts: Vec<u32>,
     pub(super) blocks: IndexVec<BlockId, Block>,
     pub(super) successors: Vec<Successor>,
-    #[serde(with = "super::stored::steps")]
+    #[serde(with = "crate::rows::deltas")]
     pub(super) successor_starts: Vec<u32>,
     /// Shared, since packing works on a copy of the rest.
     pub(super) strings: Arc<Strings>,
     /// May be shorter than `nodes`, as may `property_starts`.
     pub(super) notes: Vec<Notes>,
-    pub(super) properties: Vec<(Sym, Sym)>,
-    #[serde(with = "super::stored::steps")]
+    pub(super) properties: Vec<Property>,
+    #[serde(with = "crate::rows::deltas")]
     pub(super) property_starts: Vec<u32>,
     pub(super) positions: IndexVec<PositionId, Position>,
+    pub(super) class_labels: Vec<ClassLabel>,
+    pub(super) results: NodeTable<NodeResult>,
+    pub(super) regions: IndexVec<RegionId, Region>,
+    /// Follows from `regions`.
+    pub(super) owned_regions: NodeTable<RegionId>,
+    pub(super) symbols: IndexVec<SymbolId, Symbol>,
+    pub(super) references: NodeTable<Reference>,
+    pub(super) registers: IndexVec<RegisterId, Register>,
+    pub(super) register_operands: NodeTable<RegisterOperand>,
+    pub(super) listing: Option<Listing>,
+    /// May be shorter than `nodes`, and `block_spans` than `blocks`.
+    pub(super) node_spans: Vec<Span>,
+    pub(super) block_spans: Vec<Span>,
 }
 
-/// The indices of row `index` in an array of `length` items whose rows begin at `starts`.
-pub(super) fn row(starts: &[u32], index: usize, length: usize) -> std::ops::Range<usize> {
-    let start = |index: usize| starts.get(index).map_or(length, |&start| start as usize);
-    start(index)..start(index + 1)
+/// All that a graph holds but the lists of single nodes and blocks. An encoding takes this apart, and [`NodeParts`] and
+/// [`BlockParts`] too, without `..`, so that it stops compiling when the model grows.
+pub struct GraphParts<'a> {
+    pub shape: Shape,
+    pub identity: Identity,
+    pub nodes: &'a IndexSlice<NodeId, [Node]>,
+    pub blocks: &'a IndexSlice<BlockId, [Block]>,
+    pub positions: &'a IndexSlice<PositionId, [Position]>,
+    pub class_labels: &'a [ClassLabel],
+    pub regions: &'a IndexSlice<RegionId, [Region]>,
+    pub symbols: &'a IndexSlice<SymbolId, [Symbol]>,
+    pub registers: &'a IndexSlice<RegisterId, [Register]>,
+    pub listing: Option<&'a Listing>,
+}
+
+/// All that a graph holds of one node.
+pub struct NodeParts<'a> {
+    pub node: Node,
+    pub inputs: &'a [Input],
+    pub notes: Notes,
+    pub properties: &'a [Property],
+    pub results: &'a [NodeResult],
+    pub references: &'a [Reference],
+    pub register_operands: &'a [RegisterOperand],
+    pub span: Span,
+}
+
+/// All that a graph holds of one block.
+pub struct BlockParts<'a> {
+    pub block: Block,
+    pub successors: &'a [Successor],
+    pub span: Span,
 }
 
 impl Graph {
     pub fn shape(&self) -> Shape {
         self.shape
+    }
+
+    /// Whether each node's block, and its order there, are part of the program.
+    pub fn is_scheduled(&self) -> bool {
+        self.shape == Shape::Listing
+    }
+
+    /// Whether control runs along inputs from node to node, and the other nodes float.
+    pub fn is_sea_of_nodes(&self) -> bool {
+        self.shape == Shape::Sea
+    }
+
+    /// Whether each node stands for a whole block.
+    pub fn nodes_are_blocks(&self) -> bool {
+        self.shape == Shape::Flow
+    }
+
+    /// Whether the nodes are scalar-evolution expressions, and no code.
+    pub fn is_evolution_dag(&self) -> bool {
+        self.shape == Shape::Evolution
     }
 
     pub fn identity(&self) -> Identity {
@@ -164,7 +189,7 @@ impl Graph {
     }
 
     /// The dump's own names and values for a node.
-    pub fn properties(&self, node: NodeId) -> &[(Sym, Sym)] {
+    pub fn properties(&self, node: NodeId) -> &[Property] {
         &self.properties[row(&self.property_starts, node.index(), self.properties.len())]
     }
 
@@ -175,6 +200,106 @@ impl Graph {
     /// A position, and then the calls that it was inlined into, innermost first.
     pub fn inlining_stack(&self, position: Option<PositionId>) -> impl Iterator<Item = PositionId> {
         std::iter::successors(position, |&position| self.positions[position].caller)
+    }
+
+    /// Empty unless the node has several.
+    pub fn results(&self, node: NodeId) -> &[NodeResult] {
+        self.results.of(node)
+    }
+
+    pub fn regions(&self) -> &IndexSlice<RegionId, [Region]> {
+        &self.regions
+    }
+
+    pub fn regions_of(&self, owner: NodeId) -> &[RegionId] {
+        self.owned_regions.of(owner)
+    }
+
+    /// The innermost region that holds the node.
+    pub fn region_around(&self, node: NodeId) -> Option<RegionId> {
+        self.blocks[self.nodes[node].block?].region
+    }
+
+    pub fn symbols(&self) -> &IndexSlice<SymbolId, [Symbol]> {
+        &self.symbols
+    }
+
+    pub fn references(&self, node: NodeId) -> &[Reference] {
+        self.references.of(node)
+    }
+
+    /// The function that the node is known to call, or the module that it instantiates.
+    pub fn callee(&self, node: NodeId) -> Option<&Symbol> {
+        self.references(node).iter().find(|reference| reference.is_call).map(|call| &self.symbols[call.symbol])
+    }
+
+    pub fn registers(&self) -> &IndexSlice<RegisterId, [Register]> {
+        &self.registers
+    }
+
+    pub fn register_operands(&self, node: NodeId) -> &[RegisterOperand] {
+        self.register_operands.of(node)
+    }
+
+    pub fn listing(&self) -> Option<&Listing> {
+        self.listing.as_ref()
+    }
+
+    /// All of the node's text, that of its regions included.
+    pub fn node_span(&self, node: NodeId) -> Span {
+        self.node_spans.get(node.index()).copied().unwrap_or_default()
+    }
+
+    pub fn block_span(&self, block: BlockId) -> Span {
+        self.block_spans.get(block.index()).copied().unwrap_or_default()
+    }
+
+    /// The node as the dump printed it, but for its regions; empty if it printed none.
+    pub fn line(&self, node: NodeId) -> Cow<'_, str> {
+        let span = self.node_span(node);
+        let Some(listing) = self.listing().filter(|_| !span.is_empty()) else {
+            return self.text(self.notes(node).line);
+        };
+        let text = listing.text[span.range()].trim_ascii();
+        Cow::Borrowed(if self.regions_of(node).is_empty() { text } else { text.lines().next().unwrap_or(text) })
+    }
+
+    /// The short form of a class, or else the class itself.
+    pub fn class_label(&self, class: Sym) -> Cow<'_, str> {
+        self.text(self.class_labels.iter().find(|short| short.class == class).map_or(class, |short| short.label))
+    }
+
+    pub fn parts(&self) -> GraphParts<'_> {
+        #[rustfmt::skip]
+        let Graph {
+            shape, identity, nodes, blocks, positions, class_labels, regions, symbols, registers, listing,
+            // In `node_parts`.
+            inputs: _, input_starts: _, notes: _, properties: _, property_starts: _, results: _, references: _,
+            register_operands: _, node_spans: _,
+            // In `block_parts`.
+            successors: _, successor_starts: _, block_spans: _,
+            // These follow from the others.
+            strings: _, owned_regions: _,
+        } = self;
+        let (shape, identity, listing) = (*shape, *identity, listing.as_ref());
+        GraphParts { shape, identity, nodes, blocks, positions, class_labels, regions, symbols, registers, listing }
+    }
+
+    pub fn node_parts(&self, node: NodeId) -> NodeParts<'_> {
+        NodeParts {
+            node: self.nodes[node],
+            inputs: self.inputs(node),
+            notes: self.notes(node),
+            properties: self.properties(node),
+            results: self.results(node),
+            references: self.references(node),
+            register_operands: self.register_operands(node),
+            span: self.node_span(node),
+        }
+    }
+
+    pub fn block_parts(&self, block: BlockId) -> BlockParts<'_> {
+        BlockParts { block: self.blocks[block], successors: self.successors(block), span: self.block_span(block) }
     }
 
     pub fn text(&self, sym: Sym) -> Cow<'_, str> {
@@ -227,6 +352,16 @@ impl Graph {
             + size_of_val(&self.successors[..])
             + size_of_val(&self.notes[..])
             + size_of_val(&self.properties[..])
+            + size_of_val(&self.class_labels[..])
+            + self.regions.len() * size_of::<Region>()
+            + self.symbols.len() * size_of::<Symbol>()
+            + self.registers.len() * size_of::<Register>()
+            + self.results.heap_bytes()
+            + self.owned_regions.heap_bytes()
+            + self.references.heap_bytes()
+            + self.register_operands.heap_bytes()
+            + self.listing.as_ref().map_or(0, |listing| listing.text.len())
+            + (self.node_spans.len() + self.block_spans.len()) * size_of::<Span>()
             + self.strings.heap_bytes()
             + size_of::<Self>()
     }

@@ -1,19 +1,37 @@
 //! The one model that every reader fills and every analysis reads.
 
+mod block;
 mod builder;
 mod control;
+mod error;
 mod graph;
+mod ids;
 mod literal;
 mod node;
+mod packing;
 mod phase;
-mod stored;
+mod position;
+mod register;
+mod rows;
+mod scopes;
 mod strings;
+mod symbol;
+mod texts;
+mod validate;
 
-pub use builder::{BuildError, GraphBuilder};
+pub use block::{Block, Region, Successor};
+pub use builder::GraphBuilder;
 pub use control::ControlEdge;
-pub use graph::{Block, BlockId, Graph, Identity, Position, PositionId, Shape, Successor};
+pub use error::BuildError;
+pub use graph::{BlockParts, ClassLabel, Graph, GraphParts, Identity, NodeParts, Shape};
+pub use ids::{BlockId, NodeId, PositionId, RegionId, RegisterId, SymbolId};
 pub use literal::Literal;
-pub use node::{EdgeKind, Flags, Input, Node, NodeId, Notes, Op, Predicate, Scalar};
+pub use node::{EdgeKind, Flags, Input, Node, NodeResult, Notes, Op, Predicate, Property, Scalar};
+pub use packing::{Packer, Stored};
 pub use phase::{Phase, Source, Stage, Unit};
-pub use stored::{Packer, Stored};
+pub use position::{Listing, Position, Span};
+pub use register::{Register, RegisterKind, RegisterOperand};
+pub use scopes::Scopes;
 pub use strings::{Strings, Sym, SymMap};
+pub use symbol::{Reference, Symbol, SymbolKind};
+pub use texts::{TextKind, Texts};

@@ -1,6 +1,7 @@
 //! Numeric constants, spelled one way whichever format they come from.
 
-use super::{Flags, GraphBuilder, Node, Op, Scalar};
+use crate::builder::GraphBuilder;
+use crate::node::{Flags, Node, Op, Scalar};
 
 /// A numeric constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

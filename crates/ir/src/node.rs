@@ -2,17 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlockId, PositionId, Sym};
-
-index_vec::define_index_type! {
-    /// A node's place in its graph. In a listing, a block's nodes stand in the order in which they run.
-    pub struct NodeId = u32;
-    DISABLE_MAX_INDEX_CHECK = true;
-}
+use crate::ids::{BlockId, NodeId, PositionId};
+use crate::strings::Sym;
 
 /// One value, instruction or statement.
 ///
-/// Structural equality reads `class`, `ty`, `value`, `detail` and the inputs with their roles.
+/// Structural equality reads `class`, `ty`, `value`, `detail`, the types of its results and the inputs with their roles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Node {
     /// The dump's own id, unique in the graph. Empty if it has none.
@@ -23,6 +18,8 @@ pub struct Node {
     pub value: Sym,
     /// Whatever else tells this node from others of its class. For [`Op::Float`], its bits in hex.
     pub detail: Sym,
+    /// What a diff shows but equality ignores, such as an alignment or metadata.
+    pub attributes: Sym,
     /// The name that the programmer gave to the value, where that is not its `key`.
     pub name: Sym,
     /// The module that holds the node. Nodes of different groups are never redundant with each other.
@@ -34,12 +31,22 @@ pub struct Node {
     pub flags: Flags,
 }
 
+/// One of a node's several results. A node with only one has its own `name` and `ty` instead.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct NodeResult {
+    pub name: Sym,
+    pub ty: Sym,
+}
+
+/// One of the dump's own fields of a node.
+pub type Property = (Sym, Sym);
+
 /// What only a person reads of a node. No number depends on it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Notes {
     /// A short label such as `LoadField a.length`, where class and value would read worse.
     pub title: Sym,
-    /// The node's own line in a text format.
+    /// The node's line, where the graph has no text to take it from. Read it through `Graph::line`.
     pub line: Sym,
     pub position: Option<PositionId>,
 }
@@ -139,6 +146,10 @@ bitflags::bitflags! {
         const COLD = 1 << 8;
         /// The dump lists it, but nothing live needs it.
         const DEAD = 1 << 9;
+        /// An argument of its block, and no instruction: a phi if its incoming values are known, else opaque.
+        const ARGUMENT = 1 << 10;
+        /// Each `0x…` in its `value` and `detail` is an address. Equality reads those, but they are never a change.
+        const ADDRESSES = 1 << 11;
     }
 }
 
@@ -166,4 +177,13 @@ pub struct Input {
     pub role: Sym,
     /// For a phi's operand, the predecessor that it comes from.
     pub from: Option<BlockId>,
+    /// Which of the node's results it is.
+    pub result: u16,
+}
+
+impl Input {
+    /// An input from the first or only result of `node`.
+    pub fn new(node: NodeId, kind: EdgeKind, role: Sym) -> Self {
+        Input { node, kind, role, from: None, result: 0 }
+    }
 }

@@ -8,9 +8,9 @@ use hashbrown::HashTable;
 use serde::{Deserialize, Serialize, Serializer};
 
 /// The most bytes of text in one graph. A small file can name the same long text for each of many nodes.
-const MOST_TEXT: usize = 512 << 20;
+pub(crate) const MOST_TEXT: usize = 512 << 20;
 
-/// A piece of text in one graph's [`Strings`]. Two interned symbols of one graph are equal if their text is.
+/// A piece of text in one graph's [`Strings`]. Two interned ones of one graph are equal if their text is.
 ///
 /// Most ids are small numbers, so those are held in the symbol itself: the low bit tells which.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
@@ -58,7 +58,7 @@ impl Sym {
 pub struct Strings {
     text: String,
     /// Slot `i` is `text[bounds[i]..bounds[i + 1]]`.
-    #[serde(with = "super::stored::steps")]
+    #[serde(with = "crate::rows::deltas")]
     bounds: Vec<u32>,
     /// Text was refused, so no graph can be made.
     #[serde(skip)]
@@ -116,13 +116,13 @@ impl Strings {
 #[derive(Default)]
 pub(super) struct Interner {
     pub strings: Strings,
-    /// Each symbol with its [`Self::print`], so that growing the table never reads the text again.
+    /// Each symbol with its [`Self::fingerprint`], so that growing the table never reads the text again.
     table: HashTable<(u64, Sym)>,
     hasher: foldhash::fast::RandomState,
 }
 
 impl Interner {
-    /// Up to this many bytes, a text is all in its print.
+    /// Up to this many bytes, a text is all in its fingerprint.
     const SHORT: usize = 7;
 
     /// Most of a graph's text is lines, of which few hold a new word.
@@ -130,11 +130,11 @@ impl Interner {
 
     pub fn reserve(&mut self, text_bytes: usize) {
         self.strings.text.reserve(text_bytes);
-        self.table.reserve(text_bytes / Self::BYTES_PER_WORD, |&(print, _)| self.hasher.hash_one(print));
+        self.table.reserve(text_bytes / Self::BYTES_PER_WORD, |&(fingerprint, _)| self.hasher.hash_one(fingerprint));
     }
 
     /// A short text's bytes and length, or else a hash with the top bit set.
-    fn print(&self, bytes: &[u8]) -> u64 {
+    fn fingerprint(&self, bytes: &[u8]) -> u64 {
         let length = bytes.len();
         let packed = match (bytes.first_chunk(), bytes.last_chunk()) {
             _ if length > Self::SHORT => return self.hasher.hash_one(bytes) | 1 << 63,
@@ -154,12 +154,13 @@ impl Interner {
         if let Some(number) = Sym::from_digits(bytes) {
             return number;
         }
-        let print = self.print(bytes);
+        let fingerprint = self.fingerprint(bytes);
         let Interner { strings, table, hasher } = self;
-        let same =
-            |&(other, sym): &(u64, Sym)| other == print && (bytes.len() <= Self::SHORT || strings.bytes(sym) == bytes);
-        let entry = table.entry(hasher.hash_one(print), same, |&(print, _)| hasher.hash_one(print));
-        entry.or_insert_with(|| (print, strings.push(text))).get().1
+        let same = |&(other, sym): &(u64, Sym)| {
+            other == fingerprint && (bytes.len() <= Self::SHORT || strings.bytes(sym) == bytes)
+        };
+        let entry = table.entry(hasher.hash_one(fingerprint), same, |&(fingerprint, _)| hasher.hash_one(fingerprint));
+        entry.or_insert_with(|| (fingerprint, strings.push(text))).get().1
     }
 
     pub fn number(&mut self, number: i64) -> Sym {

@@ -35,6 +35,7 @@ pub fn copy(graph: &Graph, cut: Option<&Cut>, keep: Keep, names: &mut Names) -> 
         Some(cut) => cut.nodes.iter().for_each(|&node| copier.add_node(node)),
         None => graph.nodes().indices().for_each(|node| copier.add_node(node)),
     }
+    copier.builder.label_classes_without("Node");
     copier.builder.finish()
 }
 
@@ -66,7 +67,7 @@ impl Copier<'_> {
             }
             let entries = if block.entries == 0.0 && entrances.contains(&id) { 1.0 } else { block.entries };
             let name = self.sym(Kind::Name, block.name);
-            self.builder.add_block(Block { name, entries, ..block });
+            self.builder.add_block(Block { name, entries, region: None, ..block });
             for (index, &own) in graph.successors(id).iter().enumerate() {
                 let next = self.cut.map_or(own, |cut| cut.successor(id, index));
                 let to = match self.block(next.to) {
@@ -90,6 +91,7 @@ impl Copier<'_> {
             ty: self.sym(Kind::Term, node.ty),
             value: self.sym(Kind::Term, node.value),
             detail: self.sym(Kind::Term, node.detail),
+            attributes: Sym::EMPTY,
             name: self.sym(Kind::Name, node.name),
             group: self.sym(Kind::Name, node.group),
             block: node.block.and_then(|block| self.block(block)),
@@ -121,14 +123,16 @@ impl Copier<'_> {
             Some(from) => Some(self.block(from)?),
             None => None,
         };
-        Some(Input { node, from, kind: input.kind, role: self.sym(Kind::Jargon, input.role) })
+        Some(Input { from, ..Input::new(node, input.kind, self.sym(Kind::Jargon, input.role)) })
     }
 
     fn add_notes(&mut self, id: NodeId, copy: NodeId) {
         let (keep, notes) = (self.keep, self.graph.notes(id));
         let is_selected = keep.selected == Some(id);
         let mut prose = |is_kept: bool, sym| if is_kept { self.sym(Kind::Prose, sym) } else { Sym::EMPTY };
-        let (title, line) = (prose(keep.titles, notes.title), prose(keep.lines || is_selected, notes.line));
+        let title = prose(keep.titles, notes.title);
+        let line = if keep.lines || is_selected { self.graph.line(id) } else { "".into() };
+        let line = self.builder.intern(&self.names.of(Kind::Prose, &line));
         let position = notes.position.filter(|_| keep.positions).map(|position| self.position(position));
         *self.builder.notes_mut(copy) = Notes { title, line, position };
         for &(name, value) in self.graph.properties(id).iter().filter(|_| keep.properties || is_selected) {

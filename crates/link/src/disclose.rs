@@ -37,7 +37,7 @@ pub fn phrases(evidence: &Evidence, is_anonymous: bool) -> Vec<String> {
             "the names in the graph, such as those of values, callees and fields",
         ),
         when(graphs.iter().any(|graph| !graph.positions().is_empty()), "source positions, with file and method names"),
-        of_nodes("the dump's text", nodes(&|graph, node| !graph.notes(node).line.is_empty())),
+        of_nodes("the dump's text", nodes(&|graph, node| !graph.line(node).is_empty())),
         of_nodes("the properties", nodes(&|graph, node| !graph.properties(node).is_empty())),
         when(!unit.sources.is_empty(), "the lines of source text that its nodes come from"),
         (!findings.is_empty()).then(|| count_of(findings.len(), "finding")),

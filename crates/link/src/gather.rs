@@ -15,7 +15,7 @@ use irscope_analysis::Study;
 use irscope_analysis::signs::Signs;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::{ClassCount, Summary};
-use irscope_ir::{Graph, NodeId, Shape, Source, Stored};
+use irscope_ir::{Graph, NodeId, Source, Stored};
 use irscope_state::{ProbabilityEdit, Scope, Subject, View};
 use irscope_store::timeline::{Heading, Snapshot, Timeline};
 use irscope_store::{Dump, File};
@@ -81,7 +81,8 @@ impl<'a> Gatherer<'a> {
     /// The plan with all that the view needs, and no more.
     pub fn whole(&self) -> Plan {
         let view = self.request.state.view;
-        let has_listing = self.needed.iter().any(|needed| matches!(needed.graph.shape(), Shape::Listing | Shape::Flow));
+        let has_listing =
+            self.needed.iter().any(|needed| needed.graph.is_scheduled() || needed.graph.nodes_are_blocks());
         let classes = matches!(view, View::Sharing | View::Phases);
         Plan { reach: usize::MAX, lines: view == View::Loops && has_listing, classes, ..Plan::default() }
     }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use irscope_analysis::dynamics::{Basis, SATURATION};
 use irscope_analysis::words::{elide, figure, percent};
-use irscope_ir::{Flags, Graph, NodeId, Op, Predicate, Shape};
+use irscope_ir::{Flags, Graph, NodeId, Op, Predicate};
 use irscope_store::timeline::Heading;
 
 /// What a node does, such as `i + 1` or `Load a.length`.
@@ -13,7 +13,7 @@ pub(super) fn title(graph: &Graph, id: NodeId) -> String {
     let (given, value, class) = (graph.text(graph.notes(id).title), graph.text(node.value), graph.text(node.class));
     let mut operands = graph.operands(id).map(|operand| reference(graph, operand));
     match (symbol(node.op), operands.next(), operands.next(), operands.next()) {
-        _ if graph.shape() == Shape::Evolution => format!("{class} {value}").trim().to_owned(),
+        _ if graph.is_evolution_dag() => format!("{class} {value}").trim().to_owned(),
         _ if node.op == Op::Null => "null".to_owned(),
         _ if node.flags.contains(Flags::CONSTANT) && !value.is_empty() && given.is_empty() => value.into_owned(),
         _ if matches!(node.op, Op::Integer | Op::Float) => value.into_owned(),
@@ -22,9 +22,7 @@ pub(super) fn title(graph: &Graph, id: NodeId) -> String {
         _ if node.op == Op::Phi => "φ".to_owned(),
         (_, Some(address), ..) if node.op == Op::Load && value.is_empty() => format!("{class} {address}"),
         (_, Some(address), Some(stored), _) if node.op == Op::Store => format!("{address} ← {stored}"),
-        _ => {
-            format!("{} {value}", class.strip_suffix("Node").filter(|c| !c.is_empty()).unwrap_or(&class)).trim().into()
-        }
+        _ => format!("{} {value}", graph.class_label(node.class)).trim().into(),
     }
 }
 
@@ -56,9 +54,7 @@ pub(super) fn tag(graph: &Graph, id: NodeId) -> String {
     let node = &graph.nodes()[id];
     match node.name {
         // The ids in a printed expression are addresses in memory.
-        _ if node.flags.contains(Flags::CONSTANT) || node.op == Op::Null || graph.shape() == Shape::Evolution => {
-            String::new()
-        }
+        _ if node.flags.contains(Flags::CONSTANT) || node.op == Op::Null || graph.is_evolution_dag() => String::new(),
         name if name.is_empty() => cut(&graph.text(node.key), 16).into_owned(),
         name => cut(&graph.text(name), 16).into_owned(),
     }
@@ -78,7 +74,7 @@ pub(super) fn reference(graph: &Graph, id: NodeId) -> String {
 
 /// A node in a list: its own line if the dump has one.
 pub(super) fn line(graph: &Graph, id: NodeId) -> String {
-    match graph.text(graph.notes(id).line) {
+    match graph.line(id) {
         line if line.is_empty() => described(graph, id),
         line => line.trim().to_owned(),
     }

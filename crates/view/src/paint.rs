@@ -6,7 +6,7 @@ use super::shown::Shown;
 use super::widget::Legend;
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::structure::Change;
-use irscope_ir::{BlockId, Flags, NodeId, Op, Shape};
+use irscope_ir::{BlockId, Flags, NodeId, Op};
 use irscope_state::Colour;
 
 const HEAT: [&str; 7] = ["heat0", "heat1", "heat2", "heat3", "heat4", "heat5", "heat6"];
@@ -148,7 +148,7 @@ impl<'a> Painter<'a> {
     fn bears_frequency(&self, node: NodeId) -> bool {
         let shown = &self.current.shown;
         // A listing has a label for each block, which bears it.
-        shown.graph().shape() != Shape::Listing && (shown.leads(node) || shown.graph().nodes()[node].op == Op::Branch)
+        !shown.graph().is_scheduled() && (shown.leads(node) || shown.graph().nodes()[node].op == Op::Branch)
     }
 
     pub fn legend(&self) -> Legend {

@@ -140,7 +140,7 @@ impl Term {
                 let name = self.value.strip_prefix(['#', '%']).unwrap_or(&self.value);
                 graph.node_name(id) == name
                     || [node.key, node.class, node.value, node.name, graph.notes(id).title].into_iter().any(fits)
-                    || fits(graph.notes(id).line)
+                    || self.fits_text(&graph.line(id))
             }
             "id" => graph.node_name(id) == self.value,
             "class" => fits(node.class),

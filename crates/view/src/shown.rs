@@ -8,7 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use irscope_analysis::Study;
 use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
-use irscope_ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op, Shape};
+use irscope_ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op};
 use irscope_link::{NodeNumbers, Part};
 use irscope_state::ProbabilityEdit;
 
@@ -118,8 +118,7 @@ impl Shown {
         let mut members = index_vec![Vec::new(); graph.blocks().len()];
         let mut seen: IndexVec<NodeId, bool> = index_vec![false; graph.nodes().len()];
         // In a sea, a depth-first walk puts inputs first. Control nodes start it, so that each stands after its operands.
-        let is_control =
-            |&node: &NodeId| graph.shape() == Shape::Sea && graph.nodes()[node].flags.contains(Flags::CONTROL);
+        let is_control = |&node: &NodeId| graph.is_sea_of_nodes() && graph.nodes()[node].flags.contains(Flags::CONTROL);
         let all = graph.nodes().indices();
         let mut stack = Vec::new();
         for root in all.clone().filter(is_control).chain(all) {
@@ -130,13 +129,13 @@ impl Shown {
                     members[block].push(node);
                 } else if !std::mem::replace(&mut seen[node], true) {
                     stack.push((node, true));
-                    let waits = graph.shape() == Shape::Sea && !self.leads(node) && graph.nodes()[node].op != Op::Phi;
+                    let waits = graph.is_sea_of_nodes() && !self.leads(node) && graph.nodes()[node].op != Op::Phi;
                     let inputs = graph.inputs(node).iter().filter(|input| waits && input.kind != EdgeKind::State);
                     stack.extend(inputs.filter(|input| self.place(input.node) == Some(block)).map(|i| (i.node, false)));
                 }
             }
         }
-        if graph.shape() == Shape::Sea {
+        if graph.is_sea_of_nodes() {
             let rank = |&node: &NodeId| match graph.nodes()[node].op {
                 _ if self.leads(node) => 0,
                 Op::Phi => 1,

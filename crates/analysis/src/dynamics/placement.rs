@@ -3,7 +3,7 @@
 use index_vec::IndexVec;
 
 use super::Flow;
-use irscope_ir::{BlockId, Flags, Graph, Node, NodeId};
+use irscope_ir::{BlockId, Flags, Graph, Node, NodeId, Scopes};
 
 /// The limits on a node's block, each as a [`Flow::dominator_preorder`] or 0 for none.
 #[derive(Clone, Copy, Default)]
@@ -36,8 +36,9 @@ pub(super) fn place(graph: &Graph, flow: &Flow) -> IndexVec<NodeId, Option<Block
     for (node, block) in placement.iter_enumerated().filter_map(|(node, &block)| Some((node, block?))) {
         note_uses(graph, flow, node, block, &mut limits);
     }
+    let scopes = Scopes::new(graph);
     for &node in floating.iter().rev() {
-        let block = choose(flow, limits[node]);
+        let block = choose(flow, limits[node], |upper, lower| scopes.is_visible(graph, upper, lower));
         placement[node] = Some(block);
         note_uses(graph, flow, node, block, &mut limits);
     }
@@ -79,12 +80,12 @@ fn note_uses(graph: &Graph, flow: &Flow, user: NodeId, block: BlockId, limits: &
     }
 }
 
-fn choose(flow: &Flow, limits: Limits) -> BlockId {
+fn choose(flow: &Flow, limits: Limits, is_visible: impl Fn(BlockId, BlockId) -> bool) -> BlockId {
     let earliest = flow.block_numbered(limits.earliest);
     let uses = flow.block_numbered(limits.first_use).zip(flow.block_numbered(limits.last_use));
     let latest = uses.and_then(|(first, last)| flow.common_dominator(first, last));
     match latest.filter(|&latest| earliest.is_none_or(|earliest| flow.dominates(earliest, latest))) {
-        Some(latest) => hoist(flow, earliest, latest).unwrap_or(latest),
+        Some(latest) => hoist(flow, earliest, latest).filter(|&block| is_visible(block, latest)).unwrap_or(latest),
         None => earliest.unwrap_or(flow.order()[0]),
     }
 }

@@ -5,6 +5,7 @@
 
 use std::hash::BuildHasher;
 
+use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
@@ -103,15 +104,28 @@ fn settle_cycles(graph: &Graph, cyclic: &[(NodeId, NodeId)], classes: &mut [u32]
         has_peer[groups[place] as usize] |= node != first;
     }
     let mut edges = Vec::new();
+    let mut first_projections = HashMap::default();
     // A node that is alone cannot be split, so its inputs do not matter.
-    for (place, &(node, _)) in cyclic.iter().enumerate().filter(|&(place, _)| has_peer[groups[place] as usize]) {
+    for (place, &(node, first)) in cyclic.iter().enumerate() {
+        if !has_peer[places[first.index()] as usize] {
+            continue;
+        }
         let mut ordered = 0;
         for input in graph.inputs(node) {
             let slot = if commutes(&graph.nodes()[node], input) { Slot::Any } else { Slot::At(ordered) };
             ordered += u32::from(slot != Slot::Any);
-            if classes[input.node.index()] == CYCLIC {
-                edges.push(Edge { user: place as u32, slot, input: places[input.node.index()] });
+            if classes[input.node.index()] != CYCLIC {
+                continue;
             }
+            let mut source = places[input.node.index()];
+            // Where no slot tells which result is used, an item that projects it stands between.
+            if slot == Slot::Any && input.result != 0 {
+                let projection = groups.len() as u32;
+                groups.push(*first_projections.entry(input.result).or_insert(projection));
+                edges.push(Edge { user: projection, slot: Slot::At(0), input: source });
+                source = projection;
+            }
+            edges.push(Edge { user: place as u32, slot, input: source });
         }
     }
     for (&(node, _), leader) in cyclic.iter().zip(refine(&groups, &edges)) {
@@ -136,26 +150,33 @@ impl Shapes<'_> {
     fn hash(&self, id: NodeId) -> (u32, bool) {
         let node = &self.graph.nodes()[id];
         let (mut ordered, mut unordered, mut reaches_cycle) = (self.hasher.hash_one(Self::label(node)), 0u64, false);
+        for result in self.graph.results(id) {
+            ordered = self.hasher.hash_one((ordered, result.ty));
+        }
         for input in self.graph.inputs(id) {
             let class = self.classes[input.node.index()];
             reaches_cycle |= class == CYCLIC;
             if commutes(node, input) {
-                unordered = unordered.wrapping_add(self.hasher.hash_one(class));
+                unordered = unordered.wrapping_add(self.hasher.hash_one((class, input.result)));
             } else {
-                ordered = self.hasher.hash_one((ordered, class, input.role));
+                ordered = self.hasher.hash_one((ordered, class, input.result, input.role));
             }
         }
         (self.hasher.hash_one((ordered, unordered)) as u32, reaches_cycle)
     }
 
-    fn alike(&self, left: NodeId, right: NodeId, scratch: &mut [Vec<u32>; 2]) -> bool {
+    fn alike(&self, left: NodeId, right: NodeId, scratch: &mut [Vec<(u32, u16)>; 2]) -> bool {
         let (graph, node) = (self.graph, &self.graph.nodes()[left]);
-        let class = |input: &Input| self.classes[input.node.index()];
+        let class = |input: &Input| (self.classes[input.node.index()], input.result);
         let ordered = |id| {
             let inputs = graph.inputs(id).iter().filter(|input| !commutes(node, input));
             inputs.map(|input| (class(input), input.kind, input.role, input.from))
         };
-        if Self::label(node) != Self::label(&graph.nodes()[right]) || !ordered(left).eq(ordered(right)) {
+        let result_types = |id| graph.results(id).iter().map(|result| result.ty);
+        if Self::label(node) != Self::label(&graph.nodes()[right])
+            || !ordered(left).eq(ordered(right))
+            || !result_types(left).eq(result_types(right))
+        {
             return false;
         }
         for (id, operands) in [left, right].into_iter().zip(&mut *scratch) {

@@ -3,7 +3,7 @@
 use super::Equivalence;
 use super::walk::inputs_first;
 use crate::dynamics::{Dynamics, SATURATION};
-use irscope_ir::{EdgeKind, Flags, Graph, NodeId, Shape};
+use irscope_ir::{EdgeKind, Flags, Graph, NodeId, Scopes};
 
 /// Equal nodes that value numbering could replace by the first of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -39,10 +39,12 @@ pub fn redundant(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) 
 fn find_sets(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> Vec<Vec<NodeId>> {
     let (nodes, flow) = (graph.nodes(), &dynamics.flow);
     let mut ignored = Flags::AMBIENT | Flags::DEAD | Flags::STATE | Flags::BOOKKEEPING;
-    ignored.set(Flags::CONSTANT, graph.shape() == Shape::Listing);
+    ignored.set(Flags::CONSTANT, graph.is_scheduled());
+    let scopes = Scopes::new(graph);
+    let domain = |id: NodeId| (nodes[id].group, nodes[id].block.and_then(|block| scopes.isolation(graph, block)));
     let covers = |first: NodeId, other: NodeId| {
-        let blocks = nodes[first].block.zip(nodes[other].block);
-        nodes[first].group == nodes[other].group && blocks.is_none_or(|(upper, lower)| flow.dominates(upper, lower))
+        let reaches = |(upper, lower)| flow.dominates(upper, lower) && scopes.is_visible(graph, upper, lower);
+        domain(first) == domain(other) && nodes[first].block.zip(nodes[other].block).is_none_or(reaches)
     };
     let (mut sets, mut peers) = (Vec::new(), Vec::new());
     for id in nodes.indices().filter(|&id| equivalence.size(id) > 1 && equivalence.members(id)[0] == id) {
@@ -50,7 +52,7 @@ fn find_sets(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> V
         peers.extend(equivalence.members(id).iter().filter(|&&peer| !nodes[peer].flags.intersects(ignored)));
         // In this order, the nodes that one covers follow it directly.
         peers.sort_by_key(|&peer: &NodeId| {
-            (nodes[peer].group, nodes[peer].block.map(|block| (flow.dominator_preorder(block), block)), peer)
+            (domain(peer), nodes[peer].block.map(|block| (flow.dominator_preorder(block), block)), peer)
         });
         let mut rest = &peers[..];
         while let Some(&first) = rest.first() {

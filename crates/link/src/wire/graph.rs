@@ -88,6 +88,7 @@ pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>) -> Option<Gra
     input.list(Column::Main, |input| graph.read_position(input))?;
     let forms = input.list(Column::Main, |input| graph.read_node(input, templates))?;
     graph.read_inputs(input, templates, &forms)?;
+    graph.builder.label_classes_without("Node");
     graph.builder.finish().ok()
 }
 
@@ -109,7 +110,14 @@ impl Rebuilding {
         let (recorded_frequency, recorded_loop_frequency) =
             if is_recorded { (input.number()?, input.number()?) } else { (None, None) };
         let name = self.blocks[index];
-        self.builder.add_block(Block { name, entries, cold, recorded_frequency, recorded_loop_frequency });
+        self.builder.add_block(Block {
+            name,
+            entries,
+            cold,
+            recorded_frequency,
+            recorded_loop_frequency,
+            ..Block::default()
+        });
         let successors = input.list(Column::Block, |input| {
             let to = *self.blocks.get(input.change(Column::Successor, index as u32)? as usize)?;
             let ([guessed], label) = (input.bits(Column::Block)?, self.sym(input, Column::Label)?);
@@ -150,6 +158,7 @@ impl Rebuilding {
             ty,
             value,
             detail,
+            attributes: Sym::EMPTY,
             name: self.sym(input, Column::Name)?,
             group: self.sym(input, Column::Group)?,
             block: input.near_below(Column::Home, self.blocks.len())?.map(BlockId::new),
@@ -182,7 +191,7 @@ impl Rebuilding {
                     return None;
                 }
                 let role = self.builder.intern(&slot.role);
-                self.builder.append_input(user, Input { node, kind: slot.kind, role, from });
+                self.builder.append_input(user, Input { node, kind: slot.kind, role, from, result: 0 });
                 nodes.push(node);
             }
             if templates.forms[form].has_pattern {

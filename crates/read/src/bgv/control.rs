@@ -54,7 +54,7 @@ impl Conversion<'_> {
     }
 
     fn link(&mut self, from: NodeId, to: NodeId, role: Sym) -> ControlEdge {
-        self.builder.append_input(to, Input { node: from, kind: EdgeKind::Control, role, from: None });
+        self.builder.append_input(to, Input::new(from, EdgeKind::Control, role));
         ControlEdge { from, to, weight: None, guessed: false, label: Sym::EMPTY }
     }
 
@@ -120,7 +120,7 @@ impl Conversion<'_> {
             let (Usage::Input(kind), Some(node)) = (port.usage, self.target(raw, id)?) else { continue };
             let from = if is_whole { self.builder.node(arrivals[index].end).block } else { None };
             let role = self.symbol(&port.name);
-            self.builder.append_input(phi, Input { node, kind, role, from });
+            self.builder.append_input(phi, Input { from, ..Input::new(node, kind, role) });
         }
         Ok(())
     }

@@ -46,6 +46,7 @@ pub fn convert(raw: &RawGraph, serial: u64, detail: Detail) -> Result<Graph, Bui
     if detail == Detail::Full {
         conversion.add_notes();
     }
+    conversion.builder.label_classes_without("Node");
     conversion.builder.finish()
 }
 

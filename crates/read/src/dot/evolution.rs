@@ -89,7 +89,7 @@ pub fn build(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
     }
     // A shared node is printed again, with its edges, at each use.
     for arrow in drawing.arrows.iter().filter(|arrow| !arrow.is_reprint) {
-        let child = Input { node: NodeId::from_raw(arrow.head), kind: EdgeKind::Value, role: Sym::EMPTY, from: None };
+        let child = Input::new(NodeId::from_raw(arrow.head), EdgeKind::Value, Sym::EMPTY);
         copier.builder.append_input(NodeId::from_raw(arrow.tail), child);
     }
     copier.builder.finish()

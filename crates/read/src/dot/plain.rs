@@ -92,7 +92,7 @@ impl<'a> Copier<'a> {
 
     /// Makes an arrow's tail an input of its head.
     pub fn add_edge(&mut self, arrow: &Arrow, kind: EdgeKind, role: Sym) {
-        let input = Input { node: NodeId::from_raw(arrow.tail), kind, role, from: None };
+        let input = Input::new(NodeId::from_raw(arrow.tail), kind, role);
         self.builder.append_input(NodeId::from_raw(arrow.head), input);
     }
 }

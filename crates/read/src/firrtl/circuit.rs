@@ -182,7 +182,7 @@ impl Circuit {
 
     pub fn feed(&mut self, user: NodeId, node: NodeId, role: &str) {
         let role = self.builder.intern(role);
-        self.builder.append_input(user, Input { node, kind: EdgeKind::Value, role, from: None });
+        self.builder.append_input(user, Input::new(node, EdgeKind::Value, role));
     }
 
     /// Makes the node added last depend on the block that it stands in.

@@ -1,11 +1,12 @@
 //! Makes a graph from one item of `graphs`.
 
+use super::extensions::Tables;
 use super::nodes::{Draft, Drafts, Slot};
 use crate::Detail;
 use crate::json::stream::Readable;
 use irscope_graph_json::schema;
 use irscope_graph_json::text::Text;
-use irscope_graph_json::words::{IDENTITIES, SHAPES};
+use irscope_graph_json::words::{CLASS_SUFFIX, IDENTITIES, SHAPES};
 use irscope_ir::{
     Block, BlockId, BuildError, Graph, GraphBuilder, Input, Node, NodeId, Notes, Op, Position, PositionId, Shape, Sym,
     SymMap,
@@ -18,7 +19,8 @@ const SUM_TOLERANCE: f64 = 1e-4;
 
 /// The graph, and what is doubtful in it.
 pub fn build(entry: &mut Entry, detail: Detail) -> Readable<(Graph, Vec<String>)> {
-    let Drafts { mut builder, mut nodes, by_id, slots, unknown_op, fault } = entry.nodes.take().unwrap_or_default();
+    let Drafts { mut builder, mut nodes, by_id, slots, slot_results, unknown_op, fault } =
+        entry.nodes.take().unwrap_or_default();
     let shape = SHAPES.meaning(&entry.shape)?;
     let shape = shape.unwrap_or(if entry.blocks.is_empty() { Shape::Sea } else { Shape::Listing });
     builder.set_kind(shape, IDENTITIES.meaning(&entry.identity)?.unwrap_or_default());
@@ -27,8 +29,16 @@ pub fn build(entry: &mut Entry, detail: Detail) -> Readable<(Graph, Vec<String>)
     let mut assembly = Assembly { builder, detail, by_id, slots, ..Assembly::default() };
     entry.positions.iter().try_for_each(|position| assembly.add_position(position))?;
     entry.blocks.iter().try_for_each(|block| assembly.add_block(block))?;
+    let is_extended = std::mem::take(&mut entry.extended).parse("extended") == Ok(Some(true));
+    for (slot, result) in slot_results.into_iter().filter(|_| is_extended) {
+        assembly.slots[slot].result = result.parse("result")?.unwrap_or(0);
+    }
     for index in assembly.place_nodes(&mut nodes, &entry.blocks)? {
         assembly.add_node(&nodes[index as usize])?;
+    }
+    let has_class_labels = is_extended && assembly.extend(entry, nodes)?.has_class_labels;
+    if !has_class_labels {
+        assembly.builder.label_classes_without(CLASS_SUFFIX);
     }
     let graph = assembly.builder.finish().map_err(|error| error.to_string())?;
     Ok((graph, unknown_op.into_iter().chain(entry.blocks.iter().find_map(check_sum)).collect()))
@@ -56,6 +66,20 @@ struct Assembly {
 }
 
 impl Assembly {
+    fn extend(&mut self, entry: &mut Entry, drafts: Vec<Draft>) -> Readable<Tables> {
+        let Assembly { builder, by_id, places, .. } = self;
+        let tables = Tables::read(entry, builder, |id| Some(places[by_id.get(id)? as usize]))?;
+        for (index, block) in entry.blocks.iter_mut().enumerate() {
+            let outcome = tables.extend_block(builder, BlockId::new(index), block);
+            outcome.map_err(|cause| format!("block {}: {cause}", block.name))?;
+        }
+        for (Draft { id, extensions, .. }, &node) in drafts.into_iter().zip(&*places) {
+            let outcome = extensions.map_or(Ok(()), |extensions| tables.extend_node(builder, node, *extensions));
+            outcome.map_err(|cause| format!("node {}: {cause}", builder.text(id)))?;
+        }
+        Ok(tables)
+    }
+
     fn position(&self, index: Option<u32>) -> Readable<Option<PositionId>> {
         let find = |index| {
             self.positions.get(index as usize).copied().ok_or_else(|| format!("position {index} is not yet listed"))
@@ -81,7 +105,9 @@ impl Assembly {
             return Err(format!("block {} has {entries} entries", block.name));
         }
         let name = self.builder.intern(&block.name);
-        self.builder.add_block(Block { name, entries, cold, recorded_frequency, recorded_loop_frequency });
+        let (region, is_continuation) = (None, false);
+        let plain = Block { name, entries, cold, recorded_frequency, recorded_loop_frequency, region, is_continuation };
+        self.builder.add_block(plain);
         for successor in &block.successors {
             let (to, label) = (self.builder.intern(&successor.to), self.builder.intern(&successor.label));
             self.builder.add_successor(to, successor.probability, label).guessed = successor.guessed;
@@ -135,7 +161,7 @@ impl Assembly {
         if self.detail == Detail::Numbers {
             return Ok(());
         }
-        let (builder, mut notes) = (&mut self.builder, Notes { position, ..Notes::default() });
+        let (builder, mut notes) = (&mut self.builder, Notes { title: Sym::EMPTY, line: Sym::EMPTY, position });
         if let Some(remarks) = &draft.remarks {
             (notes.title, notes.line) = (builder.store(&remarks.title), builder.store(&remarks.line));
             for (name, value) in &remarks.properties.0 {
@@ -165,7 +191,7 @@ impl Assembly {
             }
             _ => &[],
         };
-        for (index, &Slot { id, kind, role, from, .. }) in slots.iter().enumerate() {
+        for (index, &Slot { id, kind, role, from, result, is_bare: _ }) in slots.iter().enumerate() {
             let Some(source) = self.by_id.get(id) else {
                 let (user, missing) = (name(builder, draft.id), name(builder, id));
                 return Err(BuildError::MissingNode { user, missing }.to_string());
@@ -177,7 +203,7 @@ impl Assembly {
                 })
             };
             let from = from.map(find).transpose()?.or(implied.get(index).copied());
-            builder.push_input(Input { node: self.places[source as usize], kind, role, from });
+            builder.push_input(Input { node: self.places[source as usize], kind, role, from, result });
         }
         Ok(())
     }

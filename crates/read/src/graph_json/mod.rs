@@ -1,5 +1,6 @@
 //! Graph JSON, which any compiler can write.
 
+mod extensions;
 mod graph;
 mod nodes;
 

@@ -5,8 +5,10 @@ use std::ops::Range;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
+use super::extensions::NodeExtensions;
 use crate::json::literal::literal;
 use crate::json::stream::Readable;
+use irscope_graph_json::extension::Extension;
 use irscope_graph_json::schema;
 use irscope_graph_json::text::Text;
 use irscope_graph_json::words::{EDGE_KINDS, OPS, scalar};
@@ -21,6 +23,8 @@ pub struct Drafts<'a> {
     /// Unlike a graph's keys, these include the ids of anonymous nodes.
     pub by_id: SymMap<u32>,
     pub slots: Vec<Slot>,
+    /// The `result` of the few slots that have one.
+    pub slot_results: Vec<(usize, Extension<'a, u16>)>,
     pub unknown_op: Option<String>,
     /// What is wrong with the first node that is good JSON but makes no sense.
     pub fault: Option<String>,
@@ -32,6 +36,7 @@ pub struct Draft<'a> {
     pub slots: Range<u32>,
     pub position: Option<u32>,
     pub remarks: Option<Box<Remarks<'a>>>,
+    pub extensions: Option<Box<NodeExtensions<'a>>>,
 }
 
 /// What no number depends on.
@@ -50,6 +55,7 @@ pub struct Slot {
     pub from: Option<Sym>,
     /// Written as an id alone.
     pub is_bare: bool,
+    pub result: u16,
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Drafts<'a> {
@@ -80,12 +86,17 @@ impl<'de: 'a, 'a> Visitor<'de> for Drafts<'a> {
 impl<'a> Drafts<'a> {
     fn add(&mut self, json: &mut schema::Node<'a>) -> Readable<()> {
         let id = self.builder.intern(&json.id);
-        let node = Node { key: if json.anonymous { Sym::EMPTY } else { id }, ..self.describe(json) };
+        let node = self.describe(json, id);
         if self.by_id.insert(id, self.nodes.len() as u32).is_some() {
             return Err(BuildError::RepeatedNode(json.id.to_string()).to_string());
         }
         let first = self.slots.len() as u32;
-        for input in &json.inputs {
+        for input in &mut json.inputs {
+            if let schema::Input::Edge(edge) = input
+                && !edge.result.is_absent()
+            {
+                self.slot_results.push((self.slots.len(), std::mem::take(&mut edge.result)));
+            }
             let slot = self.slot(input)?;
             self.slots.push(slot);
         }
@@ -94,11 +105,12 @@ impl<'a> Drafts<'a> {
             let [title, line] = [&mut json.title, &mut json.line].map(std::mem::take);
             Box::new(Remarks { title, line, properties: std::mem::take(&mut json.properties) })
         });
-        self.nodes.push(Draft { id, node, slots: first..self.slots.len() as u32, position: json.position, remarks });
+        let (slots, extensions) = (first..self.slots.len() as u32, NodeExtensions::take_from(json));
+        self.nodes.push(Draft { id, node, slots, position: json.position, remarks, extensions });
         Ok(())
     }
 
-    fn describe(&mut self, json: &schema::Node) -> Node {
+    fn describe(&mut self, json: &schema::Node, id: Sym) -> Node {
         let (op, unknown) = match OPS.meaning(&json.op) {
             Ok(op) => (op, Flags::empty()),
             Err(cause) => {
@@ -122,7 +134,10 @@ impl<'a> Drafts<'a> {
         };
         let [class, ty, name, group] =
             [&json.class, &json.ty, &json.name, &json.group].map(|text| builder.intern(text));
-        Node { class, ty, name, group, scalar, flags: json.flags() | unknown, ..core }
+        let Node { op, value, detail, .. } = core;
+        let (key, flags) = (if json.anonymous { Sym::EMPTY } else { id }, json.flags() | unknown);
+        // Its attributes and its block come later.
+        Node { key, class, ty, value, detail, attributes: Sym::EMPTY, name, group, block: None, op, scalar, flags }
     }
 
     fn slot(&mut self, input: &schema::Input) -> Readable<Slot> {
@@ -135,6 +150,7 @@ impl<'a> Drafts<'a> {
                 role: builder.intern(&edge.role),
                 from: edge.from.as_ref().map(|from| builder.intern(from)),
                 is_bare: false,
+                result: 0,
             },
         })
     }

@@ -125,7 +125,7 @@ impl Assembly<'_> {
             let Some(node) = id.and_then(|&id| self.find(id)).filter(|_| from.is_some()) else {
                 return self.note_lack(phi, instruction);
             };
-            self.builder.append_input(phi, Input { node, kind: EdgeKind::Value, role: Sym::EMPTY, from });
+            self.builder.append_input(phi, Input { from, ..Input::new(node, EdgeKind::Value, Sym::EMPTY) });
         }
     }
 

@@ -194,7 +194,7 @@ impl Sea<'_> {
         for edge in vertex.inputs {
             let (kind, from) =
                 if edge.kind == Use::Value { (EdgeKind::Value, blocks.next()) } else { (EdgeKind::Association, None) };
-            builder.append_input(phi, Input { node: NodeId::from_raw(edge.source), kind, role: Sym::EMPTY, from });
+            builder.append_input(phi, Input { from, ..Input::new(NodeId::from_raw(edge.source), kind, Sym::EMPTY) });
         }
     }
 }

@@ -11,12 +11,11 @@ use crate::picture::nodes;
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Offer, Widget};
 use irscope_analysis::dynamics::{Evolution, Expr, ExprId};
-use irscope_ir::Shape;
 use irscope_state::TableId;
 
 pub fn page(context: Context, current: &Current, evolution: &mut Evolution) -> Page {
     let (shown, graph) = (&*current.shown, current.shown.graph());
-    if graph.shape() == Shape::Evolution {
+    if graph.is_evolution_dag() {
         return Page { picture: Some(nodes::picture(current, context.state)), ..Page::default() };
     }
     let roots = expressions::roots(current, evolution);

@@ -110,7 +110,7 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
         facts.push(("Evolution", evolution.formula(expr)));
     }
     let mut widgets = vec![Widget::heading(label::described(graph, id))];
-    let line = graph.text(graph.notes(id).line);
+    let line = graph.line(id);
     widgets.extend((!line.is_empty()).then(|| Widget::Code(label::cut(line.trim(), 2000).into_owned())));
     widgets.extend([Widget::facts(facts), Widget::Buttons(node_buttons(current, id, is_integer))]);
     if let Some(block) = graph.nodes()[id]

@@ -12,7 +12,7 @@ use crate::paint::{COLD, Scale};
 use crate::shown::Shown;
 use irscope_analysis::dynamics::LoopId;
 use irscope_analysis::words::count_of;
-use irscope_ir::{BlockId, NodeId, Shape};
+use irscope_ir::{BlockId, NodeId};
 use irscope_state::{Lens, Switch, ViewState};
 
 const MOST_LINES: usize = 300;
@@ -21,7 +21,7 @@ const MOST_LETTERS: usize = 60;
 /// Whether blocks list their instructions. Those of a listing do at first, unless there are very many.
 pub fn lists_instructions(shown: &Shown, state: &ViewState) -> bool {
     let graph = shown.graph();
-    state.is_on(Switch::Instructions, graph.shape() == Shape::Listing && graph.blocks().len() <= 2000)
+    state.is_on(Switch::Instructions, graph.is_scheduled() && graph.blocks().len() <= 2000)
 }
 
 pub fn picture(current: &Current, state: &ViewState) -> Picture {

@@ -3,7 +3,7 @@
 use index_vec::{IndexVec, index_vec};
 
 use crate::dynamics::Flow;
-use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Node, NodeId, Op, Scalar, Shape};
+use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Node, NodeId, Op, Scalar};
 
 /// What a slot holds at some point.
 pub(super) enum Content {
@@ -38,7 +38,7 @@ impl Slots {
     pub fn new(graph: &Graph, flow: &Flow) -> Self {
         let mut slots = Slots { usage: index_vec![Usage::NotASlot; graph.nodes().len()], stores: Vec::new() };
         // Only a listing tells in which order a block's loads and stores run.
-        if graph.shape() == Shape::Listing {
+        if graph.is_scheduled() {
             graph.nodes().iter().zip(&mut slots.usage).filter(|(node, _)| node.op == Op::Slot).for_each(
                 |(_, usage)| {
                     *usage = Usage::Unused;

@@ -20,8 +20,8 @@ pub(super) struct Changes {
     pub flow_differs: bool,
 }
 
-/// An input in the terms of the earlier graph: its node, kind, role and predecessor.
-type Edge = (Option<NodeId>, EdgeKind, Word, Option<BlockId>);
+/// An input in the terms of the earlier graph: its node, result, kind, role and predecessor.
+type Edge = (Option<NodeId>, u16, EdgeKind, Word, Option<BlockId>);
 
 struct Comparison<'a, 'g> {
     sides: &'a mut Sides<'g>,
@@ -37,7 +37,9 @@ impl Changes {
         let mut comparison = Comparison { sides, nodes, blocks, edges: Default::default() };
         let mut changes = IndexVec::from_vec(vec![Change::Added; after.nodes().len()]);
         for pair in nodes.pairs() {
-            let same = comparison.same_inputs(pair) && comparison.sides.same_label(pair);
+            let same = comparison.same_inputs(pair)
+                && comparison.sides.same_label(pair)
+                && comparison.sides.same_details(pair);
             changes[pair[AFTER]] = if same { Change::Same } else { Change::Changed };
         }
         if comparison.sides.are_listings() {
@@ -86,10 +88,11 @@ impl Comparison<'_, '_> {
         let role = if commutes(&graph.nodes()[user], input) { 0 } else { self.sides.vocabulary.word(side, input.role) };
         let from = input.from.filter(|_| self.sides.are_listings());
         if side == BEFORE {
-            return (Some(input.node), input.kind, role, from);
+            return (Some(input.node), input.result, input.kind, role, from);
         }
         (
             self.nodes.partner(AFTER, input.node),
+            input.result,
             input.kind,
             role,
             from.and_then(|from| self.blocks.partner(AFTER, from)),

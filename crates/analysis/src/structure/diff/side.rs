@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use index_vec::{Idx, IndexVec, index_vec};
 
 use super::super::equivalence::commutes;
-use irscope_ir::{BlockId, Flags, Graph, Input, Node, NodeId, Shape, Sym, SymMap};
+use irscope_ir::{BlockId, Flags, Graph, Input, Node, NodeId, Register, RegisterKind, Sym, SymMap};
 
 /// A symbol that can be compared across the two graphs.
 pub(super) type Word = u32;
@@ -36,20 +36,31 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn learn(&mut self, side: usize, sym: Sym) -> Word {
-        let next = (self.words.len() as Word + 1) << 1;
-        let word = *self.words.entry(self.graphs[side].text(sym)).or_insert(next);
+        let word = self.word_of(self.graphs[side].text(sym));
         self.known[side].insert(sym, word);
         word
     }
 
+    fn word_of(&mut self, text: Cow<'a, str>) -> Word {
+        let next = (self.words.len() as Word + 1) << 1;
+        *self.words.entry(text).or_insert(next)
+    }
+
+    fn word_without_addresses(&mut self, side: usize, sym: Sym) -> Word {
+        let text = self.graphs[side].text(sym);
+        let Some((first, rest)) = text.split_once("0x") else { return self.word(side, sym) };
+        let rest = rest.split("0x").map(|piece| piece.trim_start_matches(|digit: char| digit.is_ascii_hexdigit()));
+        self.word_of(std::iter::once(first).chain(rest).collect::<Vec<_>>().join("0x").into())
+    }
+
     pub fn labels(&mut self, side: usize) -> IndexVec<NodeId, Label> {
-        let nodes = self.graphs[side].nodes().iter();
-        nodes
-            .map(|node| Label {
-                class: self.word(side, node.class),
-                rest: [node.ty, node.value, node.detail].map(|sym| self.word(side, sym)),
-            })
-            .collect()
+        let graph = self.graphs[side];
+        let label = |node: &Node| {
+            let word = if node.flags.contains(Flags::ADDRESSES) { Self::word_without_addresses } else { Self::word };
+            let rest = [self.word(side, node.ty), word(self, side, node.value), word(self, side, node.detail)];
+            Label { class: self.word(side, node.class), rest }
+        };
+        graph.nodes().iter().map(label).collect()
     }
 }
 
@@ -109,11 +120,35 @@ impl<'a> Sides<'a> {
 
     /// Whether a node's place among the blocks is part of the program, and not one schedule of it.
     pub fn are_listings(&self) -> bool {
-        self.graphs.iter().all(|graph| graph.shape() == Shape::Listing)
+        self.graphs.iter().all(|graph| graph.is_scheduled())
     }
 
     pub fn same_label(&self, [before, after]: [NodeId; 2]) -> bool {
         self.labels[BEFORE][before] == self.labels[AFTER][after]
+    }
+
+    /// Compares what may change without making it another node: attributes, results, regions and physical registers.
+    pub fn same_details(&mut self, pair: [NodeId; 2]) -> bool {
+        let (graphs, vocabulary) = (self.graphs, &mut self.vocabulary);
+        let mut same_text =
+            |[before, after]: [Sym; 2]| vocabulary.word(BEFORE, before) == vocabulary.word(AFTER, after);
+        let results = SIDES.map(|side| graphs[side].results(pair[side]));
+        let operands = SIDES.map(|side| graphs[side].register_operands(pair[side]));
+        let counts =
+            |side: usize| (results[side].len(), operands[side].len(), graphs[side].regions_of(pair[side]).len());
+        let register_texts = |side: usize, nth: usize| {
+            let operand = operands[side][nth];
+            let Register { name, class, kind } = graphs[side].registers()[operand.register];
+            [if kind == RegisterKind::Virtual { Sym::EMPTY } else { name }, class, operand.subregister]
+        };
+        counts(BEFORE) == counts(AFTER)
+            && same_text(SIDES.map(|side| graphs[side].nodes()[pair[side]].attributes))
+            && (0..results[AFTER].len()).all(|nth| same_text(results.map(|results| results[nth].ty)))
+            && (0..operands[AFTER].len()).all(|nth| {
+                let mut texts = register_texts(BEFORE, nth).into_iter().zip(register_texts(AFTER, nth));
+                operands[BEFORE][nth].is_definition == operands[AFTER][nth].is_definition
+                    && texts.all(|texts| same_text(texts.into()))
+            })
     }
 
     pub fn same_class(&self, [before, after]: [NodeId; 2]) -> bool {

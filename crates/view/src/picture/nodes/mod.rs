@@ -13,7 +13,7 @@ use crate::label;
 use crate::paint::{Paint, Painter};
 use irscope_analysis::dynamics::LoopId;
 use irscope_analysis::words::count_of;
-use irscope_ir::{Flags, Graph, NodeId, Op, Shape, Sym};
+use irscope_ir::{Flags, Graph, NodeId, Op, Sym};
 use irscope_state::{Colour, Subject, Switch, ViewState};
 
 pub fn picture(current: &Current, state: &ViewState) -> Picture {
@@ -28,7 +28,7 @@ pub fn picture(current: &Current, state: &ViewState) -> Picture {
     current.hits.iter().for_each(|&hit| is_hit[hit] = true);
     let mut builder = Builder {
         figure_of: index_vec![None; sights.len()],
-        repeats: sight::is_on(state, Switch::RepeatedConstants) && shown.graph().shape() != Shape::Evolution,
+        repeats: sight::is_on(state, Switch::RepeatedConstants) && !shown.graph().is_evolution_dag(),
         folded: HashMap::default(),
         modules: HashMap::default(),
         current,
@@ -180,8 +180,5 @@ fn node_figure(graph: &Graph, target: Target, id: NodeId, paint: Paint) -> Figur
 fn is_step(graph: &Graph, id: NodeId) -> bool {
     let node = &graph.nodes()[id];
     let is_fixed = node.flags.intersects(Flags::OPAQUE | Flags::CONTROL);
-    graph.shape() == Shape::Listing
-        && is_fixed
-        && node.block.is_some()
-        && !matches!(node.op, Op::Slot | Op::Phi | Op::Parameter)
+    graph.is_scheduled() && is_fixed && node.block.is_some() && !matches!(node.op, Op::Slot | Op::Phi | Op::Parameter)
 }

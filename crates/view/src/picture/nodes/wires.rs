@@ -8,7 +8,7 @@ use crate::context::Compared;
 use crate::paint::Paint;
 use crate::picture::sight::{self, Sight};
 use crate::picture::{Arrow, Form, Target};
-use irscope_ir::{BlockId, EdgeKind, Input, NodeId, Op, Shape};
+use irscope_ir::{BlockId, EdgeKind, Input, NodeId, Op};
 use irscope_state::{Lens, Switch};
 
 /// For two blocks, which of the first one's successors the second is.
@@ -88,7 +88,7 @@ impl Builder<'_> {
             return;
         };
         // A tree of expressions reads from its root down; everything else the way that data flows.
-        let (from, to) = if graph.shape() == Shape::Evolution { (to, from) } else { (from, to) };
+        let (from, to) = if graph.is_evolution_dag() { (to, from) } else { (from, to) };
         let mut arrow = Arrow::new(from, to, input.kind);
         if let Some((block, successor)) = branch {
             arrow = arrow.branch(shown, block, successor);
@@ -96,7 +96,7 @@ impl Builder<'_> {
         let incoming = input.from.zip(graph.nodes()[user].block);
         arrow.is_back = (is_back && input.kind == EdgeKind::Control)
             || incoming.is_some_and(|(from, header)| shown.flow().is_back_edge(from, header));
-        if input.kind == EdgeKind::Value && graph.shape() != Shape::Evolution && !self.is_fold(to) {
+        if input.kind == EdgeKind::Value && !graph.is_evolution_dag() && !self.is_fold(to) {
             arrow.ports[1] = u16::try_from(slot).ok();
         }
         if self.current.compared.as_ref().is_some_and(|compared| compared.diff.edge_is_new(user, slot)) {
@@ -126,7 +126,7 @@ impl Builder<'_> {
         let members: Vec<(NodeId, u32)> = members.collect();
         let is_whole = |lens: &Lens| matches!(lens, Lens::Loop(_) | Lens::Hot | Lens::Changes);
         match members.first() {
-            Some(&(_, first)) if self.is_fold(first) || graph.shape() == Shape::Flow => return Some([first; 2]),
+            Some(&(_, first)) if self.is_fold(first) || graph.nodes_are_blocks() => return Some([first; 2]),
             None if !shown.members(block).is_empty() || !self.state.focus.is_empty() => return None,
             _ if !self.state.focus.iter().all(is_whole) => return None,
             _ => {}
@@ -136,7 +136,7 @@ impl Builder<'_> {
         for (node, figure) in members {
             if is_step(graph, node) {
                 self.picture.arrows.push(Arrow::new(std::mem::replace(&mut last, figure), figure, EdgeKind::Control));
-            } else if graph.nodes()[node].op == Op::Phi || graph.shape() == Shape::Sea {
+            } else if graph.nodes()[node].op == Op::Phi || graph.is_sea_of_nodes() {
                 self.picture.arrows.push(Arrow::new(label, figure, EdgeKind::Association));
             }
         }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Weak};
 use postcard::ser_flavors::Flavor;
 use serde::{Deserialize, Serialize};
 
-use super::Graph;
+use crate::graph::Graph;
 use delta::Delta;
 use relative::{Direction, restate};
 
@@ -134,23 +134,5 @@ impl Flavor for Bytes {
 
     fn finalize(self) -> postcard::Result<Vec<u8>> {
         Ok(self.0)
-    }
-}
-
-/// Stores rising offsets as the steps between them, which are small and repeat.
-pub(super) mod steps {
-    use serde::{Deserialize, Deserializer, Serializer};
-
-    pub fn serialize<S: Serializer>(offsets: &[u32], serializer: S) -> Result<S::Ok, S::Error> {
-        let mut last = 0;
-        serializer.collect_seq(offsets.iter().map(|&offset| offset.wrapping_sub(std::mem::replace(&mut last, offset))))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u32>, D::Error> {
-        let mut offsets = Vec::<u32>::deserialize(deserializer)?;
-        for index in 1..offsets.len() {
-            offsets[index] = offsets[index].wrapping_add(offsets[index - 1]);
-        }
-        Ok(offsets)
     }
 }

@@ -1,7 +1,11 @@
 //! Restates a graph's indices as steps. One new node shifts every index after it, but changes few steps.
 
-use crate::graph::row;
-use crate::{BlockId, Graph, NodeId, PositionId, Sym};
+use crate::graph::Graph;
+use crate::ids::{BlockId, NodeId, PositionId};
+use crate::position::Span;
+use crate::rows::row;
+use crate::strings::Sym;
+use crate::texts::{TableVisitor, Texts};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -11,40 +15,39 @@ pub enum Direction {
 
 /// One walk serves both directions, so they cannot disagree about a field.
 pub fn restate(graph: &mut Graph, direction: Direction) {
-    let mut symbols = Symbols { direction, ranks: vec![UNSEEN; graph.strings.slots()], ranked: Vec::new() };
-    let mut recent = [Recent::default(); 7];
+    graph.visit_tables(&mut Symbols { direction, ranks: vec![UNSEEN; graph.strings.slots()], ranked: Vec::new() });
+    #[rustfmt::skip]
+    let Graph {
+        nodes, inputs, input_starts, successors, notes, positions, node_spans, block_spans,
+        // These hold no index, or too few to matter.
+        shape: _, identity: _, strings: _, blocks: _, successor_starts: _, properties: _, property_starts: _,
+        class_labels: _, results: _, regions: _, owned_regions: _, symbols: _, references: _, registers: _,
+        register_operands: _, listing: _,
+    } = graph;
     let mut block = 0;
-    for node in &mut graph.nodes {
-        let fields = [&mut node.key, &mut node.class, &mut node.ty, &mut node.value, &mut node.detail];
-        symbols.restate_all(fields.into_iter().chain([&mut node.name, &mut node.group]), &mut recent);
+    for (user, node) in nodes.iter_mut().enumerate() {
         node.block = node.block.map(|id| BlockId::from_raw(direction.follow(&mut block, id.raw())));
-    }
-    for user in 0..graph.nodes.len() {
-        let slots = row(&graph.input_starts, user, graph.inputs.len());
-        for input in &mut graph.inputs[slots] {
+        let slots = row(input_starts, user, inputs.len());
+        for input in &mut inputs[slots] {
             input.node = NodeId::from_raw(direction.follow(&mut (user as u32), input.node.raw()));
-            input.from = input.from.map(|id| BlockId::from_raw(direction.follow(&mut block, id.raw())));
-            symbols.restate(&mut input.role, &mut recent[0]);
+            input.from = input.from.map(|id| BlockId::from_raw(direction.follow(&mut { block }, id.raw())));
         }
     }
+    for successor in successors {
+        successor.to = BlockId::from_raw(direction.follow(&mut block, successor.to.raw()));
+    }
     let mut position = 0;
-    for notes in &mut graph.notes {
-        symbols.restate_all([&mut notes.title, &mut notes.line], &mut recent);
+    for notes in notes {
         notes.position = notes.position.map(|id| PositionId::from_raw(direction.follow(&mut position, id.raw())));
     }
-    for (name, value) in &mut graph.properties {
-        symbols.restate_all([name, value], &mut recent);
-    }
-    for (id, place) in graph.positions.iter_mut_enumerated() {
-        symbols.restate_all([&mut place.file, &mut place.method], &mut recent);
+    for (id, place) in positions.iter_mut_enumerated() {
         place.caller = place.caller.map(|caller| PositionId::from_raw(direction.follow(&mut id.raw(), caller.raw())));
     }
-    for block in &mut graph.blocks {
-        symbols.restate(&mut block.name, &mut recent[0]);
-    }
-    for successor in &mut graph.successors {
-        successor.to = BlockId::from_raw(direction.follow(&mut block, successor.to.raw()));
-        symbols.restate(&mut successor.label, &mut recent[0]);
+    let mut offset = 0;
+    // An empty span is all zeros. Any other has a length, which keeps it apart from those when it is restated.
+    for Span { start, end } in node_spans.iter_mut().chain(block_spans).filter(|span| span.end != 0) {
+        *start = direction.follow(&mut offset, *start);
+        *end = direction.follow(&mut offset, *end);
     }
 }
 
@@ -68,6 +71,8 @@ struct Recent {
     slot: u32,
 }
 
+/// A record with more texts than this only packs a little worse.
+const TRACKED_FIELDS: usize = 8;
 const UNSEEN: u32 = u32::MAX;
 const SEEN_ONCE: u32 = u32::MAX - 1;
 
@@ -79,11 +84,20 @@ struct Symbols {
     ranked: Vec<u32>,
 }
 
-impl Symbols {
-    fn restate_all<'a>(&mut self, fields: impl IntoIterator<Item = &'a mut Sym>, recent: &mut [Recent]) {
-        fields.into_iter().zip(recent).for_each(|(sym, recent)| self.restate(sym, recent));
+impl TableVisitor for Symbols {
+    fn table(&mut self, records: &mut [impl Texts]) {
+        let mut recent = [Recent::default(); TRACKED_FIELDS];
+        for record in records {
+            let mut field = 0;
+            record.visit_texts(&mut |_, sym| {
+                self.restate(sym, &mut recent[field % TRACKED_FIELDS]);
+                field += 1;
+            });
+        }
     }
+}
 
+impl Symbols {
     /// The low bits of the result tell a number's step (1), a slot's step (10) and a rank from 1 (00).
     #[inline]
     fn restate(&mut self, sym: &mut Sym, recent: &mut Recent) {
