@@ -10,9 +10,9 @@ use flate2::Compression;
 use flate2::read::{DeflateEncoder, GzDecoder};
 use irscope_link::{self as link, Choice, Opened, Request};
 use irscope_state::{Subject, ViewState};
-use irscope_store::Dump;
+use irscope_store::Snapshot;
+use irscope_store::Store;
 use irscope_store::findings::findings;
-use irscope_store::timeline::Snapshot;
 
 const BASE: &str = "https://example.org/irscope/";
 
@@ -29,7 +29,7 @@ struct Sample {
 fn main() -> Result<(), Box<dyn Error>> {
     let mut formats: BTreeMap<String, Vec<Sample>> = BTreeMap::new();
     for path in std::env::args().skip(1) {
-        let mut dump = Dump::default();
+        let mut dump = Store::default();
         match dump.read(std::fs::File::open(&path)?, &path) {
             Ok(()) => formats.entry(dump.files[0].format.clone()).or_default().extend(samples(&dump)?),
             Err(error) => eprintln!("{error}"),
@@ -58,10 +58,10 @@ fn median(mut values: Vec<usize>) -> usize {
     values[values.len() / 2]
 }
 
-fn samples(dump: &Dump) -> Result<Vec<Sample>, Box<dyn Error>> {
-    let findings = findings(&dump.timelines);
+fn samples(dump: &Store) -> Result<Vec<Sample>, Box<dyn Error>> {
+    let findings = findings(dump, None);
     let mut samples = Vec::new();
-    for (unit, timeline) in dump.timelines.iter().enumerate().step_by(dump.timelines.len() / MOST_UNITS + 1) {
+    for (unit, timeline) in dump.units.iter_enumerated().step_by(dump.units.len() / MOST_UNITS + 1) {
         let changes: Vec<_> = timeline.changes().collect();
         let chosen = |&(place, _): &(usize, _)| [0, changes.len() / 2, changes.len() - 1].contains(&place);
         for (_, &(step, snapshot)) in changes.iter().enumerate().filter(chosen) {
@@ -85,8 +85,8 @@ fn json_length(url: &str) -> Result<usize, Box<dyn Error>> {
     let bundle = link::bundle(&evidence.dump, &evidence.state, Choice::Unit, None)?;
     let mut json = std::io::read_to_string(GzDecoder::new(&*bundle))?;
     // Those of the shown graph alone are worked out again, not carried.
-    let has_classes = evidence.dump.timelines[0].changes().filter(|(_, at)| !at.summary.classes.is_empty()).count() > 1;
-    for (_, Snapshot { summary: it, .. }) in evidence.dump.timelines[0].changes() {
+    let has_classes = evidence.dump.units[0].changes().filter(|(_, at)| !at.summary.classes.is_empty()).count() > 1;
+    for (_, Snapshot { summary: it, .. }) in evidence.dump.units[0].changes() {
         let classes = it.classes.iter().filter(|_| has_classes);
         let classes: Vec<_> = classes.map(|it| (&it.class, it.nodes, it.duplicates, it.uses)).collect();
         json += &serde_json::to_string(&(it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, classes))?;

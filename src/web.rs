@@ -7,10 +7,12 @@ use irscope_ir::Packer;
 use irscope_link::{self as link, Choice, Opened, Placed};
 use irscope_read::Detail;
 use irscope_state::{Camera, TableId};
-use irscope_store::timeline::Snapshot;
-use irscope_store::{Content, Event, digest};
+use irscope_store::{Content, Event, ingest};
+use irscope_store::{Skipped, Snapshot};
 use irscope_view::{self as view, Action, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport};
 use js_sys::{Date, Function, Uint8Array};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tsify::{Ts, Tsify};
 use wasm_bindgen::prelude::*;
 use web_sys::{Blob, FileReaderSync};
@@ -96,8 +98,8 @@ pub fn read_file(
     };
     let progress = |bytes: f64| drop(on_progress.call1(&JsValue::NULL, &bytes.into()));
     let (mut events, mut packer) = (Vec::new(), Packer::default());
-    digest(BlobReader::new(file, &progress), name, Detail::Full, &mut |event| {
-        let event = event.map(|fresh| fresh.snapshot_with(&mut packer));
+    ingest(BlobReader::new(file, &progress), name, Detail::Full, &mut |event| {
+        let event = event.map(|new| new.pack_with(&mut packer));
         let is_worth_showing =
             matches!(&event, Event::Phase { content: Content::New(new), .. } if new.summary.has_body());
         events.push(event);
@@ -124,8 +126,13 @@ pub fn is_link(text: &str) -> bool {
     link::is_link(text)
 }
 
-fn to_js<T: Tsify + serde::Serialize>(value: T) -> Result<Ts<T>, JsError> {
-    Ok(Ts::from_rust(&value)?)
+/// `None` becomes `null`, as the generated types say.
+fn to_js<T: Tsify + Serialize>(value: T) -> Result<Ts<T>, JsError> {
+    Ok(Ts::new_unchecked(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?))
+}
+
+fn from_js<T: Tsify + DeserializeOwned>(value: Ts<T>) -> Result<T, JsError> {
+    Ok(serde_wasm_bindgen::from_value(value.js_value())?)
 }
 
 /// An open dump with its view state.
@@ -135,6 +142,12 @@ pub struct Session {
     view: view::Session,
     /// The view to take once the dump is read.
     wanted: Option<Placed>,
+}
+
+impl Session {
+    fn expect_graph(&self) -> Result<(), JsError> {
+        self.view.has_graph().then_some(()).ok_or_else(|| JsError::new("No graph has been read yet."))
+    }
 }
 
 #[wasm_bindgen]
@@ -151,13 +164,25 @@ impl Session {
 
     /// Reads a dump that is in memory, for programs that have no worker. Call `finish` after the last.
     pub fn read(&mut self, dump: &[u8], name: &str) -> Result<(), JsError> {
-        let mut events = Vec::new();
-        digest(io::Cursor::new(dump), name, Detail::Full, &mut |event| {
-            events.push(event.map(|fresh| fresh.snapshot()));
+        let (mut events, mut packer) = (Vec::new(), Packer::default());
+        ingest(io::Cursor::new(dump), name, Detail::Full, &mut |event| {
+            events.push(event.map(|new| new.pack_with(&mut packer)));
             Ok(())
         })?;
         self.view.feed(events);
         Ok(())
+    }
+
+    /// Tells the user of a file that could not be read. Those with the same cause are told as one.
+    pub fn skip(&mut self, name: String, cause: &str) {
+        let cause = cause.strip_prefix(&format!("{name}: ")).unwrap_or(cause).to_owned();
+        self.view.feed([Event::Skipped(Skipped { path: name, cause })]);
+    }
+
+    /// Of two files that turn out to be two runs, the older is the old one, unless their names say otherwise.
+    #[wasm_bindgen(js_name = setModified)]
+    pub fn set_modified(&mut self, name: String, milliseconds: f64) {
+        self.view.set_modified(name, milliseconds);
     }
 
     pub fn warn(&mut self, message: String) {
@@ -210,12 +235,13 @@ impl Session {
     }
 
     pub fn act(&mut self, action: Ts<Action>, viewport: Ts<Viewport>) -> Result<(), JsError> {
-        self.view.act(action.to_rust()?, viewport.to_rust()?);
+        self.view.act(from_js(action)?, from_js(viewport)?);
         Ok(())
     }
 
     pub fn frame(&mut self, viewport: Ts<Viewport>) -> Result<Ts<Frame>, JsError> {
-        to_js(self.view.frame(viewport.to_rust()?))
+        self.expect_graph()?;
+        to_js(self.view.frame(from_js(viewport)?))
     }
 
     /// Prepares the likely next frame. It is for idle moments, and changes no answer.
@@ -223,16 +249,17 @@ impl Session {
         self.view.anticipate();
     }
 
-    pub fn growth(&self) -> Result<Ts<Growth>, JsError> {
+    pub fn growth(&mut self) -> Result<Ts<Growth>, JsError> {
+        self.expect_graph()?;
         to_js(self.view.growth())
     }
 
     pub fn look(&mut self, viewport: Ts<Viewport>) -> Result<Option<Ts<Drawing>>, JsError> {
-        self.view.look(viewport.to_rust()?).map(to_js).transpose()
+        self.view.look(from_js(viewport)?).map(to_js).transpose()
     }
 
     pub fn camera(&mut self, viewport: Ts<Viewport>) -> Result<Option<Ts<Camera>>, JsError> {
-        self.view.camera(viewport.to_rust()?).map(to_js).transpose()
+        self.view.camera(from_js(viewport)?).map(to_js).transpose()
     }
 
     pub fn tip(&self, x: f32, y: f32) -> Option<String> {
@@ -240,18 +267,19 @@ impl Session {
     }
 
     pub fn rows(&self, table: Ts<TableId>, first: usize, count: usize) -> Result<Vec<Ts<view::Row>>, JsError> {
-        self.view.rows(table.to_rust()?, first, count).into_iter().map(to_js).collect()
+        self.view.rows(from_js(table)?, first, count).into_iter().map(to_js).collect()
     }
 
     pub fn export(&self, export: Ts<Export>) -> Result<Option<String>, JsError> {
-        Ok(self.view.export(export.to_rust()?))
+        Ok(self.view.export(from_js(export)?))
     }
 
     pub fn link(&self, options: Ts<LinkOptions>) -> Result<Ts<LinkReport>, JsError> {
-        to_js(self.view.link(&options.to_rust()?)?)
+        self.expect_graph()?;
+        to_js(self.view.link(&from_js(options)?)?)
     }
 
     pub fn bundle(&self, choice: Ts<Choice>) -> Result<Vec<u8>, JsError> {
-        Ok(self.view.bundle(choice.to_rust()?)?)
+        Ok(self.view.bundle(from_js(choice)?)?)
     }
 }

@@ -5,7 +5,7 @@ use irscope_ir::{EdgeKind, Graph};
 use irscope_layout::{Diagram, Edge, Item, Role, lay_out};
 use irscope_report::Row;
 use irscope_state::View;
-use irscope_store::{Dump, Fresh};
+use irscope_store::{Store, NewGraph};
 use irscope_view::{Action, Session, Viewport};
 
 /// Each graph costs far more than its parsing, so only the last few go all the way.
@@ -15,7 +15,7 @@ const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evoluti
 
 /// Reports on a dump, compares its graphs, lays them out and shows them.
 pub fn exercise(mut session: Session) {
-    analyse(session.dump());
+    analyse(session.store());
     if !session.has_graph() {
         return;
     }
@@ -28,14 +28,14 @@ pub fn exercise(mut session: Session) {
     }
 }
 
-fn analyse(dump: &Dump) {
-    let snapshots = dump.timelines.iter().flat_map(|timeline| timeline.changes()).map(|(_, snapshot)| snapshot);
+fn analyse(dump: &Store) {
+    let snapshots = dump.units.iter().flat_map(|timeline| timeline.changes()).map(|(_, snapshot)| snapshot);
     let mut previous = None;
     for graph in snapshots.rev().filter_map(|snapshot| snapshot.graph.load()).take(GRAPHS) {
         let other = previous.replace(graph.clone()).unwrap_or(graph.clone());
         Diff::new(&graph, &other);
         lay_out(&diagram(&graph));
-        let fresh = Fresh { graph, previous: Some(other), nth: 1 };
+        let fresh = NewGraph { graph, previous: Some(other), nth: 1, spans_files: false };
         Row::new(&fresh);
         let (study, summary) = fresh.analyse();
         assert!(summary.nonequivalent <= summary.unique);

@@ -1,15 +1,16 @@
 //! Budgets, and the units that pass them.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::{count_of, figure};
+use irscope_ir::Fate;
 use irscope_report::document::Align::{Left, Right};
 use irscope_report::document::{Part, table};
-use irscope_store::blame::culprits;
-use irscope_store::runs::pair_units;
-use irscope_store::timeline::{Step, Timeline};
+use irscope_store::comparison::Comparison;
+use irscope_store::{RunPair, Step, StepId, Store, Timeline};
 use serde::Serialize;
 
 use super::Failure;
@@ -68,13 +69,13 @@ struct Violation<'a> {
     unit: &'a str,
     title: &'a str,
     phase: &'a str,
-    pass: &'a str,
+    pass: Cow<'a, str>,
     value: f64,
     limit: f64,
 }
 
 impl<'a> Violation<'a> {
-    fn find(budget: &str, limit: f64, unit: &'a Timeline, values: impl Iterator<Item = (usize, f64)>) -> Option<Self> {
+    fn find(budget: &str, limit: f64, unit: &'a Timeline, values: impl Iterator<Item = (StepId, f64)>) -> Option<Self> {
         let (step, value) = values.filter(|&(_, value)| value > limit).min_by(|a, b| b.1.total_cmp(&a.1))?;
         let (heading, budget) = (&unit.steps[step].heading, budget.to_owned());
         Some(Violation {
@@ -82,7 +83,7 @@ impl<'a> Violation<'a> {
             unit: &unit.unit.name,
             title: unit.title(),
             phase: &heading.name,
-            pass: culprits(unit)[step],
+            pass: unit.steps[step].pass(),
             value,
             limit,
         })
@@ -90,34 +91,36 @@ impl<'a> Violation<'a> {
 }
 
 /// A unit's graphs after the phases that pass the filter.
-fn graphs<'a>(unit: &'a Timeline, filter: &Filter) -> Vec<(usize, &'a Summary)> {
-    let steps = unit.steps.iter().enumerate().filter(|(_, step)| filter.has_phase(&step.heading));
+fn graphs<'a>(unit: &'a Timeline, filter: &Filter) -> Vec<(StepId, &'a Summary)> {
+    let steps = unit.steps.iter_enumerated().filter(|(_, step)| filter.has_phase(&step.heading));
     steps.filter_map(|(index, step)| Some((index, step.summary()?))).collect()
 }
 
 impl Budgets {
-    pub fn check<'a>(
-        &self,
-        units: &'a [Timeline],
-        baseline: &[Timeline],
-        filter: &Filter,
-    ) -> Result<Outcome<'a>, Failure> {
-        let mut violations: Vec<Violation> = units.iter().flat_map(|unit| self.check_unit(unit, filter)).collect();
-        let pairs = pair_units(baseline, units);
+    pub fn check<'a>(&self, store: &'a Store, runs: RunPair, filter: &Filter) -> Result<Outcome<'a>, Failure> {
+        let units = store.units_of(Some(runs.new)).map(|(_, timeline)| timeline);
+        let mut violations: Vec<Violation> = units.clone().flat_map(|unit| self.check_unit(unit, filter)).collect();
+        let pairs = Comparison::pairs(store, runs);
         if self.baseline.is_some() && pairs.is_empty() {
             return Err(Failure::Input("the baseline has none of these units".into()));
         }
         violations.extend(
-            pairs.into_iter().filter_map(|[old, new]| self.check_increase(&baseline[old], &units[new], filter)),
+            pairs
+                .into_iter()
+                .filter_map(|[old, new]| self.check_increase(&store.units[old], &store.units[new], filter)),
         );
         violations.sort_by(|a, b| (b.value / b.limit).total_cmp(&(a.value / a.limit)));
-        let units = units.iter().filter(|unit| !graphs(unit, filter).is_empty()).count();
+        let units = units.filter(|unit| !graphs(unit, filter).is_empty()).count();
         Ok(Outcome { passed: violations.is_empty(), units, violations })
     }
 
     fn check_unit<'a>(&self, unit: &'a Timeline, filter: &Filter) -> Vec<Violation<'a>> {
         let all = graphs(unit, filter);
-        let held = &all[if self.last { all.len().saturating_sub(1) } else { 0 }..];
+        let held = match (self.last, unit.fate) {
+            (false, _) => &all[..],
+            (true, Fate::Kept) => &all[all.len().saturating_sub(1)..],
+            (true, Fate::Deleted) => &[],
+        };
         let mut violations = Vec::new();
         let mut hold = |budget: &str, limit: Option<u32>, count: &dyn Fn(&Summary) -> u32| {
             let values = held.iter().map(|&(step, summary)| (step, count(summary).into()));
@@ -139,6 +142,9 @@ impl Budgets {
     }
 
     fn check_increase<'a>(&self, old: &Timeline, new: &'a Timeline, filter: &Filter) -> Option<Violation<'a>> {
+        if new.fate == Fate::Deleted {
+            return None;
+        }
         let ((_, before), (step, after)) = (graphs(old, filter).pop()?, graphs(new, filter).pop()?);
         let limit = (f64::from(before.unique) * (100.0 + self.max_increase) / 100.0).floor();
         Violation::find("baseline", limit, new, [(step, after.unique.into())].into_iter())
@@ -152,7 +158,7 @@ impl Outcome<'_> {
             return vec![Part::Paragraph(format!("Within budget: {units}."))];
         }
         let cells = |row: &Violation| {
-            vec![row.budget.clone(), row.title.to_owned(), row.pass.to_owned(), figure(row.value), figure(row.limit)]
+            vec![row.budget.clone(), row.title.to_owned(), row.pass.to_string(), figure(row.value), figure(row.limit)]
         };
         let columns = [("budget", Left), ("unit", Left), ("after", Left), ("found", Right), ("limit", Right)];
         let verdict = format!("Over budget: {} in {units}.", count_of(self.violations.len(), "violation"));

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use clap::Args;
+use irscope_ir::Heading;
 use irscope_ir::Unit;
-use irscope_store::timeline::{Heading, Timeline};
+use irscope_store::Timeline;
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
@@ -49,7 +50,7 @@ impl Filter {
                 (step.printed, step.changed) = (true, std::mem::replace(&mut previous, current) != current);
             }
         }
-        (!timeline.steps.is_empty()).then_some(timeline)
+        timeline.last_snapshot().is_some().then_some(timeline)
     }
 }
 

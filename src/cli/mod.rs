@@ -16,12 +16,11 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use indicatif::ProgressBar;
-use irscope_ir::Stored;
 use irscope_report::document::{Part, printable};
-use irscope_report::{Comparison, Overview, Report, Row, markdown, write_json};
-use irscope_store::runs::{Runs, UnitPair, pair_units};
-use irscope_store::timeline::{Snapshot, Timeline};
-use irscope_store::{Cursor, Dump, Event, Fresh};
+use irscope_report::{ComparisonReport, Overview, Report, Row, markdown, write_json};
+use irscope_store::comparison::{Comparison, UnitPair};
+use irscope_store::{Cursor, Event, NewGraph, Store};
+use irscope_store::{RunPair, Snapshot};
 use irscope_view::{Action, LinkOptions};
 use rayon::prelude::*;
 
@@ -79,28 +78,34 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             reading.all_read()
         }
         Command::Summary { paths, filter, output } => {
-            let (timelines, reading) = load(&paths, &filter, numbers_only)?;
-            let overview = Overview::new(&timelines, &filter.phases());
+            let mut store = Store::default();
+            let reading = load(&mut store, &paths, &filter, numbers_only)?;
+            let overview = Overview::new(&store, &filter.phases());
             output.write(out, &overview, || overview.document(output.top))?;
             reading.all_read()
         }
         Command::Diff { old, new, exit_code, filter, output } => {
-            let ((old, old_reading), (new, new_reading)) = (load_run(old, &filter)?, load_run(new, &filter)?);
-            let pairs = pair_units(&old, &new).into_par_iter().map(|pair| UnitPair::new(&old, &new, pair));
-            let runs = Runs::of(&old, &new, pairs.collect());
+            let (mut store, runs) = (Store::default(), RunPair::IN_ORDER);
+            let old_reading = load(&mut store, &[old], &filter, NewGraph::pack)?;
+            let new_reading = load(&mut store, &[new], &filter, NewGraph::pack)?;
+            store.units = std::mem::take(&mut store.units).into_iter().filter_map(|it| filter.narrow(it)).collect();
+            let pairs = Comparison::pairs(&store, runs).into_par_iter().map(|pair| UnitPair::new(&store, pair));
+            let comparison = Comparison::of(&store, runs, pairs.collect());
             if exit_code {
-                *status = judge(runs.is_empty(), [old_reading, new_reading])?;
+                *status = judge(comparison.is_empty(), [old_reading, new_reading])?;
             }
-            let comparison = Comparison::new(&old, &new, &runs);
-            output.write(out, &comparison, || comparison.document(output.top))
+            let report = ComparisonReport::new(&store, runs, &comparison);
+            output.write(out, &report, || report.document(output.top))
         }
         Command::Check { paths, budgets, filter, output } => {
-            let (timelines, reading) = load(&paths, &filter, numbers_only)?;
-            let (baseline, baseline_reading) = match &budgets.baseline {
-                Some(path) => load(std::slice::from_ref(path), &filter, numbers_only)?,
-                None => Default::default(),
+            let mut store = Store::default();
+            let reading = load(&mut store, &paths, &filter, numbers_only)?;
+            let baseline_reading = match &budgets.baseline {
+                Some(path) => load(&mut store, std::slice::from_ref(path), &filter, numbers_only)?,
+                None => Reading::default(),
             };
-            let outcome = budgets.check(&timelines, &baseline, &filter)?;
+            // The baseline was read second.
+            let outcome = budgets.check(&store, RunPair::IN_ORDER.swapped(), &filter)?;
             *status = judge(outcome.passed, [reading, baseline_reading])?;
             output.write(out, &outcome, || outcome.document(output.top))
         }
@@ -133,30 +138,23 @@ fn judge(passed: bool, readings: [Reading; 2]) -> Result<u8, Failure> {
     if passed { readings.iter().try_for_each(Reading::all_whole).map(|()| 0) } else { Ok(OBJECTION) }
 }
 
-fn numbers_only(fresh: &Fresh) -> Snapshot {
-    Snapshot { summary: fresh.analyse().1, graph: Stored::Absent }
+fn numbers_only(new: &NewGraph) -> Snapshot {
+    new.numbers_only(new.analyse().1)
 }
 
-/// The timelines of the units that pass the filter.
+/// Reads the units that pass the filter, as a run of their own.
 fn load(
+    store: &mut Store,
     paths: &[PathBuf],
     filter: &Filter,
-    analyse: fn(&Fresh) -> Snapshot,
-) -> Result<(Vec<Timeline>, Reading), Failure> {
-    let (mut dump, mut cursor) = (Dump::default(), Cursor::default());
-    let inputs = Inputs::find(paths)?;
-    let reading = pipeline::run(&inputs, filter, &inputs.progress_bar(), analyse, &mut |event: Event<Snapshot>| {
-        dump.apply(&mut cursor, event);
+    analyse: fn(&NewGraph) -> Snapshot,
+) -> Result<Reading, Failure> {
+    let (inputs, mut cursor) = (Inputs::find(paths)?, Cursor::default());
+    store.begin_run();
+    pipeline::run(&inputs, filter, &inputs.progress_bar(), analyse, &mut |event: Event<Snapshot>| {
+        store.apply(&mut cursor, event);
         Ok(())
-    })?;
-    dump.timelines.retain(|timeline| timeline.changes().next().is_some());
-    Ok((dump.timelines, reading))
-}
-
-/// One side of a diff, with its graphs, and only the phases that pass the filter.
-fn load_run(path: PathBuf, filter: &Filter) -> Result<(Vec<Timeline>, Reading), Failure> {
-    let (timelines, reading) = load(&[path], filter, Fresh::snapshot)?;
-    Ok((timelines.into_iter().filter_map(|timeline| filter.narrow(timeline)).collect(), reading))
+    })
 }
 
 impl Output {

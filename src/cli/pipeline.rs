@@ -9,7 +9,7 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use indicatif::ProgressBar;
 use irscope_read::{Detail, Error};
-use irscope_store::{Content, Event, Fresh, digest};
+use irscope_store::{Content, Event, NewGraph, ingest};
 use rayon::prelude::*;
 
 use super::filter::Filter;
@@ -30,7 +30,7 @@ enum Ticket<T> {
     Unreadable(String),
 }
 
-type Job<T> = (Vec<Event<Fresh>>, SyncSender<Vec<Event<T>>>);
+type Job<T> = (Vec<Event<NewGraph>>, SyncSender<Vec<Event<T>>>);
 
 /// How the reading went, when it gave at least one graph. Each trouble has been told on stderr.
 #[derive(Default)]
@@ -58,7 +58,7 @@ pub fn run<T: Send>(
     inputs: &Inputs,
     filter: &Filter,
     progress: &ProgressBar,
-    analyse: fn(&Fresh) -> T,
+    analyse: fn(&NewGraph) -> T,
     consume: &mut dyn FnMut(Event<T>) -> io::Result<()>,
 ) -> Result<Reading, Failure> {
     let threads = rayon::current_num_threads();
@@ -96,14 +96,14 @@ fn claim<'a, T>(files: &Mutex<Files<'a, T>>) -> Option<(&'a Input, SyncSender<Ti
 struct Reader<'a, T> {
     jobs: &'a SyncSender<Job<T>>,
     tickets: SyncSender<Ticket<T>>,
-    batch: Vec<Event<Fresh>>,
+    batch: Vec<Event<NewGraph>>,
     weight: usize,
 }
 
 impl<T> Reader<'_, T> {
     fn read(mut self, input: &Input, filter: &Filter, progress: &ProgressBar) {
         let (name, mut wanted) = (input.name(), Vec::new());
-        let mut listener = |event: Event<Fresh>| {
+        let mut listener = |event: Event<NewGraph>| {
             match &event {
                 Event::File { .. } => wanted.clear(),
                 Event::Unit(unit) => wanted.push(filter.has_unit(unit)),
@@ -113,7 +113,7 @@ impl<T> Reader<'_, T> {
             self.add(event)
         };
         let source = input.open().map_err(|error| Error::Invalid(format!("{name}: {error}")));
-        match source.and_then(|source| digest(progress.wrap_read(source), &name, Detail::Numbers, &mut listener)) {
+        match source.and_then(|source| ingest(progress.wrap_read(source), &name, Detail::Numbers, &mut listener)) {
             Ok(()) => self.flush().ok(),
             Err(error) => {
                 let mut cause = error.to_string();
@@ -128,7 +128,7 @@ impl<T> Reader<'_, T> {
         };
     }
 
-    fn add(&mut self, event: Event<Fresh>) -> Result<(), Error> {
+    fn add(&mut self, event: Event<NewGraph>) -> Result<(), Error> {
         self.weight += EVENT;
         if let Event::Phase { content: Content::New(fresh), .. } = &event {
             self.weight += fresh.graph.nodes().len() + fresh.graph.blocks().len();

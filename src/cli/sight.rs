@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use irscope_state::{Against, Colour, Lens, Subject, Switch, View};
-use irscope_store::Dump;
+use irscope_store::Store;
 use irscope_view::{Action, Session, Viewport};
 use serde::de::{DeserializeOwned, IntoDeserializer, value};
 
@@ -72,8 +72,8 @@ impl Sight {
         }
     }
 
-    fn read(&self) -> Result<Dump, Failure> {
-        let mut dump = Dump::default();
+    fn read(&self) -> Result<Store, Failure> {
+        let mut dump = Store::default();
         for input in Inputs::find(std::slice::from_ref(&self.path))?.0 {
             let name = input.name();
             let read = input.open().map_err(|error| format!("{name}: {error}"));
@@ -83,8 +83,8 @@ impl Sight {
                 Ok(()) => {}
             }
         }
-        dump.warnings.iter().for_each(|warning| complain(&format!("warning: {warning}")));
-        if dump.timelines.is_empty() { Err(Failure::Input("none of the files could be read".into())) } else { Ok(dump) }
+        dump.omissions().iter().for_each(|warning| complain(&format!("warning: {warning}")));
+        if dump.units.is_empty() { Err(Failure::Input("none of the files could be read".into())) } else { Ok(dump) }
     }
 
     /// Goes to the first unit and phase that pass the filter, preferring a phase that changed the graph.
@@ -92,10 +92,10 @@ impl Sight {
         if self.filter.to_string().is_empty() {
             return Ok(Vec::new());
         }
-        let timelines = &session.dump().timelines;
-        let units = std::iter::once(session.state().unit).chain(0..timelines.len());
+        let timelines = &session.store().units;
+        let units = std::iter::once(session.state().unit).chain(timelines.indices());
         let mut places = units.filter(|&unit| self.filter.has_unit(&timelines[unit].unit)).filter_map(|unit| {
-            let steps = timelines[unit].steps.iter().enumerate();
+            let steps = timelines[unit].steps.iter_enumerated();
             let steps = steps.filter(|(_, step)| step.snapshot.is_some() && self.filter.has_phase(&step.heading));
             let (step, _) =
                 steps.min_by_key(|(_, step)| !(step.changed && step.summary().is_some_and(|at| at.has_body())))?;

@@ -4,22 +4,22 @@ use std::io::Cursor;
 
 use fastrand::Rng;
 use irscope_ir::Unit;
-use irscope_store::Dump;
-use irscope_store::findings::{Finding, FindingKind, findings};
-use irscope_store::runs::{Runs, pair_units};
-use irscope_store::timeline::{Heading, Timeline};
+use irscope_store::Store;
+use irscope_store::comparison::{Comparison, Sides, counter_changes};
+use irscope_store::findings::{Finding, FindingKind};
+use irscope_store::{RunPair, StepId, Timeline};
 use serde_json::{Value, json};
 
-fn timelines(graphs: Vec<Value>) -> Vec<Timeline> {
-    let mut dump = Dump::default();
+fn timelines(graphs: Vec<Value>) -> Store {
+    let mut dump = Store::default();
     dump.read(Cursor::new(json!({"irscope": 1, "graphs": graphs}).to_string()), "test").unwrap();
-    dump.timelines
+    dump
 }
 
-fn fixture(path: &str) -> Vec<Timeline> {
-    let mut dump = Dump::default();
+fn fixture(path: &str) -> Store {
+    let mut dump = Store::default();
     dump.read(std::fs::File::open(format!("tests/fixtures/{path}")).unwrap(), path).unwrap();
-    dump.timelines
+    dump
 }
 
 /// `size` distinct nodes in a chain, with ids from `first`.
@@ -47,6 +47,20 @@ fn looping(unit: &str, phase: &str, again: f64) -> Value {
     json!({"unit": unit, "phase": phase, "nodes": chain(0, 3), "blocks": blocks})
 }
 
+fn findings(store: &Store) -> Vec<Finding> {
+    irscope_store::findings::findings(store, None)
+}
+
+fn pass_of(store: &Store, finding: &Finding) -> String {
+    store.step(finding.at).unwrap().pass().into()
+}
+
+fn compare(mut old: Store, new: Store) -> (Store, Comparison) {
+    old.units.extend(new.units.into_iter().map(|timeline| Timeline { run: RunPair::IN_ORDER.new, ..timeline }));
+    let comparison = Comparison::new(&old, RunPair::IN_ORDER);
+    (old, comparison)
+}
+
 fn texts(found: &[Finding]) -> Vec<&str> {
     found.iter().map(|finding| &*finding.text).collect()
 }
@@ -57,7 +71,7 @@ fn an_auxiliary_unit_has_findings_only_when_it_is_alone() {
     assert_eq!(findings(&timelines(side.to_vec()))[0].kind, FindingKind::Growth);
     let main = [graph("f", "A", chain(0, 20)), graph("f", "B", chain(0, 100))];
     let found = findings(&timelines([side, main].concat()));
-    assert_eq!(Vec::from_iter(found.iter().map(|finding| finding.timeline)), [1]);
+    assert_eq!(Vec::from_iter(found.iter().map(|finding| finding.at.unit)), [1]);
 }
 
 #[test]
@@ -79,9 +93,14 @@ fn a_planted_pass_is_found_first_though_another_grows_every_unit_more() {
             }
         }
         let found = findings(&timelines(graphs));
-        let Finding { kind, timeline, step, since, .. } = found[0];
-        assert_eq!((kind, timeline, step), (FindingKind::Growth, victim, guilty), "{:#?}", texts(&found));
-        assert!(since < Some(guilty) && found.len() <= 2, "{:#?}", texts(&found));
+        let Finding { kind, at, since, .. } = found[0];
+        assert_eq!(
+            (kind, at.unit.index(), at.step.index()),
+            (FindingKind::Growth, victim, guilty),
+            "{:#?}",
+            texts(&found)
+        );
+        assert!(since < Some(StepId::new(guilty)) && found.len() <= 2, "{:#?}", texts(&found));
     }
 }
 
@@ -100,16 +119,13 @@ fn in_one_unit_lowering_ranks_below_less_growth_elsewhere() {
 }
 
 #[test]
-fn growth_within_a_pass_is_put_down_to_it_and_not_to_its_helper() {
+fn growth_within_a_pass_is_attributed_to_it_and_not_to_its_helper() {
     let phases =
         [("fold", "tier", 20), ("fold", "tier inline", 50), ("fold", "tier inline", 90), ("inline", "tier", 90)];
-    let mut units = timelines(phases.map(|(pass, _, size)| graph("f", pass, chain(0, size))).to_vec());
-    for (step, (pass, path, _)) in units[0].steps.iter_mut().zip(phases) {
-        step.heading =
-            Heading { name: pass.into(), pass: pass.into(), path: path.split(' ').map(String::from).collect() }.into();
-    }
-    let found = &findings(&units)[0];
-    assert_eq!((&*found.pass, found.since, found.step), ("inline", Some(0), 2));
+    let phase = |(pass, path, size): (&str, &str, usize)| json!({"unit": "f", "phase": pass, "path": Vec::from_iter(path.split(' ')), "nodes": chain(0, size)});
+    let store = timelines(phases.map(phase).to_vec());
+    let found = &findings(&store)[0];
+    assert_eq!((&*pass_of(&store, found), found.since, found.at.step.index()), ("inline", Some(StepId::new(0)), 2));
 }
 
 #[test]
@@ -121,7 +137,7 @@ fn real_dumps_name_the_unrolling_pass_first() {
         let units = fixture(path);
         let found = findings(&units);
         assert!(found[0].text.starts_with(start) && found.len() <= 3, "{:#?}", texts(&found));
-        assert!(Runs::new(&units, &fixture(path)).is_empty());
+        assert!(compare(units, fixture(path)).1.is_empty());
     }
 }
 
@@ -141,7 +157,7 @@ fn copies_are_lost_sharing_and_duplicates_if_they_stay() {
             graph("f", "b", copied()),
             graph("f", "c", last),
         ]));
-        found.iter().map(|finding| (finding.kind, finding.step)).collect::<Vec<_>>()
+        found.iter().map(|finding| (finding.kind, finding.at.step.index())).collect::<Vec<_>>()
     };
     assert_eq!(kinds(copied()), [(FindingKind::LostSharing, 1), (FindingKind::Duplicates, 1)]);
     assert_eq!(kinds(chain(0, 100)), [(FindingKind::LostSharing, 1)]);
@@ -173,9 +189,10 @@ fn loops_are_ranked_across_units_and_an_endless_one_is_not_also_hot() {
 
 #[test]
 fn a_recorded_frequency_that_the_probabilities_belie_is_stale() {
-    let found = findings(&fixture("findings/Loops-nested.bgv.gz"));
+    let store = fixture("findings/Loops-nested.bgv.gz");
+    let found = findings(&store);
     let stale = found.iter().find(|finding| finding.kind == FindingKind::StaleFrequency).unwrap();
-    assert_eq!(stale.pass, "LoopPartialUnrollPhase");
+    assert_eq!(pass_of(&store, stale), "LoopPartialUnrollPhase");
     assert!(stale.text.starts_with("The compiler records a frequency of 1 for"), "{}", stale.text);
 }
 
@@ -196,7 +213,7 @@ fn one_story_in_a_hundred_units_is_one_finding() {
         [graph(&name, "a", chain(0, 20)), graph(&name, "b", chain(0, size))]
     };
     let found = findings(&timelines((0..300).flat_map(unit).collect()));
-    assert_eq!((found.len(), found[0].timeline), (1, 99));
+    assert_eq!((found.len(), found[0].at.unit.index()), (1, 99));
     assert!(found[0].text.ends_with("Likewise in 99 other units."));
 }
 
@@ -219,10 +236,11 @@ fn runs_part_at_the_planted_phase_though_passes_came_and_went_and_ids_differ() {
             }
             timelines(graphs)
         };
-        let (old, new) = (run(false), run(true));
-        let pair = &Runs::new(&old, &new).units[0];
-        let [before, after] = pair.first_difference.unwrap().steps;
-        let passes = [&old[0].steps[before], &new[0].steps[after]].map(|step| step.heading.pass.clone());
+        let (store, comparison) = compare(run(false), run(true));
+        let pair = &comparison.units[0];
+        let Sides { old: before, new: after } = pair.first_difference.unwrap().steps;
+        let passes =
+            [&store.units[0].steps[before], &store.units[1].steps[after]].map(|step| step.heading.pass.clone());
         assert_eq!((passes, pair.phases.len()), ([guilty; 2].map(|pass| format!("P{pass}")), 14));
     }
 }
@@ -232,8 +250,12 @@ fn a_pass_that_was_renamed_and_split_is_no_difference() {
     let run = |phases: &[(&str, usize)]| {
         timelines(phases.iter().map(|&(phase, size)| graph("f", phase, chain(0, size))).collect())
     };
-    let old = run(&[("a", 5), ("b", 9), ("c", 7)]);
-    let first = |new: &[(&str, usize)]| Runs::new(&old, &run(new)).units[0].first_difference.map(|found| found.steps);
+    let old = || run(&[("a", 5), ("b", 9), ("c", 7)]);
+    let first = |new: &[(&str, usize)]| {
+        compare(old(), run(new)).1.units[0]
+            .first_difference
+            .map(|found| [found.steps.old, found.steps.new].map(StepId::index))
+    };
     assert_eq!(first(&[("a", 5), ("b1", 6), ("b2", 9), ("c", 7)]), None);
     assert_eq!(first(&[("a", 5), ("added", 6), ("b", 9), ("c", 7)]), Some([0, 1]));
 }
@@ -246,15 +268,16 @@ fn runs_show_changes_of_frequency_constants_counters_and_units() {
             [chain(0, spare), vec![constant, json!({"id": "u", "class": "use", "inputs": ["c", "c"]})]].concat();
         timelines(vec![looping("loop", "a", again), graph("pool", "a", nodes), graph(own, "a", chain(0, 2))])
     };
-    let runs = Runs::new(&run(0.9, "7", 0, "f1"), &run(0.99, "8", 1, "f2"));
+    let (store, runs) = compare(run(0.9, "7", 0, "f1"), run(0.99, "8", 1, "f2"));
     let [looped, pooled] = &runs.units[..] else { panic!("{runs:?}") };
     let frequencies =
         [&looped.outcome.loops[0].old, &looped.outcome.loops[0].new].map(|it| it.as_ref().unwrap().frequency.round());
     assert_eq!((frequencies, looped.first_difference, looped.is_same()), ([10.0, 100.0], None, false));
     let constants: Vec<_> = pooled.outcome.constants.iter().map(|row| (&*row.value, row.old, row.new)).collect();
     assert_eq!(constants, [("7", 2, 0), ("8", 0, 2)]);
-    assert!(runs.counters.iter().any(|row| (&*row.name, row.old, row.new) == ("NodeCounter_LATE_add", 2, 3)));
-    assert_eq!((runs.removed, runs.added), (vec![2], vec![2]));
+    let counters = counter_changes(&store, RunPair::IN_ORDER, |unit| store.units[unit].stages());
+    assert!(counters.iter().any(|row| (&*row.name, row.old, row.new) == ("NodeCounter_LATE_add", 2, 3)));
+    assert_eq!((runs.removed, runs.added), (vec![2usize.into()], vec![5usize.into()]));
 }
 
 #[test]
@@ -265,7 +288,9 @@ fn units_are_paired_across_compilation_ids_hashes_and_renumbering() {
             title: title.map(String::from),
             ..Unit::default()
         };
-        names.iter().map(|name| Timeline { unit: unit(name), ..Timeline::default() }).collect::<Vec<_>>()
+        let mut store = Store::default();
+        store.units.extend(names.iter().map(|name| Timeline { unit: unit(name), ..Timeline::default() }));
+        store
     };
     let old = units(&[
         ("51%:A.run()", None),
@@ -282,5 +307,14 @@ fn units_are_paired_across_compilation_ids_hashes_and_renumbering() {
         ("8%:A.run()", None),
         ("10", None),
     ]);
-    assert_eq!(pair_units(&old, &new), [[3, 1], [2, 2], [1, 3], [0, 4]]);
+    let pairs = compare(old, new).1.units.into_iter().map(|pair| [pair.old.index(), pair.new.index() - 5]);
+    assert_eq!(Vec::from_iter(pairs), [[3, 1], [2, 2], [1, 3], [0, 4]]);
+}
+
+#[test]
+fn a_run_that_just_ends_early_blames_no_pass() {
+    let run =
+        |phases: usize| timelines((0..phases).map(|nth| graph("f", &format!("P{nth}"), chain(0, 5 + nth))).collect());
+    let (store, comparison) = compare(run(6), run(3));
+    assert_eq!(comparison.units[0].cause(&store).unwrap(), "the end of the new run");
 }

@@ -15,8 +15,8 @@ use irscope_ir::*;
 use irscope_link::{self as link, Choice, Error, Evidence, Link, Opened, Placed, Request};
 use irscope_state::*;
 use irscope_store::findings::{Finding, findings};
-use irscope_store::timeline::{Counters, Heading};
-use irscope_store::{Content, Dump, Event, Fresh};
+use irscope_store::{Content, Event, NewGraph, Store};
+use irscope_store::{Counters, RunPair, StepId, StepRef, UnitId};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 const BASE: &str = "https://example.org/irscope/";
@@ -40,36 +40,46 @@ fn fixture(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
 }
 
-fn read(files: &[&[u8]]) -> Dump {
-    let mut dump = Dump::default();
+fn read(files: &[&[u8]]) -> Store {
+    let mut dump = Store::default();
     files.iter().for_each(|bytes| dump.read(Cursor::new(bytes), "/home/ann/my work/dump.log").unwrap());
     dump
 }
 
-fn load(name: &str) -> Dump {
+fn load(name: &str) -> Store {
     read(&[&std::fs::read(fixture(name)).unwrap()])
 }
 
 /// One unit, with a phase for each graph. `None` repeats the graph before.
-fn dump_of(graphs: impl IntoIterator<Item = Option<Graph>>) -> Dump {
-    let (mut dump, mut cursor, mut latest) = (Dump::default(), irscope_store::Cursor::default(), None);
+fn dump_of(graphs: impl IntoIterator<Item = Option<Graph>>) -> Store {
+    let (mut dump, mut cursor, mut latest) = (Store::default(), irscope_store::Cursor::default(), None);
     dump.apply(&mut cursor, Event::File { name: "made.json".into(), format: "json".into() });
     dump.apply(&mut cursor, Event::Unit(Unit { name: "made".into(), ..Unit::default() }));
     for (step, graph) in graphs.into_iter().enumerate() {
         let pass = format!("pass{:x}", Rng::with_seed(step as u64).u64(..));
-        let heading = Heading { name: format!("after {pass}"), pass, path: Vec::new() };
-        let fresh = graph.map(Arc::new).map(|graph| Fresh { previous: latest.replace(graph.clone()), graph, nth: 1 });
-        let content = fresh.map_or(Content::Same, |fresh| Content::New(fresh.snapshot()));
-        dump.apply(&mut cursor, Event::Phase { unit: 0, heading, content });
+        let heading = Heading { name: format!("after {pass}"), pass, ..Heading::default() };
+        let attribution = Attribution::certain(&heading.pass);
+        let fresh = graph.map(Arc::new).map(|graph| NewGraph {
+            previous: latest.replace(graph.clone()),
+            graph,
+            nth: 1,
+            spans_files: false,
+        });
+        let content = fresh.map_or(Content::Same, |fresh| Content::New(fresh.pack()));
+        dump.apply(&mut cursor, Event::Phase { unit: 0, heading, attribution, content });
     }
     dump
 }
 
 fn at(unit: usize, step: usize) -> ViewState {
-    ViewState { unit, step, ..ViewState::default() }
+    ViewState { unit: unit.into(), step: step.into(), ..ViewState::default() }
 }
 
-fn request<'a>(dump: &'a Dump, state: &'a ViewState) -> Request<'a> {
+fn step_ref(unit: usize, step: usize) -> Option<StepRef> {
+    Some(at(unit, step).at())
+}
+
+fn request<'a>(dump: &'a Store, state: &'a ViewState) -> Request<'a> {
     Request { dump, state, other: None, wanted: &[], findings: &[], part: None, base: BASE, anonymous: false }
 }
 
@@ -88,22 +98,22 @@ fn send(request: &Request) -> (Link, Evidence) {
     (link, evidence)
 }
 
-fn graph_at(dump: &Dump, unit: usize, step: usize) -> Arc<Graph> {
-    dump.timelines[unit].steps[step].snapshot.as_ref().unwrap().graph.load().unwrap()
+fn graph_at(dump: &Store, unit: usize, step: usize) -> Arc<Graph> {
+    dump.units[unit].steps[step].snapshot.as_ref().unwrap().graph.load().unwrap()
 }
 
-fn shown(dump: &Dump, state: &ViewState) -> Arc<Graph> {
-    graph_at(dump, state.unit, state.step)
+fn shown(dump: &Store, state: &ViewState) -> Arc<Graph> {
+    graph_at(dump, state.unit.index(), state.step.index())
 }
 
 /// The first and last graph of a dump's first few units, each with the graph before it.
-fn places(dump: &Dump) -> Vec<(ViewState, Option<(usize, usize)>)> {
+fn places(dump: &Store) -> Vec<(ViewState, Option<StepRef>)> {
     let mut places = Vec::new();
-    for (unit, timeline) in dump.timelines.iter().enumerate().take(3) {
-        let steps: Vec<usize> = timeline.changes().map(|(step, _)| step).collect();
+    for (unit, timeline) in dump.units.iter().enumerate().take(3) {
+        let steps: Vec<usize> = timeline.changes().map(|(step, _)| step.index()).collect();
         places.extend(steps.first().map(|&first| (at(unit, first), None)));
         if let [.., before, last] = steps[..] {
-            places.push((ViewState { against: Some(Against::Previous), ..at(unit, last) }, Some((unit, before))));
+            places.push((ViewState { against: Some(Against::Previous), ..at(unit, last) }, step_ref(unit, before)));
         }
     }
     places
@@ -155,9 +165,9 @@ fn numbers(graph: Arc<Graph>) -> Vec<String> {
     nodes.chain(loops).chain(constants).collect()
 }
 
-fn counts(dump: &Dump, unit: usize) -> Vec<String> {
+fn counts(dump: &Store, unit: usize) -> Vec<String> {
     let sizes = |it: &Summary| (it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, it.signs.redundant);
-    let timeline = &dump.timelines[unit];
+    let timeline = &dump.units[unit];
     let steps =
         timeline.steps.iter().map(|step| format!("{} {} {:?}", step.printed, step.changed, step.summary().map(sizes)));
     steps.chain([format!("{:?}", timeline.stages())]).collect()
@@ -217,8 +227,8 @@ fn random_graphs_arrive_as_they_left() {
     for _ in 0..150 {
         let sizes = [(); 2].map(|()| (rng.usize(..40), rng.usize(..8)));
         let dump = dump_of(sizes.map(|(nodes, blocks)| Some(random_graph(&mut rng, nodes, blocks))));
-        let state = ViewState { against: Some(Against::Step(0)), ..at(0, 1) };
-        let (_, evidence) = send(&Request { other: Some((0, 0)), ..request(&dump, &state) });
+        let state = ViewState { against: Some(Against::Step(StepId::new(0))), ..at(0, 1) };
+        let (_, evidence) = send(&Request { other: step_ref(0, 0), ..request(&dump, &state) });
         assert_eq!((&evidence.state, counts(&evidence.dump, 0)), (&state, counts(&dump, 0)));
         for step in 0..2 {
             let [sent, got] = [&dump, &evidence.dump].map(|dump| graph_at(dump, 0, step));
@@ -232,7 +242,7 @@ fn random_graphs_arrive_as_they_left() {
 fn every_format_keeps_its_picture_timeline_and_findings() {
     for name in SAMPLES {
         let dump = load(name);
-        let found = findings(&dump.timelines);
+        let found = findings(&dump, None);
         for (mut state, other) in places(&dump) {
             let sent = shown(&dump, &state);
             let selected = sent.nodes().last_idx();
@@ -240,25 +250,25 @@ fn every_format_keeps_its_picture_timeline_and_findings() {
             let (_, evidence) = send(&Request { other, findings: &found, ..request(&dump, &state) });
             let got = shown(&evidence.dump, &evidence.state);
             assert_eq!((picture(&got), extras(&got, selected)), (picture(&sent), extras(&sent, selected)), "{name}");
-            assert_eq!(evidence.state, ViewState { unit: 0, ..state });
-            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit), "{name}");
-            for (got, sent) in evidence.dump.timelines[0].steps.iter().zip(&dump.timelines[state.unit].steps) {
+            assert_eq!(evidence.state, ViewState { unit: UnitId::new(0), ..state });
+            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit.index()), "{name}");
+            for (got, sent) in evidence.dump.units[0].steps.iter().zip(&dump.units[state.unit].steps) {
                 assert_eq!(got.heading, sent.heading);
                 assert_eq!(got.summary().map(|it| &it.classes), sent.summary().map(|it| &it.classes));
             }
-            let kept = evidence.dump.timelines[0].changes().filter(|(_, at)| at.graph.load().is_some());
+            let kept = evidence.dump.units[0].changes().filter(|(_, at)| at.graph.load().is_some());
             assert_eq!(
                 kept.map(|(step, _)| step).collect::<Vec<_>>(),
-                other.iter().map(|at| at.1).chain([state.step]).collect::<Vec<_>>()
+                other.iter().map(|at| at.step).chain([state.step]).collect::<Vec<_>>()
             );
             let alone = |it: &Finding| Finding {
-                timeline: 0,
+                at: StepRef { unit: UnitId::new(0), ..it.at },
                 text: it.text.split(" Likewise").next().unwrap().into(),
                 ..it.clone()
             };
             assert_eq!(
                 evidence.findings,
-                found.iter().filter(|it| it.timeline == state.unit).map(alone).collect::<Vec<_>>()
+                found.iter().filter(|it| it.at.unit == state.unit).map(alone).collect::<Vec<_>>()
             );
         }
     }
@@ -268,20 +278,24 @@ fn every_format_keeps_its_picture_timeline_and_findings() {
 fn anonymous_links_keep_every_number() {
     for name in SAMPLES {
         let dump = load(name);
-        let found = findings(&dump.timelines);
+        let found = findings(&dump, None);
         for (state, other) in places(&dump) {
             let (_, evidence) = send(&Request { other, findings: &found, anonymous: true, ..request(&dump, &state) });
             let [sent, got] = [shown(&dump, &state), shown(&evidence.dump, &evidence.state)];
             assert_eq!(numbers(got.clone()), numbers(sent.clone()), "{name}");
-            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit), "{name}");
-            let own = found.iter().filter(|it| it.timeline == state.unit);
+            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit.index()), "{name}");
+            let own = found.iter().filter(|it| it.at.unit == state.unit);
             assert!(
-                evidence.findings.iter().map(|it| (it.kind, it.step)).eq(own.map(|it| (it.kind, it.step))),
+                evidence.findings.iter().map(|it| (it.kind, it.at.step)).eq(own.map(|it| (it.kind, it.at.step))),
                 "{name}"
             );
-            if let Some((unit, step)) = other {
-                let diff = Diff::new(&graph_at(&dump, unit, step), &sent);
-                assert_eq!(Diff::new(&graph_at(&evidence.dump, 0, step), &got).by_class(), diff.by_class(), "{name}");
+            if let Some(StepRef { unit, step }) = other {
+                let diff = Diff::new(&graph_at(&dump, unit.index(), step.index()), &sent);
+                assert_eq!(
+                    Diff::new(&graph_at(&evidence.dump, 0, step.index()), &got).by_class(),
+                    diff.by_class(),
+                    "{name}"
+                );
             }
         }
     }
@@ -311,24 +325,29 @@ fn sealed(bytes: &[u8]) -> String {
 const PRIVATE: &str = include_str!("../fixtures/links/private.json");
 
 fn private_link(anonymous: bool) -> (Link, Evidence, String) {
-    let dump = read(&[PRIVATE.as_bytes()]);
+    let mut dump = read(&[PRIVATE.as_bytes()]);
     let list = |table, filter: &str| TableState { table, sort: None, filter: filter.into() };
     let state = ViewState {
         selection: Some(Subject::Node("zq_x".into())),
         search: "class:Load zq_fie dup:>1".into(),
         focus: vec![Lens::Loop("zq_head".into()), Lens::Uses("zq_alien_node".into())],
         refolded: vec![Fold::Group("zq_group".into())],
-        edits: vec![ProbabilityEdit { block: "zq_head".into(), successor: 0, probability: 0.25 }],
-        stages: vec![(0, [0; 3]), (1, [0; 3])],
+        edits: vec![ProbabilityEdit { at: None, block: "zq_head".into(), successor: 0, probability: 0.25 }],
+        stages: vec![(UnitId::new(0), [0; 3].map(StepId::new)), (UnitId::new(1), [0; 3].map(StepId::new))],
         tables: vec![list(TableId::Units, "alien"), list(TableId::Hits, "zq_name")],
         camera: Some(Camera { anchor: Some(Subject::Block("zq_head".into())), x: 1.5, y: -2.0, zoom: 0.1 }),
         note: "See zq_method and zq_x.".into(),
         ..at(1, 0)
     };
-    let (link, evidence) = send(&Request { findings: &findings(&dump.timelines), anonymous, ..request(&dump, &state) });
+    let state = state.validated(&dump).unwrap();
+    dump.set_edits(state.unit, &state.edits);
+    let (link, evidence) = send(&Request { findings: &findings(&dump, None), anonymous, ..request(&dump, &state) });
     let bytes = String::from_utf8_lossy(&inflated(&link.url)).to_lowercase();
     assert_eq!(numbers(shown(&evidence.dump, &evidence.state)), numbers(shown(&dump, &state)));
-    assert_eq!((evidence.findings.len(), &evidence.state.stages), (1, &vec![(0, [0; 3])]));
+    assert_eq!(
+        (evidence.findings.len(), &evidence.state.stages),
+        (1, &vec![(UnitId::new(0), [0; 3].map(StepId::new))])
+    );
     (link, evidence, bytes)
 }
 
@@ -341,7 +360,7 @@ fn a_link_has_no_directory_and_nothing_of_other_units() {
     for present in ["zq_unit", "zq_file.c", "zq_source", "zq_line", "zq_property"] {
         assert!(bytes.contains(present), "no {present} in {bytes}");
     }
-    assert_eq!(evidence.dump.timelines[0].sources[0].first_line, 2);
+    assert_eq!(evidence.dump.units[0].sources[0].first_line, 2);
     assert!(link.discloses.iter().any(|phrase| phrase.contains("source text")));
 }
 
@@ -356,15 +375,18 @@ fn no_name_survives_in_an_anonymous_link() {
     assert_eq!(state.selection, Some(Subject::Node(graph.node_name(NodeId::new(0)).into())));
     assert_eq!((&state.focus, &state.edits[0].block), (&vec![Lens::Loop(header.clone())], &header));
     assert!(state.search.starts_with("class:Load ") && state.search.ends_with(" dup:>1"), "{}", state.search);
-    assert!(findings[0].text.starts_with(&format!("The loop at {header} in {}", dump.timelines[0].title())));
+    assert!(findings[0].text.starts_with(&format!("The loop at {header} in {}", dump.units[0].title())));
     assert!(!link.discloses.iter().any(|phrase| phrase.contains("source") || phrase.contains("zq")));
 }
 
 #[test]
 fn the_loops_view_takes_a_listings_lines() {
     let dump = load("llvm/blowup-changed.log.gz");
-    let changes =
-        dump.timelines.iter().enumerate().flat_map(|(unit, it)| it.changes().map(move |change| (unit, change)));
+    let changes = dump
+        .units
+        .iter()
+        .enumerate()
+        .flat_map(|(unit, it)| it.changes().map(move |(step, at)| (unit, (step.index(), at))));
     let (unit, (step, _)) = changes.max_by_key(|(_, (_, at))| at.summary.unique).unwrap();
     let lines = |view| {
         let (_, evidence) = send(&request(&dump, &ViewState { view, ..at(unit, step) }));
@@ -377,27 +399,27 @@ fn the_loops_view_takes_a_listings_lines() {
 #[test]
 fn a_graph_of_two_hundred_nodes_is_clickable_on_github() {
     let dump = load("bgv/Loops-sieve.bgv.gz");
-    let (step, largest) = dump.timelines[0].changes().max_by_key(|(_, at)| at.summary.unique).unwrap();
-    let (link, _) = send(&request(&dump, &at(0, step)));
+    let (step, largest) = dump.units[0].changes().max_by_key(|(_, at)| at.summary.unique).unwrap();
+    let (link, _) = send(&request(&dump, &at(0, step.index())));
     assert!(largest.summary.unique >= 150 && link.url.len() <= 4000, "{} {}", largest.summary.unique, link.url.len());
     assert_eq!(link.fits.iter().filter(|place| !place.1).collect::<Vec<_>>(), [&("Discord", false)]);
 }
 
-fn two_runs() -> (Dump, ViewState) {
+fn two_runs() -> (Store, ViewState) {
     let file = std::fs::read(fixture("llvm/tiny-function-passes.log.gz")).unwrap();
-    let dump = read(&[&file, &file]);
-    let half = dump.timelines.len() / 2;
-    let step = dump.timelines[half + 1].steps.len() - 1;
-    (dump, ViewState { second_run: Some(half), against: Some(Against::OtherRun), ..at(half + 1, step) })
+    let mut dump = read(&[&file, &file]);
+    let (half, runs) = (dump.units.len() / 2, dump.infer_runs(&Default::default()));
+    let step = dump.units[half + 1].steps.len() - 1;
+    (dump, ViewState { runs, against: Some(Against::OtherRun), ..at(half + 1, step) })
 }
 
 #[test]
 fn a_diff_of_two_runs_carries_one_unit_of_each() {
     let (dump, state) = two_runs();
-    let (_, evidence) = send(&Request { other: Some((1, 0)), ..request(&dump, &state) });
+    let (_, evidence) = send(&Request { other: step_ref(1, 0), ..request(&dump, &state) });
     assert_eq!(
-        (evidence.dump.timelines.len(), &evidence.state),
-        (2, &ViewState { unit: 1, second_run: Some(1), ..state })
+        (evidence.dump.units.len(), &evidence.state),
+        (2, &ViewState { unit: UnitId::new(1), runs: Some(RunPair::IN_ORDER), ..state })
     );
     assert_eq!(picture(&graph_at(&evidence.dump, 0, 0)), picture(&graph_at(&dump, 1, 0)));
 }
@@ -410,10 +432,10 @@ fn a_part_keeps_the_whole_graphs_names_and_numbers() {
     let state = ViewState { against: Some(Against::Previous), view: View::Constants, ..at(0, 1) };
     let (whole, wanted) = (Study::new(shown(&dump, &state), &[]), [7000, 11_999, 3].map(NodeId::new));
     let diff = Diff::new(&graph_at(&dump, 0, 0), &whole.graph);
-    let (_, first) = send(&Request { other: Some((0, 0)), wanted: &wanted, ..request(&dump, &state) });
+    let (_, first) = send(&Request { other: step_ref(0, 0), wanted: &wanted, ..request(&dump, &state) });
     let long_base = format!("{BASE}{}", "x".repeat(50_000));
     let again =
-        Request { other: Some((0, 0)), part: first.part.as_ref(), base: &long_base, ..request(&first.dump, &state) };
+        Request { other: step_ref(0, 0), part: first.part.as_ref(), base: &long_base, ..request(&first.dump, &state) };
     let (_, second) = send(&again);
     let ids: foldhash::HashMap<_, _> =
         whole.graph.nodes().indices().map(|id| (whole.graph.node_name(id), id)).collect();
@@ -451,20 +473,22 @@ fn a_part_keeps_the_whole_graphs_names_and_numbers() {
 fn a_very_long_timeline_is_cut_around_the_shown_phase() {
     let mut rng = Rng::with_seed(3);
     let dump = dump_of((0..10_000).map(|step| (step % 700 == 0).then(|| random_graph(&mut rng, 9, 2))));
-    let state = ViewState { against: Some(Against::Step(5)), ..at(0, 7600) };
-    let (_, evidence) = send(&Request { other: Some((0, 5)), ..request(&dump, &state) });
-    let (part, timeline) = (evidence.part.unwrap(), &evidence.dump.timelines[0]);
+    let state = ViewState { against: Some(Against::Step(StepId::new(5))), ..at(0, 7600) };
+    let (_, evidence) = send(&Request { other: step_ref(0, 5), ..request(&dump, &state) });
+    let (part, timeline) = (evidence.part.unwrap(), &evidence.dump.units[0]);
     assert_eq!(
         (part.carried, part.carried_phases as usize, part.whole_phases),
         (part.whole, timeline.steps.len(), 10_000)
     );
     let Some(Against::Step(other)) = evidence.state.against else { panic!("the diff is lost") };
-    let [sent, got] = [&dump.timelines[0], timeline].map(|timeline| timeline.stages().unwrap());
-    for (sent, got) in [(7600, evidence.state.step), (5, other)].into_iter().chain(sent.into_iter().zip(got)) {
-        let [sent, got] = [&dump.timelines[0].steps[sent], &timeline.steps[got]];
+    let [sent, got] = [&dump.units[0], timeline].map(|timeline| timeline.stages().unwrap());
+    for (sent, got) in
+        [(StepId::new(7600), evidence.state.step), (StepId::new(5), other)].into_iter().chain(sent.into_iter().zip(got))
+    {
+        let [sent, got] = [&dump.units[0].steps[sent], &timeline.steps[got]];
         assert_eq!((&got.heading, got.summary().unwrap().weighted), (&sent.heading, sent.summary().unwrap().weighted));
     }
-    assert_eq!(picture(&graph_at(&evidence.dump, 0, other)), picture(&graph_at(&dump, 0, 5)));
+    assert_eq!(picture(&graph_at(&evidence.dump, 0, other.index())), picture(&graph_at(&dump, 0, 5)));
 }
 
 #[test]
@@ -565,22 +589,25 @@ fn changed_bytes_under_a_right_checksum_never_panic() {
 fn an_auxiliary_unit_stays_out_of_the_counters() {
     let mut dump = dump_of([Some(random_graph(&mut Rng::with_seed(1), 20, 3))]);
     for is_auxiliary in [false, true] {
-        dump.timelines[0].unit.is_auxiliary = is_auxiliary;
+        dump.units[0].unit.is_auxiliary = is_auxiliary;
         let (_, evidence) = send(&request(&dump, &at(0, 0)));
-        assert_eq!((&evidence.dump.timelines[0].unit, evidence.state), (&dump.timelines[0].unit, at(0, 0)));
-        assert_eq!(Counters::of(&evidence.dump.timelines), Counters::of(&dump.timelines));
+        assert_eq!((&evidence.dump.units[0].unit, evidence.state), (&dump.units[0].unit, at(0, 0)));
+        assert_eq!(Counters::of(&evidence.dump.units), Counters::of(&dump.units));
     }
 }
 
 #[test]
 fn a_states_numbers_are_made_sane() {
-    let dump = load("graph_json/loop.json");
-    let edit = |probability| ProbabilityEdit { block: "head".into(), successor: 0, probability };
-    let wild = serde_json::json!({"unit": ["sum", 0], "phase": [dump.timelines[0].steps[0].heading.name, 0], "state": {
+    let mut dump = load("graph_json/loop.json");
+    let edit = |probability| ProbabilityEdit { at: None, block: "head".into(), successor: 0, probability };
+    let wild = serde_json::json!({"unit": ["sum", 0], "phase": [dump.units[0].steps[0].heading.name, 0], "state": {
         "unit": 9, "against": {"step": 9}, "stages": [[0, [0, 0, 9]]], "edits": [edit(7.0)],
         "camera": {"anchor": null, "x": 0, "y": 0, "zoom": 0}}});
     let placed: Placed = serde_json::from_value(wild).unwrap();
-    assert_eq!(placed.resolve(&dump), Some(ViewState { edits: vec![edit(1.0)], ..at(0, 0) }));
+    assert_eq!(
+        placed.resolve(&mut dump),
+        Some(ViewState { edits: vec![ProbabilityEdit { at: step_ref(0, 0), ..edit(1.0) }], ..at(0, 0) })
+    );
 }
 
 #[test]
@@ -595,15 +622,23 @@ fn a_base_on_the_writers_machine_is_noticed() {
 
 #[test]
 fn a_hosted_link_finds_its_view_by_name() {
-    let (dump, address) = (load("llvm/tiny-clang14-after-all.log.gz"), "https://example.org/a%20b.log?x=1&view=2#3");
-    let state = ViewState { against: Some(Against::Step(2)), stages: vec![(1, [0, 3, 4])], ..at(1, 20) };
+    let (mut dump, address) =
+        (load("llvm/tiny-clang14-after-all.log.gz"), "https://example.org/a%20b.log?x=1&view=2#3");
+    let state = ViewState {
+        against: Some(Against::Step(StepId::new(2))),
+        stages: vec![(UnitId::new(1), [0, 3, 4].map(StepId::new))],
+        ..at(1, 20)
+    };
     let url = link::hosted(BASE, address, &dump, &state);
     let Ok(Opened::Hosted { url: got, state: Some(placed) }) = link::open(&url) else { panic!("{url}") };
-    assert_eq!((&*got, placed.resolve(&dump), link::is_link(&url)), (address, Some(state.clone()), true));
+    assert_eq!((&*got, placed.resolve(&mut dump), link::is_link(&url)), (address, Some(state.clone()), true));
     let mut moved = load("llvm/tiny-clang14-after-all.log.gz");
-    moved.timelines.remove(0);
-    assert_eq!(placed.resolve(&moved), Some(ViewState { unit: 0, stages: vec![(0, [0, 3, 4])], ..state }));
-    assert_eq!(placed.resolve(&load("graph_json/loop.json")), None);
+    moved.units.remove(UnitId::new(0));
+    assert_eq!(
+        placed.resolve(&mut moved),
+        Some(ViewState { unit: UnitId::new(0), stages: vec![(UnitId::new(0), [0, 3, 4].map(StepId::new))], ..state })
+    );
+    assert_eq!(placed.resolve(&mut load("graph_json/loop.json")), None);
     let by_hand = link::open("#url=https://example.org/a%20b.log?x=1&y=2");
     assert!(
         matches!(by_hand, Ok(Opened::Hosted { url, state: None }) if url == "https://example.org/a%20b.log?x=1&y=2")
@@ -621,9 +656,9 @@ fn a_hosted_link_finds_its_view_by_name() {
     }
 }
 
-fn unbundle(bytes: &[u8]) -> (Dump, ViewState) {
-    let dump = read(&[bytes]);
-    let state = link::bundle_view(bytes).unwrap().resolve(&dump).unwrap();
+fn unbundle(bytes: &[u8]) -> (Store, ViewState) {
+    let mut dump = read(&[bytes]);
+    let state = link::bundle_view(bytes).unwrap().resolve(&mut dump).unwrap();
     (dump, state)
 }
 
@@ -636,21 +671,18 @@ fn a_bundle_restores_the_view() {
             let (got, got_state) = unbundle(&link::bundle(&dump, &state, choice, other).unwrap());
             assert_eq!(picture(&shown(&got, &got_state)), picture(&shown(&dump, &state)), "{name}");
             let steps =
-                if choice == Choice::Phase { 1 + other.iter().len() } else { dump.timelines[state.unit].steps.len() };
-            assert_eq!(
-                (got.timelines.len(), got.timelines[0].steps.len(), got_state.against),
-                (1, steps, state.against)
-            );
-            assert!(choice == Choice::Phase || got.timelines[0].stages() == dump.timelines[state.unit].stages());
+                if choice == Choice::Phase { 1 + other.iter().len() } else { dump.units[state.unit].steps.len() };
+            assert_eq!((got.units.len(), got.units[0].steps.len(), got_state.against), (1, steps, state.against));
+            assert!(choice == Choice::Phase || got.units[0].stages() == dump.units[state.unit].stages());
         }
     }
-    let (dump, state) = two_runs();
-    let bytes = link::bundle(&dump, &state, Choice::Dump, Some((1, 0))).unwrap();
+    let (mut dump, state) = two_runs();
+    let bytes = link::bundle(&dump, &state, Choice::Dump, step_ref(1, 0)).unwrap();
     let (got, got_state) = unbundle(&bytes);
-    assert_eq!((got.timelines.len(), &got_state), (dump.timelines.len(), &state));
+    assert_eq!((got.units.len(), &got_state), (dump.units.len(), &state));
     let json = std::io::read_to_string(flate2::read::GzDecoder::new(&*bytes)).unwrap();
     for head in [&bytes[..bytes.len() / 2], &json.as_bytes()[..1000]] {
-        assert_eq!(link::bundle_view(head).unwrap().resolve(&dump).as_ref(), Some(&state));
+        assert_eq!(link::bundle_view(head).unwrap().resolve(&mut dump).as_ref(), Some(&state));
     }
     assert_eq!(link::bundle_view(PRIVATE.as_bytes()), None);
     let private = link::bundle(&read(&[PRIVATE.as_bytes()]), &at(1, 0), Choice::Unit, None).unwrap();
@@ -664,7 +696,7 @@ fn frozen_links() -> Vec<(String, String)> {
 }
 
 /// What a reader sees. It has only what is stored or counted, so that better estimates leave it as it is.
-fn digest(dump: &Dump, state: &ViewState) -> serde_json::Value {
+fn digest(dump: &Store, state: &ViewState) -> serde_json::Value {
     let graph = shown(dump, state);
     let nodes = graph.nodes().iter_enumerated().map(|(id, node)| {
         let texts =
@@ -678,11 +710,11 @@ fn digest(dump: &Dump, state: &ViewState) -> serde_json::Value {
     });
     let edges =
         graph.all_successors().iter().map(|next| (graph.block_name(next.to), next.probability.map(|it| it as f32)));
-    let steps = dump.timelines[state.unit].steps.iter();
+    let steps = dump.units[state.unit].steps.iter();
     serde_json::json!({
-        "unit": dump.timelines[state.unit].title(),
+        "unit": dump.units[state.unit].title(),
         "view": [state.step, state.view, state.selection, state.against, state.note, state.search],
-    "choices": [state.focus, state.refolded, state.edits, state.stages, state.tables, state.camera],
+    "choices": [state.focus, state.refolded, Vec::from_iter(state.edits.iter().map(|edit| ProbabilityEdit { at: None, ..edit.clone() })), state.stages, state.tables, state.camera],
         "phases": steps.map(|step| (&step.heading.name, step.summary().map(|it| (it.unique, it.nonequivalent)))).collect::<Vec<_>>(),
         "nonequivalent": Study::new(graph.clone(), &[]).equivalence.count(),
         "nodes": nodes.collect::<Vec<_>>(),
@@ -695,11 +727,11 @@ fn frozen_digests() -> serde_json::Value {
     for (name, url) in frozen_links() {
         let Evidence { dump, state, findings, part } = open(&url);
         let mut seen = digest(&dump, &state);
-        let summaries = dump.timelines[state.unit].changes().map(|(_, at)| &at.summary);
+        let summaries = dump.units[state.unit].changes().map(|(_, at)| &at.summary);
         let uses = |it: &Summary| it.classes.iter().map(|class| class.uses).sum::<u32>();
         seen["counts"] =
             summaries.map(|it| serde_json::json!([it.unique_from_previous, it.weighted, uses(it)])).collect();
-        seen["findings"] = findings.iter().map(|it| serde_json::json!([it.kind, it.step, it.text])).collect();
+        seen["findings"] = findings.iter().map(|it| serde_json::json!([it.kind, it.at.step, it.text])).collect();
         let first = |part: &link::Part| part.node(NodeId::new(0)).map(|node| (node.uses, node.equal, node.frequency));
         seen["part"] =
             serde_json::json!(part.map(|part| (part.carried, part.whole, first(&part), part.constants().len())));
@@ -718,5 +750,5 @@ fn version_1_opens_for_ever() {
     assert_eq!(frozen_digests(), expected);
     let hosted = std::fs::read_to_string(fixture("links/version-1.hosted.txt")).unwrap();
     let Ok(Opened::Hosted { url, state: Some(placed) }) = link::open(&hosted) else { panic!("{hosted}") };
-    assert_eq!((&*url, placed.resolve(&load(SAMPLES[0]))), ("https://example.org/sieve.bgv", Some(at(0, 7))));
+    assert_eq!((&*url, placed.resolve(&mut load(SAMPLES[0]))), ("https://example.org/sieve.bgv", Some(at(0, 7))));
 }

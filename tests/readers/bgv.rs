@@ -63,7 +63,7 @@ fn a_parsed_loop_reads_as_its_source_does() {
     let collected = open(fixture(&path("Loops-sieve")));
     let (unit, phase) = &collected.phases[13];
     assert_eq!(
-        (&*unit.name, &*phase.pass, &phase.path[..]),
+        (&*unit.name, &*phase.heading.pass, &phase.heading.path[..]),
         ("Loops.sieve(int)", "LoopPeelingPhase", &["HighTier".into()][..])
     );
     let graph = graphs(&collected)[3];
@@ -109,7 +109,10 @@ fn inlined_methods_have_their_own_timelines_and_their_growth_is_the_inliners() {
     let collected = open(fixture(&path("Growth-mix2-level3")));
     let main: Vec<_> = collected.phases.iter().filter(|(unit, _)| unit.name == "Growth.mix2(int)").collect();
     assert!(main.iter().all(|(unit, _)| unit.series == 0) && main.len() < collected.phases.len());
-    assert_eq!((&*main[11].1.name, &*main[11].1.pass), ("After subphase CanonicalizerPhase$Instance", "InliningPhase"));
+    assert_eq!(
+        (&*main[11].1.heading.name, &*main[11].1.heading.pass),
+        ("After subphase CanonicalizerPhase$Instance", "InliningPhase")
+    );
     assert_eq!(collected.phases[11].0.title.as_deref(), Some("Growth.mix1(int) within Growth.mix2(int)"));
 }
 
@@ -132,7 +135,7 @@ fn version_8_counts_properties_past_a_short() {
         (0..70_000).fold(Node::new(1, "Outer$NovelNode"), |node, n| node.with(&format!("p{n}"), Value::Int(n)));
     let collected = open(encoded(&[start(-1), crowded, Node::new(2, "ReturnNode")]));
     let (unit, phase) = &collected.phases[0];
-    assert_eq!((&*unit.name, &*phase.name), ("Demo.run()", "After phase Parse"));
+    assert_eq!((&*unit.name, &*phase.heading.name), ("Demo.run()", "After phase Parse"));
     let graph = graphs(&collected)[0];
     let (novel, properties) = (graph.nodes()[id(graph, "1")], graph.properties(id(graph, "1")));
     assert_eq!((&*graph.text(novel.class), novel.flags, graph.nodes().len()), ("NovelNode", Flags::OPAQUE, 3));

@@ -5,7 +5,7 @@ use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 use crate::harness::*;
 use flate2::{Compression, write::GzEncoder};
 use irscope_read::{Collected, Detail, Error, read};
-use irscope_store::Dump;
+use irscope_store::Store;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
 
@@ -215,7 +215,7 @@ fn a_file_whose_only_graph_is_faulty_gives_the_cause() {
     let llvm = "define i32 @f() {\n  ret i32 %gone\n}\n";
     let spirv = "OpCapability Shader\n%4 = OpFunction %1 None %2\n%5 = OpLabel\nOpReturnValue %gone\nOpFunctionEnd\n";
     for text in [llvm, spirv] {
-        let message = Dump::default().read(Cursor::new(text), "a").unwrap_err().to_string();
+        let message = Store::default().read(Cursor::new(text), "a").unwrap_err().to_string();
         assert!(message.starts_with("a: the function") && message.contains("refers to node gone"), "{message}");
     }
 }

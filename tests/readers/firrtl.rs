@@ -117,7 +117,7 @@ fn a_log_has_a_phase_for_each_transform() {
     let collected = open(text_of("Beacon.trace.log.gz").as_bytes());
     assert!(collected.phases.iter().all(|(unit, _)| *unit == collected.phases[0].0 && unit.name == "Beacon"));
     let [first, second] = [0, 1].map(|index| &collected.phases[index].1);
-    assert_eq!((&*first.pass, &*second.pass), ("CheckChirrtl", "CInferTypes"));
+    assert_eq!((&*first.heading.pass, &*second.heading.pass), ("CheckChirrtl", "CInferTypes"));
     assert!(Arc::ptr_eq(first.graph.as_ref().unwrap(), second.graph.as_ref().unwrap()));
 }
 

@@ -151,7 +151,10 @@ fn what_is_written_reads_back_the_same_for_every_format() {
         assert_eq!(again.phases.len(), dump.phases.len(), "{path:?}");
         let mut previous: Option<&Arc<Graph>> = None;
         for ((unit, phase), (new_unit, new)) in dump.phases.iter().zip(&again.phases) {
-            assert_eq!((unit, &phase.name, &phase.pass, &phase.path), (new_unit, &new.name, &new.pass, &new.path));
+            assert_eq!(
+                (unit, &phase.heading.name, &phase.heading.pass, &phase.heading.path),
+                (new_unit, &new.heading.name, &new.heading.pass, &new.heading.path)
+            );
             assert_eq!(phase.graph.is_some(), new.graph.is_some());
             let (Some(graph), Some(new)) = (&phase.graph, &new.graph) else { continue };
             if previous.replace(new).is_none_or(|previous| !Arc::ptr_eq(previous, new)) {

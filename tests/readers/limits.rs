@@ -6,7 +6,7 @@ use std::io::{Cursor, Write};
 use std::process::Command;
 
 use flate2::{Compression, write::GzEncoder};
-use irscope_store::Dump;
+use irscope_store::Store;
 
 const CIRCUIT: &str = "circuit A :\n  module A :\n    wire w : UInt<1>\n";
 
@@ -72,9 +72,9 @@ fn a_long_text_that_every_unit_repeats() {
     assert_refused("decoration", &decorated, 1300, "over 100 times the dump's size");
     let sourced = module(&format!("%s = OpString \"a\"\nOpSource GLSL 450 %s \"{long}\""), "OpLine %s 1 1\nOpReturn");
     // Only the page reads source text.
-    let mut dump = Dump::default();
+    let mut dump = Store::default();
     dump.read(Cursor::new(sourced), "a").unwrap();
-    assert_eq!(dump.timelines.iter().flat_map(|timeline| &timeline.sources).count(), 128);
+    assert_eq!(dump.units.iter().flat_map(|timeline| &timeline.sources).count(), 128);
     assert_eq!(dump.warnings, ["a: at f128, source text passes 128 MiB, which is the limit"]);
 }
 

@@ -10,7 +10,7 @@ use irscope_read::Collected;
 fn blamed(log: &str, unit: &str) -> String {
     let is_large = |graph: &Arc<irscope_ir::Graph>| graph.counted_nodes().count() > 1000;
     let mut phases = open(fixture(log)).phases.into_iter();
-    phases.find(|(it, phase)| it.name == unit && phase.graph.as_ref().is_some_and(is_large)).unwrap().1.pass
+    phases.find(|(it, phase)| it.name == unit && phase.graph.as_ref().is_some_and(is_large)).unwrap().1.heading.pass
 }
 
 /// Each phase as its unit, series and pass, with `-` after one that has no graph.
@@ -18,7 +18,7 @@ fn outline(dump: &Collected) -> Vec<String> {
     let mark = |has_graph| if has_graph { "" } else { " -" };
     dump.phases
         .iter()
-        .map(|(it, phase)| format!("{}{} {}{}", it.name, it.series, phase.pass, mark(phase.graph.is_some())))
+        .map(|(it, phase)| format!("{}{} {}{}", it.name, it.series, phase.heading.pass, mark(phase.graph.is_some())))
         .collect()
 }
 

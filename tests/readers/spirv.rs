@@ -124,7 +124,7 @@ fn a_change_belongs_to_the_previous_banner() {
     let graphs: Vec<_> = main.iter().flat_map(|phase| &phase.graph).collect();
     assert!(Arc::ptr_eq(graphs[0], graphs[1]));
     let inlined = graphs.iter().position(|graph| graph.nodes().iter().all(|node| node.op != Op::Call)).unwrap();
-    assert_eq!(main[inlined].pass, "inline-entry-points-exhaustive");
+    assert_eq!(main[inlined].heading.pass, "inline-entry-points-exhaustive");
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use std::io::Cursor;
 
 use crate::harness::*;
-use irscope_store::Dump;
+use irscope_store::Store;
 
-fn store(bytes: &[u8]) -> Dump {
-    let mut dump = Dump::default();
+fn store(bytes: &[u8]) -> Store {
+    let mut dump = Store::default();
     dump.read(Cursor::new(bytes), "dump").unwrap();
     dump
 }
@@ -18,7 +18,7 @@ fn every_graph_of_a_dump_loads_as_it_was_read() {
     for name in names.split(' ') {
         let bytes = fixture(name);
         let phases = open(&bytes).phases;
-        for timeline in store(&bytes).timelines {
+        for timeline in store(&bytes).units {
             let own = phases.iter().filter(|(unit, _)| *unit == timeline.unit);
             let expected: Vec<_> = own.filter_map(|(_, phase)| phase.graph.clone()).collect();
             let printed = timeline.steps.iter().filter(|step| step.printed);
@@ -40,9 +40,9 @@ fn a_phase_that_changes_little_of_a_large_graph_costs_little() {
         log += &format!("*** IR Dump After P{pass} on f ***\ndefine void @f(i32 %v0) {{\n{body}  ret void\n}}\n");
     }
     let dump = store(log.as_bytes());
-    let sizes = dump.timelines[0].changes().map(|(_, at)| postcard::to_stdvec(&at.graph).unwrap().len());
+    let sizes = dump.units[0].changes().map(|(_, at)| postcard::to_stdvec(&at.graph).unwrap().len());
     let sizes: Vec<_> = sizes.collect();
     assert!(sizes.len() == 40 && sizes.iter().sum::<usize>() < sizes[0] * 10, "{sizes:?}");
-    let (_, last) = dump.timelines[0].changes().next_back().unwrap();
+    let (_, last) = dump.units[0].changes().next_back().unwrap();
     assert_eq!(last.graph.load().unwrap().counted_nodes().count(), 5041);
 }

@@ -8,7 +8,11 @@ use irscope_ir::{Flags, Graph, Identity, Op, Shape};
 use irscope_read::Collected;
 
 fn graph_of<'a>(dump: &'a Collected, pass: &str) -> &'a Arc<Graph> {
-    dump.phases.iter().find(|(_, phase)| phase.pass == pass).and_then(|(_, phase)| phase.graph.as_ref()).expect(pass)
+    dump.phases
+        .iter()
+        .find(|(_, phase)| phase.heading.pass == pass)
+        .and_then(|(_, phase)| phase.graph.as_ref())
+        .expect(pass)
 }
 
 #[test]
@@ -33,8 +37,8 @@ fn every_phase_has_the_loop_and_it_ends() {
         for (_, phase) in open(fixture_text(&format!("v8/{name}.json.gz"))).phases {
             let graph = phase.graph.unwrap();
             let loops = loops(&graph);
-            assert_eq!(loops.len(), 1, "{name}, {}", phase.name);
-            assert!(block_frequency(&graph, &loops[0].0) < 100.0, "{name}, {}", phase.name);
+            assert_eq!(loops.len(), 1, "{name}, {}", phase.heading.name);
+            assert!(block_frequency(&graph, &loops[0].0) < 100.0, "{name}, {}", phase.heading.name);
         }
     }
 }

@@ -5,14 +5,14 @@
 use std::io::Cursor;
 
 use irscope_read::Detail;
-use irscope_store::{Dump, digest};
+use irscope_store::{Store, ingest};
 use irscope_view::Session;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    let mut dump = Dump::default();
+    let mut dump = Store::default();
     if dump.read(Cursor::new(bytes), "dump").is_ok() {
         irscope_fuzz::exercise(Session::new(dump));
     }
     // The command line reads less of each node, by other paths.
-    digest(Cursor::new(bytes), "dump", Detail::Numbers, &mut |_| Ok(())).ok();
+    ingest(Cursor::new(bytes), "dump", Detail::Numbers, &mut |_| Ok(())).ok();
 });

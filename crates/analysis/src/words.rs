@@ -70,6 +70,11 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit(SEPARATORS).find(|name| !name.is_empty()).unwrap_or_default()
 }
 
+/// A path without its last name.
+pub fn directory(path: &str) -> &str {
+    path.rfind(SEPARATORS).map_or("", |last| &path[..last])
+}
+
 /// Such as `a, b and c`.
 pub fn list(mut items: Vec<String>) -> String {
     let last = items.pop().unwrap_or_default();

@@ -28,7 +28,7 @@ pub use ids::{BlockId, NodeId, PositionId, RegionId, RegisterId, SymbolId};
 pub use literal::Literal;
 pub use node::{EdgeKind, Flags, Input, Node, NodeResult, Notes, Op, Predicate, Property, Scalar};
 pub use packing::{Packer, Stored};
-pub use phase::{Phase, Source, Stage, Unit};
+pub use phase::{Attribution, Fate, Heading, LikelyPass, PassKind, Phase, Source, Stage, Unit};
 pub use position::{Listing, Position, Span};
 pub use register::{Register, RegisterKind, RegisterOperand};
 pub use scopes::Scopes;

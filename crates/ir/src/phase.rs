@@ -17,6 +17,18 @@ pub struct Unit {
     pub series: u32,
     /// It only accompanies a compilation, as a syntax tree or an inlined method does, so it is in no sum.
     pub is_auxiliary: bool,
+    /// It goes on in later files of the same folder, as where a compiler writes a file for each pass.
+    pub spans_files: bool,
+}
+
+/// What became of a unit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fate {
+    #[default]
+    Kept,
+    /// It is not in the compiler's output, as when it was inlined into all its callers.
+    Deleted,
 }
 
 /// The points at which nodes are counted by class.
@@ -35,15 +47,68 @@ impl Stage {
     }
 }
 
-/// One step of a unit's timeline.
-#[derive(Clone, Debug, Default)]
-pub struct Phase {
-    /// The dump's own heading for it.
+/// What a phase is called.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Heading {
+    /// The dump's own words.
     pub name: String,
-    /// The short name of the pass that answers for any change since the unit's previous graph.
+    /// The short name of the pass that those words name. Two runs are aligned by it; it need not have made the change.
     pub pass: String,
     /// The tiers or outer phases that it stands in, outermost first.
     pub path: Vec<String>,
+    /// The other units that `name` lists, as a pass over several does. A link about one unit leaves them out.
+    pub other_units: Vec<String>,
+}
+
+/// What a pass is for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum PassKind {
+    #[default]
+    Other,
+    /// It spells the program out at greater length, so growth is expected of it.
+    Lowering,
+}
+
+/// A guess among several passes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LikelyPass {
+    pub pass: String,
+    /// Ends the sentence "It is the likely one, as …".
+    pub reason: String,
+}
+
+/// Which pass made the change since a unit's previous graph. A reader decides this, and nothing after it does.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Attribution {
+    /// The passes that may have, in the order in which they ran. One name means certainty.
+    pub passes: Vec<String>,
+    pub likely: Option<LikelyPass>,
+    /// The compiler's flags that would tell several passes apart.
+    pub flag: Option<String>,
+    /// Of the [`Self::suspect`].
+    pub kind: PassKind,
+}
+
+impl Attribution {
+    /// An empty name stands for a graph that no pass is known to have made.
+    pub fn certain(pass: &str) -> Self {
+        Attribution { passes: (!pass.is_empty()).then(|| pass.to_owned()).into_iter().collect(), ..Self::default() }
+    }
+
+    /// The one pass that is certain or likely.
+    pub fn suspect(&self) -> Option<&str> {
+        match &self.passes[..] {
+            [only] => Some(only),
+            _ => self.likely.as_ref().map(|likely| &*likely.pass),
+        }
+    }
+}
+
+/// One step of a unit's timeline.
+#[derive(Clone, Debug, Default)]
+pub struct Phase {
+    pub heading: Heading,
+    pub attribution: Attribution,
     /// `None` for a pass that ran and printed no graph: it is on the timeline, but not in the report.
     pub graph: Option<Arc<Graph>>,
 }

@@ -14,10 +14,11 @@ use super::excerpt::Excerpt;
 use super::names::{Kind, Names};
 use super::{Error, Placed};
 use irscope_graph_json::Writer;
+use irscope_ir::Heading;
 use irscope_ir::{Phase, Source, Stage};
 use irscope_state::ViewState;
-use irscope_store::Dump;
-use irscope_store::timeline::{Heading, Timeline};
+use irscope_store::Timeline;
+use irscope_store::{StepRef, Store};
 
 /// A view is looked for in so many bytes of a file.
 const HEAD: u64 = 1 << 20;
@@ -35,12 +36,12 @@ pub enum Choice {
 }
 
 /// A `.json.gz` file. `other` is the timeline and step of the diff's other graph.
-pub fn bundle(dump: &Dump, state: &ViewState, choice: Choice, other: Option<(usize, usize)>) -> io::Result<Vec<u8>> {
+pub fn bundle(dump: &Store, state: &ViewState, choice: Choice, other: Option<StepRef>) -> io::Result<Vec<u8>> {
     let (mut chosen, state) = choose(dump, state, choice, other).ok_or(io::Error::other(Error::NothingShown))?;
     let mut names = Names::plain(false);
     dump.files.iter().for_each(|file| names.learn_path(&file.name));
     let mut units = HashSet::default();
-    for timeline in &mut chosen.timelines {
+    for timeline in &mut chosen.units {
         timeline.unit = names.unit(&timeline.unit);
         // Units of different files, such as those of two runs, must stay apart in one.
         if !units.insert(timeline.unit.clone()) {
@@ -49,26 +50,27 @@ pub fn bundle(dump: &Dump, state: &ViewState, choice: Choice, other: Option<(usi
                 timeline.unit.series += 1;
             }
         }
-        timeline.steps.iter_mut().for_each(|step| step.heading = Arc::new(names.heading(&step.heading)));
+        timeline.steps.iter_mut().for_each(|step| names.step(step));
     }
     let view = serde_json::value::to_raw_value(&Placed::new(&chosen, &state))?;
     let mut writer = Writer::new(BufWriter::new(GzEncoder::new(Vec::new(), Compression::default())), Some(&view))?;
-    chosen.timelines.iter().try_for_each(|timeline| write_unit(&mut writer, timeline, &mut names))?;
+    chosen.units.iter().try_for_each(|timeline| write_unit(&mut writer, timeline, &mut names))?;
     writer.finish()?.into_inner()?.finish()
 }
 
-fn choose(dump: &Dump, state: &ViewState, choice: Choice, other: Option<(usize, usize)>) -> Option<(Dump, ViewState)> {
-    let mut chosen = Dump::default();
+fn choose(dump: &Store, state: &ViewState, choice: Choice, other: Option<StepRef>) -> Option<(Store, ViewState)> {
+    let mut chosen = Store::default();
     if choice == Choice::Dump {
-        chosen.timelines.clone_from(&dump.timelines);
+        chosen.units.clone_from(&dump.units);
         return Some((chosen, state.clone()));
     }
     let reach = if choice == Choice::Unit { usize::MAX } else { 0 };
-    let excerpt = Excerpt::new(dump, (state.unit, state.step), other, reach, &|_| Vec::new())?;
+    let excerpt = Excerpt::new(dump, state.at(), other, reach, &|_| Vec::new())?;
     for span in &excerpt.spans {
-        chosen.timelines.push(Timeline { sources: dump.timelines[span.timeline].sources.clone(), ..span.of(dump) });
+        let (run, sources) = (chosen.units.len().into(), dump.units[span.timeline].sources.clone());
+        chosen.units.push(Timeline { run, sources, ..span.of(dump) });
     }
-    Some((chosen, excerpt.state(state)))
+    Some((chosen, excerpt.state(dump, state)))
 }
 
 fn write_unit(writer: &mut Writer<impl Write>, timeline: &Timeline, names: &mut Names) -> io::Result<()> {
@@ -76,15 +78,18 @@ fn write_unit(writer: &mut Writer<impl Write>, timeline: &Timeline, names: &mut 
     sources.iter_mut().for_each(|source| names.rename(Kind::File, &mut source.file));
     let stages = timeline.stages();
     let mut latest = None;
-    for (index, step) in timeline.steps.iter().enumerate() {
+    for (index, step) in timeline.steps.iter_enumerated() {
         if step.changed {
             let graph = step.snapshot.as_ref().and_then(|snapshot| snapshot.graph.load());
             graph.iter().for_each(|graph| names.learn(graph));
             let copied = graph.map(|graph| copy(&graph, None, Keep::ALL, names)).transpose();
             latest = copied.map_err(io::Error::other)?.map(Arc::new);
         }
-        let Heading { name, pass, path } = Heading::clone(&step.heading);
-        let phase = Phase { name, pass, path, graph: latest.clone().filter(|_| step.printed) };
+        let phase = Phase {
+            heading: Heading::clone(&step.heading),
+            attribution: (*step.attribution).clone(),
+            graph: latest.clone().filter(|_| step.printed),
+        };
         let is_here =
             |&stage: &Stage| phase.graph.is_some() && stages.is_some_and(|steps| steps[stage as usize] == index);
         let here: Vec<Stage> = Stage::ALL.into_iter().filter(is_here).collect();

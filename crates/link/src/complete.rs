@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::Evidence;
 use irscope_analysis::Study;
 use irscope_analysis::summary::Summary;
-use irscope_store::timeline::Snapshot;
+use irscope_store::Snapshot;
 
 pub fn complete(evidence: &mut Evidence) {
     if evidence.part.is_some() {
         return;
     }
-    for timeline in &mut evidence.dump.timelines {
+    for timeline in &mut evidence.dump.units {
         let mut latest = None;
         for step in &mut timeline.steps {
             if step.changed {
@@ -25,5 +25,5 @@ pub fn complete(evidence: &mut Evidence) {
 fn completed(snapshot: &Snapshot) -> Snapshot {
     let Some(graph) = snapshot.graph.load() else { return snapshot.clone() };
     let Summary { classes, signs, .. } = Summary::new(&Study::new(graph, &[]), None);
-    Snapshot { summary: Summary { classes, signs, ..snapshot.summary }, graph: snapshot.graph.clone() }
+    Snapshot::new(Summary { classes, signs, ..snapshot.summary }, snapshot.graph.clone())
 }

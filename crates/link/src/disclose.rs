@@ -3,14 +3,13 @@
 use super::Evidence;
 use irscope_analysis::words::{count_of, figure};
 use irscope_ir::{Flags, Graph, NodeId};
-use irscope_store::timeline::Timeline;
+use irscope_store::Timeline;
 
 /// Each phrase is read off the evidence itself, so none can claim more or less than is there.
 pub fn phrases(evidence: &Evidence, is_anonymous: bool) -> Vec<String> {
     let Evidence { dump, state, findings, part } = evidence;
-    let unit = &dump.timelines[state.unit];
-    let graphs: Vec<_> =
-        dump.timelines.iter().flat_map(Timeline::changes).filter_map(|(_, at)| at.graph.load()).collect();
+    let unit = &dump.units[state.unit];
+    let graphs: Vec<_> = dump.units.iter().flat_map(Timeline::changes).filter_map(|(_, at)| at.graph.load()).collect();
     let nodes = |has: &dyn Fn(&Graph, NodeId) -> bool| -> usize {
         graphs.iter().map(|graph| graph.nodes().indices().filter(|&node| has(graph, node)).count()).sum()
     };
@@ -30,7 +29,7 @@ pub fn phrases(evidence: &Evidence, is_anonymous: bool) -> Vec<String> {
             "branch probabilities",
         ),
         Some(format!("the names and node counts of {}", count_of(unit.steps.len(), "phase"))),
-        when(dump.timelines.len() > 1, "the unit's phases in the other run"),
+        when(dump.units.len() > 1, "the unit's phases in the other run"),
         (!is_anonymous).then(|| format!("the names {} and {}", unit.title(), dump.files[unit.file].name)),
         when(
             !is_anonymous && !graphs.is_empty(),

@@ -8,22 +8,22 @@ use super::names::{Kind, Names};
 use irscope_analysis::signs::Signs;
 use irscope_ir::Stored;
 use irscope_store::findings::{Finding, findings_where};
-use irscope_store::timeline::{Snapshot, Timeline};
+use irscope_store::{Snapshot, StepRef, Timeline, UnitId};
 
 /// Begins the sentence in which a finding tells of other units.
 const OF_OTHERS: &str = " Likewise in ";
 
 /// The shown unit's findings, for the link's timeline at `unit`, which has the steps of `span`.
-pub fn carry(request: &Request, span: &Span, unit: usize, names: &mut Names) -> Vec<Finding> {
-    let own: Vec<_> = request.findings.iter().filter(|finding| finding.timeline == span.timeline).collect();
+pub fn carry(request: &Request, span: &Span, unit: UnitId, names: &mut Names) -> Vec<Finding> {
+    let own: Vec<_> = request.findings.iter().filter(|finding| finding.at.unit == span.timeline).collect();
     let told: Vec<Finding> = if request.anonymous && !own.is_empty() {
-        retell(&own, &request.dump.timelines[span.timeline], names)
+        retell(&own, &request.dump.units[span.timeline], names)
     } else {
         own.into_iter().map(|finding| trim(finding.clone(), names)).collect()
     };
     let place = |finding: Finding| {
         let since = finding.since.and_then(|since| span.place(since));
-        Some(Finding { timeline: unit, step: span.place(finding.step)?, since, ..finding })
+        Some(Finding { at: StepRef { unit, step: span.place(finding.at.step)? }, since, ..finding })
     };
     told.into_iter().filter_map(place).collect()
 }
@@ -32,7 +32,7 @@ fn trim(mut finding: Finding, names: &mut Names) -> Finding {
     finding.text.truncate(finding.text.rfind(OF_OTHERS).unwrap_or(finding.text.len()));
     names.rename(Kind::Prose, &mut finding.text);
     finding.subject.iter_mut().for_each(|subject| names.rename(Kind::Name, subject));
-    Finding { pass: names.pass(&finding.pass), ..finding }
+    finding
 }
 
 /// Finds the same things again in a timeline without names. In a finished sentence, a name cannot be told from a word.
@@ -43,15 +43,17 @@ fn retell(findings: &[&Finding], timeline: &Timeline, names: &mut Names) -> Vec<
     }
     let mut steps = timeline.steps.clone();
     for step in &mut steps {
-        step.heading = Arc::new(names.heading(&step.heading));
+        names.step(step);
         step.snapshot = step.snapshot.as_ref().filter(|_| step.changed).map(|snapshot| {
             let mut summary = snapshot.summary.clone();
             rename_signs(&mut summary.signs, names);
-            Arc::new(Snapshot { summary, graph: Stored::Absent })
+            Arc::new(Snapshot::new(summary, Stored::Absent))
         });
     }
-    let disguised = [Timeline { unit: names.unit(&timeline.unit), steps, ..Timeline::default() }];
-    let again = |old: &&Finding| findings_where(&disguised, &|new| (new.kind, new.step) == (old.kind, old.step)).pop();
+    let disguised = Timeline { unit: names.unit(&timeline.unit), steps, ..Timeline::default() };
+    let again = |old: &&Finding| {
+        findings_where([(old.at.unit, &disguised)].into_iter(), &|new| (new.kind, new.at) == (old.kind, old.at)).pop()
+    };
     findings.iter().filter_map(again).collect()
 }
 

@@ -15,10 +15,11 @@ use irscope_analysis::Study;
 use irscope_analysis::signs::Signs;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::{ClassCount, Summary};
+use irscope_ir::Heading;
 use irscope_ir::{Graph, NodeId, Source, Stored};
-use irscope_state::{ProbabilityEdit, Scope, Subject, View};
-use irscope_store::timeline::{Heading, Snapshot, Timeline};
-use irscope_store::{Dump, File};
+use irscope_state::{Scope, Subject, View};
+use irscope_store::{File, Store};
+use irscope_store::{Snapshot, StepId, StepRef, Timeline, UnitId};
 
 /// How much one try at a link carries.
 #[derive(Clone, Copy, Default)]
@@ -61,20 +62,20 @@ pub struct Gatherer<'a> {
     survey: OnceCell<Survey>,
 }
 
-fn snapshot_at(dump: &Dump, (unit, step): (usize, usize)) -> Option<&Snapshot> {
-    dump.timelines.get(unit)?.steps.get(step)?.snapshot.as_deref()
+fn snapshot_at(dump: &Store, at: StepRef) -> Option<&Snapshot> {
+    dump.step(at)?.snapshot.as_deref()
 }
 
 impl<'a> Gatherer<'a> {
     pub fn new(request: &'a Request) -> Option<Self> {
-        let shown = (request.state.unit, request.state.step);
+        let shown = request.state.at();
         Excerpt::new(request.dump, shown, request.other, 0, &|_| Vec::new())?;
         let needed = [shown].into_iter().chain(request.other).map_while(|at| {
             let snapshot = snapshot_at(request.dump, at)?;
             Some(Needed { snapshot, graph: snapshot.graph.load()? })
         });
-        let name = |unit: usize| &*request.dump.timelines[unit].unit.name;
-        let strangers = (0..request.dump.timelines.len()).map(name).filter(|&other| other != name(shown.0)).collect();
+        let name = |unit: UnitId| &*request.dump.units[unit].unit.name;
+        let strangers = request.dump.units.indices().map(name).filter(|&other| other != name(shown.unit)).collect();
         Some(Gatherer { request, needed: needed.collect(), strangers, survey: OnceCell::new() })
     }
 
@@ -94,54 +95,55 @@ impl<'a> Gatherer<'a> {
     }
 
     fn timeline(&self) -> &'a Timeline {
-        &self.request.dump.timelines[self.request.state.unit]
+        &self.request.dump.units[self.request.state.unit]
     }
 
     pub fn gather(&self, plan: Plan) -> Option<Evidence> {
         let Request { dump: whole, state, other, anonymous, .. } = *self.request;
-        let excerpt = Excerpt::new(whole, (state.unit, state.step), other, plan.reach, &|unit| self.marks(unit))?;
+        let excerpt = Excerpt::new(whole, state.at(), other, plan.reach, &|unit| self.marks(unit))?;
         let mut names = self.names(&excerpt, plan);
         let cuts = plan.nodes.map_or(Vec::new(), |size| self.cuts([size, if plan.is_bare { 0 } else { size }]));
         let copies = self.needed.iter().enumerate().map(|(index, Needed { graph, .. })| {
             copy(graph, cuts.get(index), self.keep(graph, plan), &mut names).ok().map(Arc::new)
         });
         let graphs: Vec<Arc<Graph>> = copies.collect::<Option<_>>()?;
-        let mut dump = Dump::default();
+        let mut dump = Store::default();
         for span in &excerpt.spans {
-            let File { name, format } = &whole.files[whole.timelines[span.timeline].file];
-            dump.files.push(File { name: names.of(Kind::File, name).into_owned(), format: format.clone() });
+            let File { name, format, .. } = &whole.files[whole.units[span.timeline].file];
+            let (name, units) = (names.of(Kind::File, name).into_owned(), vec![dump.units.next_idx()]);
+            let file = dump.files.push(File { name, format: format.clone(), units });
             let timeline = self.carry(span, plan, &graphs, &mut names);
-            dump.timelines.push(Timeline { file: dump.timelines.len(), ..timeline });
+            dump.units.push(Timeline { file, run: file.index().into(), ..timeline });
         }
-        let mut state = state::sanitised(excerpt.state(state), &dump)?;
+        let mut state = excerpt.state(whole, state).validated(&dump)?;
         state::rename(&mut state, &mut names, &graphs);
         // The pool of a whole unit needs graphs that stay behind.
         if state.view == View::Constants {
             state.scope = Scope::Graph;
         }
         if let Some(graph) = graphs.first().filter(|_| plan.sources && !anonymous) {
-            dump.timelines[state.unit].sources = quoted_sources(&self.timeline().sources, graph, &mut names);
+            dump.units[state.unit].sources = quoted_sources(&self.timeline().sources, graph, &mut names);
         }
-        let span = &excerpt.spans[state.unit];
+        let span = &excerpt.spans[state.unit.index()];
         let findings =
             if plan.is_bare { Vec::new() } else { findings::carry(self.request, span, state.unit, &mut names) };
         let mut part = self.part(plan, cuts.first(), graphs.first(), span);
-        part.iter_mut().for_each(|part| part.rename(&mut names));
+        part.iter_mut().for_each(|part| super::part::rename(part, &mut names));
         Some(Evidence { dump, state, findings, part })
     }
 
     /// The steps of a unit that its stages and findings name.
-    fn marks(&self, unit: usize) -> Vec<usize> {
+    fn marks(&self, unit: UnitId) -> Vec<StepId> {
         let Request { dump, state, findings, .. } = self.request;
         let moved = state.stages.iter().filter(|moved| moved.0 == unit).map(|moved| moved.1);
-        let found = findings.iter().filter(|finding| finding.timeline == unit);
-        let found = found.flat_map(|finding| finding.since.into_iter().chain([finding.step]));
-        dump.timelines[unit].stages().into_iter().chain(moved).flatten().chain(found).collect()
+        let found = findings.iter().filter(|finding| finding.at.unit == unit);
+        let found = found.flat_map(|finding| finding.since.into_iter().chain([finding.at.step]));
+        dump.units[unit].stages().into_iter().chain(moved).flatten().chain(found).collect()
     }
 
     fn names(&self, excerpt: &Excerpt, plan: Plan) -> Names {
         let dump = self.request.dump;
-        let timelines = excerpt.spans.iter().map(|span| &dump.timelines[span.timeline]);
+        let timelines = excerpt.spans.iter().map(|span| &dump.units[span.timeline]);
         let units: Vec<_> = timelines.clone().map(|timeline| &timeline.unit).collect();
         let mut names =
             if self.request.anonymous { Names::anonymous(plan.clips, &units) } else { Names::plain(plan.clips) };
@@ -169,7 +171,8 @@ impl<'a> Gatherer<'a> {
         let is_part = plan.clips || self.request.part.is_some();
         let mut latest = None;
         for step in &mut timeline.steps {
-            step.heading = Arc::new(names.heading(&self.without_strangers(&step.heading)));
+            step.heading = Arc::new(self.without_strangers(&step.heading));
+            names.step(step);
             if let Some(snapshot) = step.snapshot.as_deref().filter(|_| step.changed) {
                 let place = self.needed.iter().position(|needed| std::ptr::eq(needed.snapshot, snapshot));
                 let has_classes = plan.classes || place.is_some() && is_part && !plan.is_bare;
@@ -179,7 +182,7 @@ impl<'a> Gatherer<'a> {
                     ..snapshot.summary
                 };
                 let graph = place.map_or(Stored::Absent, |place| Stored::Live(graphs[place].clone()));
-                latest = Some(Arc::new(Snapshot { summary, graph }));
+                latest = Some(Arc::new(Snapshot::new(summary, graph)));
             }
             step.snapshot.clone_from(&latest);
         }
@@ -200,19 +203,16 @@ impl<'a> Gatherer<'a> {
     /// The numbers that an earlier link gave for the shown graph.
     fn inherited(&self) -> Option<&'a Part> {
         let shown = self.needed.first()?.snapshot;
-        let is_shown = |part: &&Part| {
-            snapshot_at(self.request.dump, (part.unit, part.step)).is_some_and(|its| std::ptr::eq(its, shown))
-        };
+        let is_shown =
+            |part: &&Part| snapshot_at(self.request.dump, part.at).is_some_and(|its| std::ptr::eq(its, shown));
         self.request.part.filter(is_shown)
     }
 
     fn survey(&self) -> &Survey {
         self.survey.get_or_init(|| {
-            let study = |Needed { graph, .. }: &Needed| {
-                Study::new(graph.clone(), &ProbabilityEdit::resolve(&self.request.state.edits, graph))
-            };
+            let study = |Needed { graph, snapshot }: &Needed| Study::new(graph.clone(), &snapshot.edits);
             let studies: Vec<Study> = self.needed.iter().map(study).collect();
-            let is_one_run = self.request.other.is_some_and(|(unit, _)| unit == self.request.state.unit);
+            let is_one_run = self.request.other.is_some_and(|other| other.unit == self.request.state.unit);
             let compare = if is_one_run { Diff::new } else { Diff::matching };
             let diff = studies.get(1).map(|before| compare(&before.graph, &studies[0].graph));
             let numbers = Part::measure(&studies[0], diff.as_ref());

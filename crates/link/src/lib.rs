@@ -22,14 +22,14 @@ mod state;
 mod wire;
 
 pub use bundle::{Choice, bundle, bundle_view};
-pub use part::{NodeNumbers, Part};
+pub use irscope_store::partial::{NodeNumbers, PartialGraph as Part};
 pub use placed::Placed;
 
 use find::Fragment;
 use irscope_ir::NodeId;
 use irscope_state::ViewState;
-use irscope_store::Dump;
 use irscope_store::findings::Finding;
+use irscope_store::{StepRef, Store};
 
 /// No link is longer, its base included.
 pub const LONGEST: usize = 60_000;
@@ -52,10 +52,10 @@ const PLACES: [(&str, usize); 6] = [
 /// What a link is to show.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
-    pub dump: &'a Dump,
+    pub dump: &'a Store,
     pub state: &'a ViewState,
     /// The timeline and step of the diff's other graph. Another timeline is the older run.
-    pub other: Option<(usize, usize)>,
+    pub other: Option<StepRef>,
     /// The nodes of the shown graph that a part should hold, the most important first.
     pub wanted: &'a [NodeId],
     pub findings: &'a [Finding],
@@ -95,7 +95,7 @@ pub enum Opened {
 /// A step whose class counts were left behind has none in its summary, and only a whole graph has all its signs.
 #[derive(Debug)]
 pub struct Evidence {
-    pub dump: Dump,
+    pub dump: Store,
     pub state: ViewState,
     pub findings: Vec<Finding>,
     pub part: Option<Part>,
@@ -142,7 +142,7 @@ impl Link {
 
 /// Whether text holds a link, whole or not. A dump that merely mentions one does not.
 pub fn is_link(text: &str) -> bool {
-    let is_dump = || Dump::default().read(std::io::Cursor::new(text), "").is_ok();
+    let is_dump = || Store::default().read(std::io::Cursor::new(text), "").is_ok();
     let is_found = || !matches!(find::fragment(text), Err(Error::NotALink));
     text.len() <= LONGEST_TEXT && find::may_hold_link(text) && is_found() && !is_dump()
 }
@@ -173,7 +173,7 @@ pub fn open(text: &str) -> Result<Opened, Error> {
 }
 
 /// A link to a view of the dump that is served at `url`.
-pub fn hosted(base: &str, url: &str, dump: &Dump, state: &ViewState) -> String {
+pub fn hosted(base: &str, url: &str, dump: &Store, state: &ViewState) -> String {
     let json = serde_json::to_vec(&Placed::new(dump, state)).expect("a view state is plain data");
     let link = address::hosted(base, url, Some(&envelope::seal(&[json])));
     if link.len() <= LONGEST { link } else { address::hosted(base, url, None) }

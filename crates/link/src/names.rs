@@ -9,8 +9,9 @@ use foldhash::{HashMap, HashSet};
 use super::envelope::DICTIONARY;
 use super::paths::{GAP, without_directories};
 use irscope_analysis::words::{SEPARATORS, file_name};
+use irscope_ir::{Attribution, Heading, LikelyPass};
 use irscope_ir::{Graph, Unit};
-use irscope_store::timeline::Heading;
+use irscope_store::Step;
 
 /// What a text is, which decides how much of it an anonymous link keeps.
 #[derive(Clone, Copy, PartialEq)]
@@ -215,7 +216,24 @@ impl Names {
             Some((before, after)) => [&*self.of(Kind::Jargon, before), &pass, &self.of(Kind::Jargon, after)].concat(),
             None => self.of(Kind::Jargon, &heading.name).into_owned(),
         };
-        Heading { name, pass, path: heading.path.iter().map(|outer| self.pass(outer)).collect() }
+        Heading {
+            name,
+            pass,
+            path: heading.path.iter().map(|outer| self.pass(outer)).collect(),
+            other_units: Vec::new(),
+        }
+    }
+
+    pub fn step(&mut self, step: &mut Step) {
+        let Attribution { passes, likely, flag, kind } = &*step.attribution;
+        let likely = likely.as_ref().map(|LikelyPass { pass, reason }| LikelyPass {
+            pass: self.pass(pass),
+            reason: self.of(Kind::Jargon, reason).into_owned(),
+        });
+        let passes = passes.iter().map(|pass| self.pass(pass)).collect();
+        let flag = flag.clone().filter(|_| !self.is_anonymous);
+        step.attribution = Attribution { passes, likely, flag, kind: *kind }.into();
+        step.heading = self.heading(&step.heading).into();
     }
 
     pub fn unit(&mut self, unit: &Unit) -> Unit {

@@ -1,131 +1,13 @@
-//! What a link to a part of a graph knows of the whole.
+//! The numbers of a whole graph, under the link's names.
+
+use irscope_store::partial::PartialGraph;
 
 use super::names::{Kind, Names};
-use irscope_analysis::Study;
-use irscope_analysis::dynamics::{Basis, LoopFrequency};
-use irscope_analysis::structure::{Change, ClassChange, Constant, Diff};
-use irscope_ir::{BlockId, NodeId};
 
-/// How much a link left behind, and the whole graph's numbers for what it carries.
-///
-/// Where a graph is carried whole and only phases or long texts were cut, it has no numbers here.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Part {
-    /// The counted nodes of the shown graph.
-    pub carried: u32,
-    pub whole: u32,
-    pub carried_phases: u32,
-    pub whole_phases: u32,
-    /// Where the graph that these numbers are of stands in the link's dump.
-    pub unit: usize,
-    pub step: usize,
-    pub(super) nodes: Vec<NodeNumbers>,
-    pub(super) blocks: Vec<BlockNumbers>,
-    pub(super) changes: Vec<Change>,
-    pub(super) class_changes: Vec<ClassChange>,
-    pub(super) constants: Vec<Constant>,
-}
-
-/// A node's numbers in the whole graph.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct NodeNumbers {
-    pub uses: u32,
-    /// The size of its class of equal nodes.
-    pub equal: u32,
-    pub visits: f64,
-    pub frequency: f64,
-    pub basis: Basis,
-}
-
-impl NodeNumbers {
-    pub fn of(study: &Study, node: NodeId) -> Self {
-        let dynamics = &study.dynamics;
-        NodeNumbers {
-            uses: study.uses.of(node).len() as u32,
-            equal: study.equivalence.size(node),
-            visits: study.visits.of(node),
-            frequency: dynamics.node_frequency(node),
-            basis: dynamics.placement[node].map_or(Basis::Certain, |block| dynamics.frequencies.block_source(block)),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct BlockNumbers {
-    pub frequency: f64,
-    pub basis: Basis,
-    pub heads: Option<LoopFrequency>,
-}
-
-impl Part {
-    pub fn node(&self, node: NodeId) -> Option<NodeNumbers> {
-        self.nodes.get(node.index()).copied()
-    }
-
-    /// A block's frequency. The block named `...`, which stands for all that were left behind, has none.
-    pub fn block(&self, block: BlockId) -> Option<(f64, Basis)> {
-        self.blocks.get(block.index()).map(|block| (block.frequency, block.basis))
-    }
-
-    pub fn of_loop(&self, header: BlockId) -> Option<LoopFrequency> {
-        self.blocks.get(header.index())?.heads
-    }
-
-    /// What the diff of the two whole graphs says of a node.
-    pub fn change(&self, node: NodeId) -> Option<Change> {
-        self.changes.get(node.index()).copied()
-    }
-
-    /// [`Diff::by_class`] of the two whole graphs.
-    pub fn class_changes(&self) -> &[ClassChange] {
-        &self.class_changes
-    }
-
-    /// The whole graph's most used constants, without their nodes. Only a link to the Constants view has them.
-    pub fn constants(&self) -> &[Constant] {
-        &self.constants
-    }
-
-    /// The numbers of all of a graph.
-    pub(super) fn measure(study: &Study, diff: Option<&Diff>) -> Self {
-        let (graph, flow, frequencies) = (&study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
-        let block =
-            |id| BlockNumbers { frequency: frequencies.block(id), basis: frequencies.block_source(id), heads: None };
-        let mut blocks: Vec<_> = graph.blocks().indices().map(block).collect();
-        for (id, each) in flow.loops().iter_enumerated() {
-            blocks[each.header.index()].heads = Some(frequencies.of_loop(id));
-        }
-        Part {
-            nodes: graph.nodes().indices().map(|node| NodeNumbers::of(study, node)).collect(),
-            blocks,
-            changes: diff.map_or(Vec::new(), |diff| graph.nodes().indices().map(|id| diff.change(id)).collect()),
-            class_changes: diff.map_or(Vec::new(), |diff| diff.by_class().to_vec()),
-            constants: study.constants(),
-            ..Part::default()
-        }
-    }
-
-    /// Gives the classes and constants the link's names.
-    pub(super) fn rename(&mut self, names: &mut Names) {
-        self.class_changes.iter_mut().for_each(|row| names.rename(Kind::Class, &mut row.class));
-        for row in &mut self.constants {
-            row.nodes.clear();
-            [&mut row.ty, &mut row.value]
-                .into_iter()
-                .chain(&mut row.bits)
-                .for_each(|text| names.rename(Kind::Term, text));
-        }
-    }
-
-    /// The numbers of some nodes and blocks, which are given in order, and a few constants.
-    pub(super) fn select(&self, nodes: &[NodeId], blocks: &[BlockId]) -> Self {
-        Part {
-            nodes: nodes.iter().map_while(|&node| self.node(node)).collect(),
-            blocks: blocks.iter().map_while(|block| self.blocks.get(block.index()).copied()).collect(),
-            changes: nodes.iter().map_while(|&node| self.change(node)).collect(),
-            class_changes: self.class_changes.clone(),
-            constants: self.constants.iter().take(nodes.len() / 4).cloned().collect(),
-            ..*self
-        }
+pub fn rename(part: &mut PartialGraph, names: &mut Names) {
+    part.class_changes.iter_mut().for_each(|row| names.rename(Kind::Class, &mut row.class));
+    for row in &mut part.constants {
+        row.nodes.clear();
+        [&mut row.ty, &mut row.value].into_iter().chain(&mut row.bits).for_each(|text| names.rename(Kind::Term, text));
     }
 }

@@ -9,15 +9,8 @@ use serde_json::value::RawValue;
 
 use super::names::{Kind, Names};
 use irscope_ir::Graph;
-use irscope_state::{Against, Fold, Lens, Subject, ViewState};
-use irscope_store::Dump;
-
-/// No drawing is larger, and no useful zoom further from 1.
-const FARTHEST: f32 = 1e9;
-const MOST_ZOOM: f32 = 1e6;
-
-/// Each of these costs a walk of the graph.
-const MOST_LENSES: usize = 256;
+use irscope_state::{Fold, Lens, Subject, ViewState};
+use irscope_store::{RunPair, Store};
 
 /// What the frozen columns have no place for. It stands among the state's fields, where any reader skips what it
 /// does not know.
@@ -26,12 +19,17 @@ const MOST_LENSES: usize = 256;
 struct Extras {
     /// The timelines whose units are auxiliary.
     auxiliary: Vec<usize>,
+    /// The first timeline of the newer run.
+    second_run: Option<usize>,
 }
 
 /// The state and the extras of its dump as JSON, without the fields that are as they start.
-pub fn to_json(state: &ViewState, dump: &Dump) -> String {
-    let auxiliary = (0..dump.timelines.len()).filter(|&unit| dump.timelines[unit].unit.is_auxiliary).collect();
-    format!("{{{}}}", [unusual_fields(state), unusual_fields(&Extras { auxiliary })].concat().join(","))
+pub fn to_json(state: &ViewState, dump: &Store) -> String {
+    let auxiliary = (0..dump.units.len()).filter(|&unit| dump.units[unit].unit.is_auxiliary).collect();
+    let extras = Extras { auxiliary, second_run: state.runs.map(|_| 1) };
+    let mut state = ViewState { runs: None, ..state.clone() };
+    state.edits.iter_mut().for_each(|edit| edit.at = None);
+    format!("{{{}}}", [unusual_fields(&state), unusual_fields(&extras)].concat().join(","))
 }
 
 fn unusual_fields<T: Default + Serialize>(value: &T) -> Vec<String> {
@@ -44,31 +42,12 @@ fn unusual_fields<T: Default + Serialize>(value: &T) -> Vec<String> {
 }
 
 /// The reverse of [`to_json`], which gives the dump its extras.
-pub fn from_json(json: &str, dump: &mut Dump) -> Option<ViewState> {
-    let Extras { auxiliary } = serde_json::from_str(json).unwrap_or_default();
-    for (unit, timeline) in dump.timelines.iter_mut().enumerate() {
+pub fn from_json(json: &str, dump: &mut Store) -> Option<ViewState> {
+    let Extras { auxiliary, second_run } = serde_json::from_str(json).unwrap_or_default();
+    for (unit, timeline) in dump.units.iter_mut().enumerate() {
         timeline.unit.is_auxiliary = auxiliary.contains(&unit);
     }
-    sanitised(serde_json::from_str(json).ok()?, dump)
-}
-
-/// The state with only numbers that make sense in this dump. `None` if the dump lacks its unit or step.
-pub fn sanitised(mut state: ViewState, dump: &Dump) -> Option<ViewState> {
-    let has = |unit: usize, step: usize| dump.timelines.get(unit).is_some_and(|unit| step < unit.steps.len());
-    state.second_run = state.second_run.filter(|&first| first <= dump.timelines.len());
-    state.against = state.against.filter(|against| match *against {
-        Against::Previous => true,
-        Against::Step(step) => has(state.unit, step),
-        Against::OtherRun => state.second_run.is_some(),
-    });
-    state.stages.retain(|&(unit, steps)| steps.iter().all(|&step| has(unit, step)));
-    state.edits.retain(|edit| !edit.probability.is_nan());
-    state.edits.iter_mut().for_each(|edit| edit.probability = edit.probability.clamp(0.0, 1.0));
-    state.camera = state.camera.filter(|camera| {
-        camera.x.abs() <= FARTHEST && camera.y.abs() <= FARTHEST && (1.0 / MOST_ZOOM..=MOST_ZOOM).contains(&camera.zoom)
-    });
-    state.focus.truncate(MOST_LENSES);
-    has(state.unit, state.step).then_some(state)
+    ViewState { runs: second_run.map(|_| RunPair::IN_ORDER), ..serde_json::from_str(json).ok()? }.validated(dump)
 }
 
 /// Gives the state the link's names, and drops what it says of things that the link's graphs do not have.

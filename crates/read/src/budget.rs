@@ -4,7 +4,7 @@ use std::sync::{Arc, Weak};
 
 use super::meter::Meter;
 use super::{Detail, Error, Sink};
-use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 /// Any file may make graphs of this many bytes, and so many more for each byte of its own.
 const ALLOWANCE: u64 = 256 << 20;
@@ -63,6 +63,18 @@ impl Sink for Budget<'_> {
             Some(_) => self.sink.source(unit, source),
             None => self.warn(format!("at {}, source text passes 128 MiB, which is the limit", unit.name)),
         }
+    }
+
+    fn fate(&mut self, unit: &Unit, fate: Fate) {
+        self.sink.fate(unit, fate);
+    }
+
+    fn source_file(&mut self, path: &str, text: String) {
+        self.sink.source_file(path, text);
+    }
+
+    fn skip(&mut self, path: &str, cause: String) {
+        self.sink.skip(path, cause);
     }
 
     fn close(&mut self, unit: &Unit) {

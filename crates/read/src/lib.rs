@@ -1,6 +1,7 @@
 //! Readers: each turns a stream of bytes in one format into graphs. Nothing outside this module knows a format.
 
 mod archive;
+mod attribution;
 mod bgv;
 mod budget;
 mod compression;

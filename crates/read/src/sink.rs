@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 /// How much of each node a reader keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,6 +41,15 @@ pub trait Sink {
 
     fn source(&mut self, unit: &Unit, source: Source);
 
+    /// Says what became of a unit, where the dump shows that. The last word holds.
+    fn fate(&mut self, unit: &Unit, fate: Fate);
+
+    /// Takes a file that holds no dump, but may be the source code of one.
+    fn source_file(&mut self, path: &str, text: String);
+
+    /// Names a whole file that is left out. The `cause` does not name it, so that like ones can be told as one.
+    fn skip(&mut self, path: &str, cause: String);
+
     /// Says that the unit has no more phases, so that its last graph need not be kept at hand.
     fn close(&mut self, unit: &Unit);
 
@@ -57,6 +66,11 @@ pub struct Collected {
     pub phases: Vec<(Unit, Phase)>,
     pub stages: Vec<(Unit, Stage, usize)>,
     pub sources: Vec<(Unit, Source)>,
+    pub fates: Vec<(Unit, Fate)>,
+    /// Each one's path and text.
+    pub source_files: Vec<(String, String)>,
+    /// Each one's path and why it was left out.
+    pub skipped: Vec<(String, String)>,
     pub warnings: Vec<String>,
 }
 
@@ -86,6 +100,18 @@ impl Sink for Collected {
 
     fn source(&mut self, unit: &Unit, source: Source) {
         self.sources.push((unit.clone(), source));
+    }
+
+    fn fate(&mut self, unit: &Unit, fate: Fate) {
+        self.fates.push((unit.clone(), fate));
+    }
+
+    fn source_file(&mut self, path: &str, text: String) {
+        self.source_files.push((path.to_owned(), text));
+    }
+
+    fn skip(&mut self, path: &str, cause: String) {
+        self.skipped.push((path.to_owned(), cause));
     }
 
     fn close(&mut self, _: &Unit) {}

@@ -1,5 +1,6 @@
 //! The differences between two runs, by name.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use serde::Serialize;
@@ -9,12 +10,12 @@ use super::document::{Part, table};
 
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::words::{count_of, figure, signed};
-use irscope_store::runs::{CounterChange, Culprit, LoopFigure, Outcome, Runs, UnitPair};
-use irscope_store::timeline::Timeline;
+use irscope_store::comparison::{Comparison, CounterChange, LoopFigure, Outcome, Side, UnitPair, counter_changes};
+use irscope_store::{RunPair, StepRef, Store, UnitId};
 
 /// What differs between two runs.
 #[derive(Serialize)]
-pub struct Comparison<'a> {
+pub struct ComparisonReport<'a> {
     same: bool,
     /// How many units both runs have.
     compared: usize,
@@ -22,7 +23,7 @@ pub struct Comparison<'a> {
     units: Vec<UnitRow<'a>>,
     removed: Vec<&'a str>,
     added: Vec<&'a str>,
-    counters: &'a [CounterChange],
+    counters: Vec<CounterChange>,
 }
 
 #[derive(Serialize)]
@@ -37,26 +38,46 @@ struct UnitRow<'a> {
 
 #[derive(Serialize)]
 struct PhaseRow<'a> {
-    #[serde(flatten)]
-    culprit: Culprit<'a>,
+    /// The heading under which the difference shows.
+    phase: &'a str,
+    pass: Cow<'a, str>,
+    passes: &'a [String],
+    /// Set if only one run has this phase.
+    only_in: Option<Side>,
+    /// Set if that run just has no more phases, so that no pass is to blame.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ends_early: Option<Side>,
     nodes: [u32; 2],
+    #[serde(skip)]
+    cause: String,
+}
+
+impl<'a> PhaseRow<'a> {
+    fn new(store: &'a Store, pair: &UnitPair) -> Option<Self> {
+        let (difference, step) = (pair.first_difference?, pair.differing_step(store)?);
+        let size = |unit, step| store.snapshot(StepRef { unit, step }).map_or(0, |it| it.summary.unique);
+        let is_blamed = difference.ends_early.is_none();
+        Some(PhaseRow {
+            phase: &step.heading.name,
+            pass: if is_blamed { step.pass() } else { Cow::default() },
+            passes: if is_blamed { &step.attribution.passes } else { &[] },
+            only_in: difference.only_in,
+            ends_early: difference.ends_early,
+            nodes: [size(pair.old, difference.steps.old), size(pair.new, difference.steps.new)],
+            cause: pair.cause(store)?,
+        })
+    }
 }
 
 impl<'a> UnitRow<'a> {
-    fn new(timelines: [&'a Timeline; 2], pair: &'a UnitPair) -> Self {
-        let first_difference = pair.first_difference.zip(pair.culprit(timelines)).map(|(difference, culprit)| {
-            let steps = [0, 1].map(|side| &timelines[side].steps[difference.steps[side]]);
-            PhaseRow { culprit, nodes: steps.map(|step| step.summary().map_or(0, |summary| summary.unique)) }
-        });
-        UnitRow { unit: &timelines[1].unit.name, title: timelines[1].title(), first_difference, outcome: &pair.outcome }
+    fn new(store: &'a Store, pair: &'a UnitPair) -> Self {
+        let (timeline, first_difference) = (&store.units[pair.new], PhaseRow::new(store, pair));
+        UnitRow { unit: &timeline.unit.name, title: timeline.title(), first_difference, outcome: &pair.outcome }
     }
 
     fn cells(&self) -> Vec<String> {
-        let first = match &self.first_difference {
-            Some(row) => row.culprit.to_string(),
-            None => "(only in frequencies)".to_owned(),
-        };
-        with_change([self.title.to_owned(), first], self.outcome.nodes.map(u64::from))
+        let first = self.first_difference.as_ref().map_or("(only in frequencies)", |row| &row.cause);
+        with_change([self.title, first].map(str::to_owned), self.outcome.nodes.map(u64::from))
     }
 }
 
@@ -69,19 +90,17 @@ fn loop_frequency(found: &Option<LoopFigure>) -> String {
     found.as_ref().map_or("no loop".to_owned(), |found| figure(found.frequency) + mark(found))
 }
 
-impl<'a> Comparison<'a> {
-    pub fn new(old: &'a [Timeline], new: &'a [Timeline], runs: &'a Runs) -> Self {
-        let differing = runs.units.iter().filter(|pair| !pair.is_same());
-        let mut units: Vec<UnitRow> =
-            differing.map(|pair| UnitRow::new([&old[pair.old], &new[pair.new]], pair)).collect();
-        units.sort_by_key(|unit| Reverse(unit.outcome.nodes[0].abs_diff(unit.outcome.nodes[1])));
-        Comparison {
-            same: runs.is_empty(),
-            compared: runs.units.len(),
-            units,
-            removed: runs.removed.iter().map(|&index| old[index].title()).collect(),
-            added: runs.added.iter().map(|&index| new[index].title()).collect(),
-            counters: &runs.counters,
+impl<'a> ComparisonReport<'a> {
+    pub fn new(store: &'a Store, runs: RunPair, comparison: &'a Comparison) -> Self {
+        let title = |&unit: &UnitId| store.units[unit].title();
+        let counters = counter_changes(store, runs, |unit| store.units[unit].stages());
+        ComparisonReport {
+            same: comparison.is_empty(),
+            compared: comparison.units.len(),
+            units: comparison.differing().into_iter().map(|pair| UnitRow::new(store, pair)).collect(),
+            removed: comparison.removed.iter().map(title).collect(),
+            added: comparison.added.iter().map(title).collect(),
+            counters: if comparison.is_empty() { Vec::new() } else { counters },
         }
     }
 

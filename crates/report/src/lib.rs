@@ -7,7 +7,7 @@ pub mod markdown;
 mod overview;
 mod stream;
 
-pub use comparison::Comparison;
+pub use comparison::ComparisonReport;
 pub use json::write_json;
 pub use overview::{Overview, Phases};
 pub use stream::{Report, Row, write_report};

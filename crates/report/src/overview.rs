@@ -1,5 +1,6 @@
 //! A dump at a glance: its findings, and a row for each unit.
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use serde::Serialize;
@@ -7,9 +8,9 @@ use serde::Serialize;
 use super::document::Align::{Left, Right};
 use super::document::{Part, table};
 use irscope_analysis::words::{count_of, figure, signed};
-use irscope_store::blame::culprits;
+use irscope_ir::{Fate, Heading};
 use irscope_store::findings::{Finding, FindingKind, findings_where};
-use irscope_store::timeline::{Heading, Timeline};
+use irscope_store::{Step, StepId, Store, Timeline};
 
 /// The most bars in a sparkline.
 const BARS: usize = 32;
@@ -31,7 +32,8 @@ pub struct FindingRow<'a> {
     kind: FindingKind,
     unit: &'a str,
     phase: &'a str,
-    pass: String,
+    pass: Cow<'a, str>,
+    passes: &'a [String],
     #[serde(skip_serializing_if = "Option::is_none")]
     subject: Option<String>,
     text: String,
@@ -42,6 +44,7 @@ pub struct FindingRow<'a> {
 pub struct UnitRow<'a> {
     unit: &'a str,
     title: &'a str,
+    fate: Fate,
     /// How many phases it went through.
     phases: usize,
     peak: u32,
@@ -52,7 +55,7 @@ pub struct UnitRow<'a> {
 #[derive(Serialize)]
 struct GraphRow<'a> {
     phase: &'a str,
-    pass: &'a str,
+    pass: Cow<'a, str>,
     unique: u32,
     /// Since the phase before; `None` for the first graph.
     growth: Option<i64>,
@@ -61,34 +64,37 @@ struct GraphRow<'a> {
     weighted: f64,
 }
 
-pub fn finding_rows<'a>(timelines: &'a [Timeline], phases: Phases) -> Vec<FindingRow<'a>> {
-    let findings =
-        findings_where(timelines, &|finding| phases(&timelines[finding.timeline].steps[finding.step].heading));
+pub fn finding_rows<'a>(store: &'a Store, phases: Phases) -> Vec<FindingRow<'a>> {
+    let step_of = |finding: &Finding| &store.units[finding.at.unit].steps[finding.at.step];
+    let findings = findings_where(store.units_of(None), &|finding| phases(&step_of(finding).heading));
     let rows = findings.into_iter().map(|finding| {
-        let timeline = &timelines[finding.timeline];
-        let Finding { kind, step, pass, subject, text, .. } = finding;
-        FindingRow { kind, unit: &timeline.unit.name, phase: phase_of(timeline, step), pass, subject, text }
+        let (timeline, step) = (&store.units[finding.at.unit], step_of(&finding));
+        let (pass, passes, phase) = (step.pass(), &step.attribution.passes[..], phase_of(timeline, finding.at.step));
+        let Finding { kind, subject, text, .. } = finding;
+        FindingRow { kind, unit: &timeline.unit.name, phase, pass, passes, subject, text }
     });
     rows.collect()
 }
 
-/// A step's heading; or the pass's own, if that printed no graph and its work shows under the next heading.
-fn phase_of(timeline: &Timeline, step: usize) -> &str {
-    let Heading { name, pass, .. } = &*timeline.steps[step].heading;
-    let mut silent = timeline.steps[..step].iter().rev().take_while(|step| !step.printed && !name.contains(pass));
-    silent.find(|step| step.heading.pass == *pass).map_or(name, |step| &step.heading.name)
+/// A step's heading; or its suspect's own, if that printed no graph and its work shows under the next heading.
+fn phase_of(timeline: &Timeline, step: StepId) -> &str {
+    let Step { heading, attribution, .. } = &timeline.steps[step];
+    let suspect = attribution.suspect().filter(|&suspect| !heading.name.contains(suspect));
+    let mut silent = timeline.steps[..step].iter().rev().take_while(|step| !step.printed);
+    &silent.find(|step| suspect == Some(&step.heading.pass)).map_or(heading, |step| &step.heading).name
 }
 
 impl<'a> UnitRow<'a> {
     fn new(timeline: &'a Timeline, phases: Phases) -> Option<Self> {
         let steps = || timeline.steps.iter().enumerate().filter(|(_, step)| phases(&step.heading));
-        let (count, passes) = (steps().count(), culprits(timeline));
+        let count = steps().count();
         let shown = steps().filter(|(_, step)| step.changed || count < timeline.steps.len());
         let graphs = shown.filter_map(|(index, step)| {
-            let (summary, previous) = (step.summary()?, timeline.steps[..index].last().and_then(|step| step.summary()));
+            let (summary, previous) =
+                (step.summary()?, timeline.steps.raw[..index].last().and_then(|step| step.summary()));
             Some(GraphRow {
                 phase: &step.heading.name,
-                pass: passes[index],
+                pass: step.pass(),
                 unique: summary.unique,
                 growth: previous.map(|previous| i64::from(summary.unique) - i64::from(previous.unique)),
                 nonequivalent: summary.nonequivalent,
@@ -98,7 +104,14 @@ impl<'a> UnitRow<'a> {
         });
         let graphs: Vec<GraphRow> = graphs.collect();
         let peak = graphs.iter().map(|graph| graph.unique).max()?;
-        Some(UnitRow { unit: &timeline.unit.name, title: timeline.title(), phases: count, peak, graphs })
+        Some(UnitRow {
+            unit: &timeline.unit.name,
+            title: timeline.title(),
+            fate: timeline.fate,
+            phases: count,
+            peak,
+            graphs,
+        })
     }
 
     /// Each bar is the largest of the graphs that it stands for, on a scale from 0 to the peak.
@@ -117,7 +130,8 @@ impl<'a> UnitRow<'a> {
         let history = [self.phases as u32, first.unique, self.peak].into_iter().filter(|_| has_history);
         let numbers =
             history.chain([last.unique, last.nonequivalent, last.redundant]).map(|count| figure(count.into()));
-        [self.title.to_owned()].into_iter().chain(numbers).chain(has_history.then(|| self.sparkline())).collect()
+        let fate = if self.fate == Fate::Deleted { " (deleted)" } else { "" };
+        [[self.title, fate].concat()].into_iter().chain(numbers).chain(has_history.then(|| self.sparkline())).collect()
     }
 
     /// The passes that changed its size most, in the order in which they ran.
@@ -129,7 +143,7 @@ impl<'a> UnitRow<'a> {
         graphs.sort_by_key(|&(place, _)| place);
         let cells = |(_, graph): (usize, &GraphRow)| {
             let sizes = [graph.unique.into(), graph.nonequivalent.into(), graph.weighted].map(figure);
-            [graph.pass.to_owned(), signed(graph.growth.unwrap_or(0))].into_iter().chain(sizes).collect()
+            [graph.pass.to_string(), signed(graph.growth.unwrap_or(0))].into_iter().chain(sizes).collect()
         };
         let columns = [("pass", Left), ("change", Right), ("nodes", Right), ("distinct", Right), ("weighted", Right)];
         let heading = (!graphs.is_empty()).then(|| Part::Heading(format!("Largest changes in {}", self.title)));
@@ -138,10 +152,11 @@ impl<'a> UnitRow<'a> {
 }
 
 impl<'a> Overview<'a> {
-    pub fn new(timelines: &'a [Timeline], phases: Phases) -> Self {
-        let mut units: Vec<UnitRow> = timelines.iter().filter_map(|timeline| UnitRow::new(timeline, phases)).collect();
+    pub fn new(store: &'a Store, phases: Phases) -> Self {
+        let mut units: Vec<UnitRow> =
+            store.units.iter().filter_map(|timeline| UnitRow::new(timeline, phases)).collect();
         units.sort_by_key(|unit| Reverse(unit.peak));
-        Overview { findings: finding_rows(timelines, phases), units }
+        Overview { findings: finding_rows(store, phases), units }
     }
 
     /// The findings, then the units, then the passes of the largest unit, with at most `most` rows to a table.

@@ -10,14 +10,14 @@ use super::write_json;
 use irscope_analysis::Study;
 use irscope_analysis::dynamics::{Basis, Evolution};
 use irscope_analysis::summary::Summary;
-use irscope_ir::Stored;
+use irscope_ir::Fate;
 use irscope_read::{Detail, Error};
-use irscope_store::timeline::{Counters, Heading, Snapshot};
-use irscope_store::{Content, Cursor, Dump, Event, Fresh, digest};
+use irscope_store::{Content, Cursor, Event, NewGraph, Store, ingest};
+use irscope_store::{Counters, Snapshot};
 
 /// A new graph's share of the report.
 pub struct Row {
-    summary: Summary,
+    snapshot: Snapshot,
     /// The fields that a later phase with the same graph repeats, as a JSON object.
     fields: Vec<u8>,
 }
@@ -76,12 +76,19 @@ struct FileRow {
     graphs: usize,
 }
 
+#[derive(Serialize)]
+struct UnitRow<'a> {
+    name: &'a str,
+    file: &'a str,
+    fate: Fate,
+}
+
 impl Row {
-    pub fn new(fresh: &Fresh) -> Self {
-        let (study, summary) = fresh.analyse();
+    pub fn new(new: &NewGraph) -> Self {
+        let (study, summary) = new.analyse();
         let mut json = Vec::new();
         write_json(&mut json, &fields(&study, &summary)).expect("the fields are plain data");
-        Row { summary, fields: json }
+        Row { snapshot: new.numbers_only(summary), fields: json }
     }
 }
 
@@ -128,7 +135,7 @@ fn fields<'a>(study: &Study, summary: &'a Summary) -> Fields<'a> {
 pub struct Report<'a, W> {
     out: W,
     phases: Phases<'a>,
-    dump: Dump,
+    store: Store,
     cursor: Cursor,
     /// The fields of each unit's latest graph, in the current file.
     latest: Vec<Vec<u8>>,
@@ -139,26 +146,28 @@ pub struct Report<'a, W> {
 impl<'a, W: Write> Report<'a, W> {
     /// Only the graphs and findings of `phases` are written.
     pub fn new(out: W, phases: Phases<'a>) -> Self {
-        let (dump, cursor) = Default::default();
-        Report { out, phases, dump, cursor, latest: Vec::new(), files: Vec::new(), started: false }
+        let (store, cursor) = Default::default();
+        Report { out, phases, store, cursor, latest: Vec::new(), files: Vec::new(), started: false }
     }
 
     pub fn add(&mut self, mut event: Event<Row>) -> io::Result<()> {
+        let mut stepped = None;
         match &mut event {
             Event::File { name, format } => {
                 self.latest.clear();
                 self.files.push(FileRow { name: name.clone(), format: format.clone(), graphs: 0 });
             }
             Event::Unit(_) => self.latest.push(Vec::new()),
-            Event::Phase { unit, heading, content: Content::Same } => self.graph(*unit, heading, Some(0))?,
-            Event::Phase { unit, heading, content: Content::New(row) } => {
-                self.latest[*unit] = std::mem::take(&mut row.fields);
-                self.graph(*unit, heading, row.summary.unique_from_previous)?;
+            Event::Phase { unit, content, .. } => {
+                if let Content::New(row) = content {
+                    self.latest[*unit] = std::mem::take(&mut row.fields);
+                }
+                stepped = Some(*unit);
             }
             _ => {}
         }
-        self.dump.apply(&mut self.cursor, event.map(|row| Snapshot { summary: row.summary, graph: Stored::Absent }));
-        Ok(())
+        self.store.apply(&mut self.cursor, event.map(|row| row.snapshot));
+        stepped.map_or(Ok(()), |unit| self.write_last_step(unit))
     }
 
     /// Nothing is written until there is something to say, so a file that cannot be read leaves no half document.
@@ -168,29 +177,40 @@ impl<'a, W: Write> Report<'a, W> {
         self.out.write_all(b",\"graphs\":[\n")
     }
 
-    fn graph(&mut self, unit: usize, heading: &Heading, unique_from_previous: Option<u32>) -> io::Result<()> {
-        if !(self.phases)(heading) {
+    fn write_last_step(&mut self, number: usize) -> io::Result<()> {
+        let unit = self.cursor.unit(number);
+        if !self.store.units[unit].steps.last().is_some_and(|step| step.printed && (self.phases)(&step.heading)) {
             return Ok(());
         }
         if self.started { self.out.write_all(b",\n") } else { self.start() }?;
-        let timeline = &self.dump.timelines[self.cursor.timeline(unit)];
-        self.files[timeline.file].graphs += 1;
+        self.files.last_mut().into_iter().for_each(|file| file.graphs += 1);
+        let timeline = &self.store.units[unit];
+        let step = &timeline.steps[timeline.steps.last_idx()];
+        let new_nodes = if step.changed { step.summary().and_then(|it| it.unique_from_previous) } else { Some(0) };
         field(&mut self.out, "{\"unit\":", &timeline.unit.name)?;
-        field(&mut self.out, ",\"phase\":", &heading.name)?;
-        field(&mut self.out, ",\"unique_from_previous\":", &unique_from_previous)?;
+        field(&mut self.out, ",\"phase\":", &step.heading.name)?;
+        field(&mut self.out, ",\"passes\":", &step.attribution.passes)?;
+        field(&mut self.out, ",\"unique_from_previous\":", &new_nodes)?;
         self.out.write_all(b",")?;
-        self.out.write_all(&self.latest[unit][1..])
+        self.out.write_all(&self.latest[number][1..])
     }
 
     pub fn finish(mut self) -> io::Result<()> {
         if !self.started {
             self.start()?;
         }
-        let timelines = &self.dump.timelines;
-        field(&mut self.out, "\n],\n\"counters\":", &Counters::of(timelines).named().collect::<BTreeMap<_, _>>())?;
-        field(&mut self.out, ",\n\"findings\":", &finding_rows(timelines, self.phases))?;
+        let store = &self.store;
+        let counters: BTreeMap<_, _> = Counters::of(&store.units).named().collect();
+        let units = store.units.iter().filter(|timeline| timeline.last_snapshot().is_some()).map(|timeline| UnitRow {
+            name: &timeline.unit.name,
+            file: &store.files[timeline.file].name,
+            fate: timeline.fate,
+        });
+        field(&mut self.out, "\n],\n\"counters\":", &counters)?;
+        field(&mut self.out, ",\n\"findings\":", &finding_rows(store, self.phases))?;
+        field(&mut self.out, ",\n\"units\":", &units.collect::<Vec<_>>())?;
         field(&mut self.out, ",\n\"files\":", &self.files)?;
-        field(&mut self.out, ",\n\"warnings\":", &self.dump.warnings)?;
+        field(&mut self.out, ",\n\"warnings\":", &store.omissions())?;
         self.out.write_all(b"}\n")?;
         self.out.flush()
     }
@@ -206,6 +226,6 @@ fn field(out: &mut impl Write, lead: &str, value: &impl Serialize) -> io::Result
 /// It fails if no graph at all can be read. Any other trouble is among the report's `warnings`.
 pub fn write_report(dump: impl io::Read + io::Seek, name: &str, out: impl Write) -> Result<(), Error> {
     let mut report = Report::new(out, &|_| true);
-    digest(dump, name, Detail::Numbers, &mut |event| Ok(report.add(event.map(|fresh| Row::new(&fresh)))?))?;
+    ingest(dump, name, Detail::Numbers, &mut |event| Ok(report.add(event.map(|new| Row::new(&new)))?))?;
     Ok(report.finish()?)
 }

@@ -1,11 +1,10 @@
 //! All that a user can do to a view.
 
+use irscope_store::{ProbabilityEdit, RunPair, StepId, UnitId};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::view_state::{
-    Against, Colour, Fold, Lens, Metric, ProbabilityEdit, Scope, Subject, Switch, TableId, View, ViewState,
-};
+use crate::view_state::{Against, Colour, Fold, Lens, Metric, Scope, Subject, Switch, TableId, View, ViewState};
 
 /// One change of the view state. Most come from the core itself, on the widget that offers them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -13,8 +12,8 @@ use crate::view_state::{
 pub enum Action {
     All(Vec<Action>),
     Restore(Box<ViewState>),
-    Unit(usize),
-    Step(usize),
+    Unit(UnitId),
+    Step(StepId),
     /// Goes to the next phase that changed something, or back if false.
     Onward(bool),
     NextUnit(bool),
@@ -38,7 +37,8 @@ pub enum Action {
     NextColour,
     Against(Option<Against>),
     ToggleDiff,
-    SecondRun(Option<usize>),
+    /// Compares two runs, or takes all units for one dump.
+    Runs(Option<RunPair>),
     Search(String),
     NextHit(bool),
     Flip(Switch),

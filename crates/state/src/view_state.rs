@@ -3,24 +3,21 @@
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use irscope_analysis::dynamics::Edit;
-use irscope_ir::Graph;
+use irscope_store::{ProbabilityEdit, RunPair, StepId, StepRef, UnitId};
 
 /// The view state. Stored links hold it as JSON, so a field may be added but never renamed or given a new meaning.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]
 #[serde(default)]
 pub struct ViewState {
-    /// A place among the dump's timelines.
-    pub unit: usize,
-    /// A place among that timeline's steps.
-    pub step: usize,
+    pub unit: UnitId,
+    pub step: StepId,
     pub view: View,
     pub selection: Option<Subject>,
     pub colour: Colour,
     /// The graph that this one is compared with.
     pub against: Option<Against>,
-    /// The first timeline of the newer run, when the dump is two runs.
-    pub second_run: Option<usize>,
+    /// The runs that are compared. Without them, all units are one dump.
+    pub runs: Option<RunPair>,
     pub search: String,
     /// The switches that are not as they start.
     pub flipped: Vec<Switch>,
@@ -28,9 +25,14 @@ pub struct ViewState {
     pub focus: Vec<Lens>,
     /// The folds that are not as they start: a large graph starts folded, a small one open.
     pub refolded: Vec<Fold>,
+    /// Those of all units, the latest last.
     pub edits: Vec<ProbabilityEdit>,
+    /// Where the user left each other unit, the latest last.
+    pub left_at: Vec<StepRef>,
+    /// The selected node is followed through all phases, however long that takes.
+    pub full_history: bool,
     /// The units whose INIT, EARLY and LATE the user has moved, with their steps.
-    pub stages: Vec<(usize, [usize; 3])>,
+    pub stages: Vec<(UnitId, [StepId; 3])>,
     pub metric: Metric,
     pub scope: Scope,
     pub tables: Vec<TableState>,
@@ -81,7 +83,7 @@ pub enum Colour {
 pub enum Against {
     /// The unit as it was before it last changed.
     Previous,
-    Step(usize),
+    Step(StepId),
     /// The same unit and phase in the older run.
     OtherRun,
 }
@@ -133,24 +135,6 @@ pub enum Fold {
     Group(String),
 }
 
-/// A probability that the user has set.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
-pub struct ProbabilityEdit {
-    pub block: String,
-    pub successor: usize,
-    pub probability: f64,
-}
-
-impl ProbabilityEdit {
-    /// The edits whose blocks this graph has.
-    pub fn resolve(edits: &[Self], graph: &Graph) -> Vec<Edit> {
-        let resolve = |&Self { ref block, successor, probability }: &Self| {
-            Some(Edit { block: graph.find_block(block)?, successor, probability })
-        };
-        edits.iter().filter_map(resolve).collect()
-    }
-}
-
 /// What the class × phase heatmap counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
@@ -190,6 +174,7 @@ pub enum TableId {
     Source,
     RunUnits,
     RunChanges,
+    Files,
 }
 
 /// How the user has sorted and filtered a list.
@@ -212,6 +197,16 @@ pub struct Camera {
 }
 
 impl ViewState {
+    /// The step that is shown.
+    pub fn at(&self) -> StepRef {
+        StepRef { unit: self.unit, step: self.step }
+    }
+
+    /// Which of the edits is the shown unit's latest.
+    pub fn last_edit(&self) -> Option<usize> {
+        self.edits.iter().rposition(|edit| edit.at.is_none_or(|at| at.unit == self.unit))
+    }
+
     /// Whether a switch is on, given how it starts.
     pub fn is_on(&self, switch: Switch, at_first: bool) -> bool {
         self.flipped.contains(&switch) != at_first

@@ -1,11 +1,27 @@
-//! An open dump: a timeline for each unit, with a summary of every graph, and what follows from those.
+//! An open dump: its runs, their units and the units' steps, with all that follows from more than one graph.
+//!
+//! [`ingest`] reads a file into [`Event`]s and [`Store::apply`] gathers them. The two may run in different threads or
+//! workers.
 
-pub mod blame;
-mod digest;
-mod dump;
+pub mod comparison;
+mod counters;
+mod edits;
+mod finding;
 pub mod findings;
+pub mod history;
+mod ids;
+mod ingest;
+pub mod partial;
 pub mod runs;
-pub mod timeline;
+mod skipped;
+mod sources;
+mod store;
+mod timeline;
 
-pub use digest::{Content, Event, Fresh, Listener, digest};
-pub use dump::{Cursor, Dump, File};
+pub use counters::Counters;
+pub use edits::ProbabilityEdit;
+pub use ids::{FileId, RunId, RunPair, StepId, StepRef, UnitId};
+pub use ingest::{Content, Event, Listener, NewGraph, ingest};
+pub use skipped::{Skipped, describe_skipped};
+pub use store::{Cursor, File, Store};
+pub use timeline::{Snapshot, Stages, Step, Timeline};

@@ -1,32 +1,56 @@
 //! One unit through all its phases.
 
-use std::collections::BTreeMap;
+use std::borrow::Cow;
 use std::sync::Arc;
 
+use index_vec::IndexVec;
+use irscope_analysis::Study;
+use irscope_analysis::dynamics::Edit;
+use irscope_analysis::summary::Summary;
+use irscope_analysis::words::list;
+use irscope_ir::{Attribution, Fate, Graph, Heading, Source, Stored, Unit};
 use serde::{Deserialize, Serialize};
 
-use irscope_analysis::summary::Summary;
-use irscope_ir::{Source, Stage, Stored, Unit};
+use crate::ids::{FileId, RunId, StepId};
 
-/// What a phase is called. The fields are those of [`Phase`](irscope_ir::Phase).
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Heading {
-    pub name: String,
-    pub pass: String,
-    pub path: Vec<String>,
-}
+/// A label names no more passes than this.
+const MOST_NAMED_PASSES: usize = 4;
+
+/// The steps of INIT, EARLY and LATE.
+pub type Stages = [StepId; 3];
 
 /// One graph, shared by all the consecutive phases that left it as it was.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     pub summary: Summary,
     pub graph: Stored,
+    /// The user's edits that reach this graph. The summary has them applied.
+    #[serde(skip)]
+    pub edits: Vec<Edit>,
+}
+
+impl Snapshot {
+    pub fn new(summary: Summary, graph: Stored) -> Self {
+        Snapshot { summary, graph, edits: Vec::new() }
+    }
+
+    /// `None` if only the graph's numbers were kept.
+    pub fn analyse(&self) -> Option<Study> {
+        Some(Study::new(self.graph.load()?, &self.edits))
+    }
+
+    /// Both graphs, unless they can be seen to be equal without unpacking them, or one was not kept.
+    pub(crate) fn load_unless_identical(&self, other: &Snapshot) -> Option<[Arc<Graph>; 2]> {
+        let is_identical = self.edits == other.edits && self.graph.is_twin_of(&other.graph);
+        if is_identical { None } else { Some([self.graph.load()?, other.graph.load()?]) }
+    }
 }
 
 /// One phase of a timeline.
 #[derive(Clone, Debug)]
 pub struct Step {
     pub heading: Arc<Heading>,
+    pub attribution: Arc<Attribution>,
     /// The unit as it stood after this phase. `None` before its first graph.
     pub snapshot: Option<Arc<Snapshot>>,
     /// The dump has a graph for this phase, so the report has a row for it.
@@ -39,15 +63,46 @@ impl Step {
     pub fn summary(&self) -> Option<&Summary> {
         self.snapshot.as_ref().map(|snapshot| &snapshot.summary)
     }
+
+    /// What made this step, in the words that every view and command uses: `GVN`, `likely Unroll`, `one of A and B`,
+    /// or the heading where no pass is known.
+    pub fn pass(&self) -> Cow<'_, str> {
+        match (&self.attribution.passes[..], &self.attribution.likely) {
+            ([], _) => Cow::Borrowed(&self.heading.name),
+            ([only], _) => Cow::Borrowed(only),
+            (_, Some(likely)) => format!("likely {}", likely.pass).into(),
+            _ => self.candidates().into(),
+        }
+    }
+
+    fn candidates(&self) -> String {
+        let passes = &self.attribution.passes;
+        let named = if passes.len() > MOST_NAMED_PASSES { MOST_NAMED_PASSES - 1 } else { passes.len() };
+        let others = (named < passes.len()).then(|| format!("{} others", passes.len() - named));
+        format!("one of {}", list(passes[..named].iter().cloned().chain(others).collect()))
+    }
+
+    /// Where [`Self::pass`] is not certain, a sentence or two on why, and on what would settle it.
+    pub fn doubt(&self) -> Option<String> {
+        let Attribution { passes, likely, flag, kind: _ } = &*self.attribution;
+        let guess = likely
+            .as_ref()
+            .map(|likely| format!("It was {}; {} is likely, as {}.", self.candidates(), likely.pass, likely.reason));
+        let cure = flag.as_ref().map(|flag| format!("Dump with {flag} to be sure."));
+        let sentences: Vec<String> = guess.into_iter().chain(cure).collect();
+        (passes.len() > 1 && !sentences.is_empty()).then(|| sentences.join(" "))
+    }
 }
 
 /// A unit's phases, in order.
 #[derive(Clone, Debug, Default)]
 pub struct Timeline {
     pub unit: Unit,
-    /// Which of the dump's files it comes from.
-    pub file: usize,
-    pub steps: Vec<Step>,
+    pub fate: Fate,
+    pub run: RunId,
+    /// The file that it starts in.
+    pub file: FileId,
+    pub steps: IndexVec<StepId, Step>,
     /// For each stage that the format marks, which of the printed graphs it is.
     pub marked_stages: [Option<usize>; 3],
     pub sources: Vec<Source>,
@@ -58,56 +113,50 @@ impl Timeline {
         self.unit.title.as_deref().unwrap_or(&self.unit.name)
     }
 
-    /// The steps that made a new graph, with their places in `steps`.
-    pub fn changes(&self) -> impl DoubleEndedIterator<Item = (usize, &Snapshot)> + Clone {
-        let changed = self.steps.iter().enumerate().filter(|(_, step)| step.changed);
-        changed.filter_map(|(index, step)| Some((index, step.snapshot.as_deref()?)))
+    /// Whether its last graph is a part of the compiler's output, and so of final counts.
+    pub fn is_emitted(&self) -> bool {
+        !self.unit.is_auxiliary && self.fate == Fate::Kept
+    }
+
+    /// The steps that made a new graph.
+    pub fn changes(&self) -> impl DoubleEndedIterator<Item = (StepId, &Snapshot)> + Clone {
+        let changed = self.steps.iter_enumerated().filter(|(_, step)| step.changed);
+        changed.filter_map(|(id, step)| Some((id, step.snapshot.as_deref()?)))
+    }
+
+    pub fn last_snapshot(&self) -> Option<&Snapshot> {
+        self.steps.last()?.snapshot.as_deref()
+    }
+
+    /// The step that made the graph which `step` shows.
+    pub fn maker_of(&self, step: StepId) -> Option<StepId> {
+        self.steps.raw.get(..=step.index())?.iter().rposition(|step| step.changed).map(StepId::new)
+    }
+
+    /// The step that made the graph before the one which `step` shows.
+    pub fn change_before(&self, step: StepId) -> Option<StepId> {
+        self.maker_of(self.maker_of(step)?.index().checked_sub(1).map(StepId::new)?)
+    }
+
+    /// The most nodes that it ever has.
+    pub fn peak(&self) -> u32 {
+        self.changes().map(|(_, snapshot)| snapshot.summary.unique).max().unwrap_or(0)
     }
 
     /// The steps of INIT, EARLY and LATE: where the format marks them, else the first, middle and last graph.
-    pub fn stages(&self) -> Option<[usize; 3]> {
-        let printed: Vec<usize> = (0..self.steps.len()).filter(|&step| self.steps[step].printed).collect();
+    pub fn stages(&self) -> Option<Stages> {
+        let printed: Vec<StepId> = self.steps.indices().filter(|&step| self.steps[step].printed).collect();
         let last = printed.len().checked_sub(1)?;
         let defaults = [0, printed.len() / 2, last];
         Some(std::array::from_fn(|stage| printed[self.marked_stages[stage].unwrap_or(defaults[stage]).min(last)]))
     }
-}
 
-/// Nodes of each class at each stage, summed over units.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Counters(pub BTreeMap<Arc<str>, [u64; 3]>);
-
-impl Counters {
-    /// Counts each unit at its own stages.
-    pub fn of<'a>(timelines: impl IntoIterator<Item = &'a Timeline>) -> Self {
-        let mut counters = Counters::default();
-        for timeline in timelines.into_iter().filter(|timeline| !timeline.unit.is_auxiliary) {
-            if let Some(stages) = timeline.stages() {
-                counters.add(timeline, stages);
-            }
+    /// Gives the step that made a graph, and those that share it, another snapshot.
+    pub fn replace_snapshot(&mut self, maker: StepId, snapshot: Snapshot) {
+        let snapshot = Arc::new(snapshot);
+        let sharers = self.steps.raw[maker.index() + 1..].iter().take_while(|step| !step.changed).count();
+        for step in &mut self.steps.raw[maker.index()..][..=sharers] {
+            step.snapshot = Some(snapshot.clone());
         }
-        counters
-    }
-
-    /// Counts one unit at these steps.
-    pub fn add(&mut self, timeline: &Timeline, stages: [usize; 3]) {
-        for (stage, step) in stages.into_iter().enumerate() {
-            for count in timeline.steps.get(step).and_then(Step::summary).into_iter().flat_map(|at| &at.classes) {
-                self.0.entry(count.class.clone()).or_default()[stage] += u64::from(count.nodes);
-            }
-        }
-    }
-
-    /// The counters that are not zero, as `NodeCounter_<STAGE>_<Class>`.
-    pub fn named(&self) -> impl Iterator<Item = (String, u64)> {
-        Stage::ALL.into_iter().flat_map(|stage| {
-            let counts = self.0.iter().map(move |(class, counts)| (class, counts[stage as usize]));
-            let counts = counts.filter(|&(_, count)| count > 0);
-            counts.map(move |(class, count)| (Self::name(stage, class), count))
-        })
-    }
-
-    pub fn name(stage: Stage, class: &str) -> String {
-        format!("NodeCounter_{}_{class}", stage.name())
     }
 }

@@ -1,111 +1,215 @@
-//! What every part of a view is made from.
+//! What every pane is made from: the store and the state, with what is costly to work out of them kept by key.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::Action;
-use super::shown::Shown;
-use super::table::Table;
-use super::widget::{Offer, Widget};
 use irscope_analysis::structure::Diff;
-use irscope_ir::{BlockId, NodeId, Source};
-use irscope_state::{Colour, Subject, TableId, ViewState};
-use irscope_store::Dump;
-use irscope_store::runs::{Runs, UnitPair};
-use irscope_store::timeline::Timeline;
+use irscope_state::{Action, Against, Scope, TableState, ViewState};
+use irscope_store::comparison::{Comparison, UnitPair};
+use irscope_store::findings::{Finding, findings};
+use irscope_store::history::{NodeEvent, node_history};
+use irscope_store::{RunId, RunPair, Snapshot, Stages, Step, StepId, StepRef, Store, Timeline, UnitId};
 
-/// The other side of a diff.
-pub(super) struct Compared {
-    pub before: Rc<Shown>,
-    pub diff: Diff,
-    /// The timeline and step of `before`.
-    pub place: (usize, usize),
+use crate::current::{Compared, Current};
+use crate::memo::{ByAddress, Memo, Revision, Versioned};
+use crate::search::Query;
+use crate::shown::Shown;
+use crate::table::Table;
+use crate::widget::Widget;
+
+/// A diff needs two graphs. A few more are kept if they are small, so that a step back is quick.
+const NEEDED_GRAPHS: usize = 2;
+const KEPT_GRAPHS: usize = 4;
+const SMALL_GRAPH_BYTES: usize = 32 << 20;
+/// As many lists as one frame can have sorted or filtered.
+const KEPT_ORDERS: usize = 8;
+/// The search marks the timeline as far from the current phase as this many nodes reach.
+const SEARCHED_NODES: u32 = 400_000;
+/// Up to this many nodes in all of a unit's graphs, following a node takes no time that a user would notice.
+const QUICK_HISTORY_NODES: u64 = 20_000;
+
+/// For each step that made a graph, how many nodes the search finds there.
+pub type HitCounts = BTreeMap<StepId, usize>;
+type SnapshotKey = ByAddress<Arc<Snapshot>>;
+type OrderKey = (ByAddress<Rc<Table>>, TableState);
+
+/// It changes no frame, only how long one takes.
+pub struct Cache {
+    graphs: Memo<SnapshotKey, Option<Rc<Shown>>>,
+    diffs: Memo<(ByAddress<Rc<Shown>>, SnapshotKey, StepRef), Option<Rc<Compared>>>,
+    findings: Memo<(Revision, Option<RunId>), Rc<[Finding]>>,
+    comparison: Memo<(Revision, RunPair), Rc<Comparison>>,
+    history: Memo<(Revision, StepRef, irscope_ir::NodeId), Rc<[NodeEvent]>>,
+    /// Filled in as the user steps.
+    hit_counts: Memo<(Revision, UnitId, String), Rc<RefCell<HitCounts>>>,
+    orders: Memo<OrderKey, Rc<[usize]>>,
+    pub units: Memo<(Revision, Option<RunPair>), Rc<Table>>,
+    pub files: Memo<Revision, Rc<Table>>,
+    pub pools: Memo<(Revision, Scope, UnitId, Option<RunPair>), [Rc<Table>; 2]>,
 }
 
-/// The dump and the state, for what needs no graph.
+impl Default for Cache {
+    fn default() -> Self {
+        fn is_kept(age: usize, shown: Option<&Rc<Shown>>) -> bool {
+            age < NEEDED_GRAPHS
+                || age < KEPT_GRAPHS && shown.is_some_and(|it| it.graph().heap_bytes() < SMALL_GRAPH_BYTES)
+        }
+        Cache {
+            graphs: Memo::keeping(|age, shown| is_kept(age, Option::as_ref(shown))),
+            diffs: Memo::keeping(|age, compared| {
+                is_kept(age, Option::as_ref(compared).map(|it: &Rc<Compared>| &it.before))
+            }),
+            findings: Memo::default(),
+            comparison: Memo::default(),
+            history: Memo::default(),
+            hit_counts: Memo::default(),
+            orders: Memo::keeping(|age, _| age < KEPT_ORDERS),
+            units: Memo::default(),
+            files: Memo::default(),
+            pools: Memo::default(),
+        }
+    }
+}
+
+/// All that a pane may look at.
 #[derive(Clone, Copy)]
-pub(super) struct Context<'a> {
-    pub dump: &'a Dump,
+pub struct Context<'a> {
+    pub store: &'a Versioned<Store>,
     pub state: &'a ViewState,
-    pub runs: Option<&'a Runs>,
-    /// Source files that the user dropped.
-    pub sources: &'a [Source],
-    /// The life of the selected node, if it has been followed.
-    pub history: Option<&'a [Offer]>,
+    pub cache: &'a Cache,
+    /// More is to come, so nothing is yet said of the dump as a whole.
+    pub is_loading: bool,
     /// The room that a view has, in pixels.
     pub width: f32,
-    pub tables: &'a RefCell<HashMap<TableId, Table>>,
 }
 
 impl<'a> Context<'a> {
     pub fn timeline(&self) -> &'a Timeline {
-        &self.dump.timelines[self.state.unit]
+        &self.store.units[self.state.unit]
+    }
+
+    pub fn step(&self) -> &'a Step {
+        &self.timeline().steps[self.state.step]
     }
 
     /// The steps of a unit's INIT, EARLY and LATE, wherever the user has put them.
-    pub fn stages(&self, unit: usize) -> Option<[usize; 3]> {
-        let moved = self.state.stages.iter().find(|moved| moved.0 == unit);
-        moved.map(|moved| moved.1).or_else(|| self.dump.timelines[unit].stages())
+    pub fn stages(&self, unit: UnitId) -> Option<Stages> {
+        let moved = self.state.stages.iter().find(|&&(moved, _)| moved == unit);
+        moved.map(|&(_, stages)| stages).or_else(|| self.store.units[unit].stages())
+    }
+
+    /// What "the whole dump" means: the shown unit's run if two are compared, else all.
+    pub fn units_of_dump(&self) -> impl Iterator<Item = (UnitId, &'a Timeline)> + use<'a> {
+        self.store.units_of(self.state.runs.map(|_| self.timeline().run))
+    }
+
+    /// The findings of the dump, or of its newer run.
+    pub fn findings(&self) -> Rc<[Finding]> {
+        if self.is_loading {
+            return Rc::default();
+        }
+        let run = self.state.runs.map(|runs| runs.new);
+        self.cache.findings.get((self.store.revision(), run), || findings(self.store, run).into())
+    }
+
+    pub fn comparison(&self) -> Option<Rc<Comparison>> {
+        let runs = self.state.runs.filter(|_| !self.is_loading)?;
+        Some(self.cache.comparison.get((self.store.revision(), runs), || Comparison::new(self.store, runs).into()))
     }
 
     /// The current unit with its counterpart, if it is of the newer of two runs.
-    pub fn pair(&self) -> Option<&'a UnitPair> {
-        let new = self.state.unit.checked_sub(self.state.second_run?)?;
-        self.runs?.units.iter().find(|pair| pair.new == new)
+    pub fn pair(&self) -> Option<UnitPair> {
+        self.comparison()?.units.iter().find(|pair| pair.new == self.state.unit).cloned()
     }
 
-    /// Keeps a list for the page to fetch rows from.
-    pub fn table(&self, table: Table, current: Option<Action>) -> Widget {
-        let id = table.id();
-        self.tables.borrow_mut().insert(id, table);
-        self.kept_table(id, current).expect("it was just kept")
+    /// `None` if the store has no graph there.
+    pub fn graph(&self, at: StepRef) -> Option<Rc<Shown>> {
+        let snapshot = self.store.snapshot(at)?;
+        self.cache.graphs.get(ByAddress(snapshot.clone()), || {
+            let is_carried = |at| self.store.snapshot(at).is_some_and(|carried| Arc::ptr_eq(carried, snapshot));
+            let partial = self.store.partial.clone().filter(|partial| is_carried(partial.at));
+            Some(Rc::new(Shown::new(snapshot.analyse()?, partial)))
+        })
     }
 
-    pub fn kept_table(&self, id: TableId, current: Option<Action>) -> Option<Widget> {
-        let state = self.state.tables.iter().find(|state| state.table == id);
-        Some(Widget::Table(self.tables.borrow_mut().get_mut(&id)?.arrange(state, current.as_ref())))
+    /// How a graph of the current unit differs from the one at `before`.
+    pub fn compare(&self, after: &Rc<Shown>, before: StepRef) -> Option<Rc<Compared>> {
+        let key = (ByAddress(after.clone()), ByAddress(self.store.snapshot(before)?.clone()), before);
+        self.cache.diffs.get(key, || {
+            let earlier = self.graph(before)?;
+            // Two runs hand out ids independently.
+            let compare = if before.unit == self.state.unit { Diff::new } else { Diff::matching };
+            Some(Rc::new(Compared { diff: compare(earlier.graph(), after.graph()), before: earlier, at: before }))
+        })
     }
-}
 
-/// The current graph, with what the state makes of it.
-pub(super) struct Current {
-    pub shown: Rc<Shown>,
-    pub compared: Option<Rc<Compared>>,
-    pub hits: Vec<NodeId>,
-    pub node: Option<NodeId>,
-    pub block: Option<BlockId>,
-    /// Never [`Colour::Fitting`].
-    pub colour: Colour,
-}
+    /// Where the graph on the other side of a diff stands.
+    pub fn other_side(&self, against: Against) -> Option<StepRef> {
+        let StepRef { unit, step } = self.state.at();
+        Some(match against {
+            Against::Step(step) => StepRef { unit, step },
+            Against::Previous => StepRef { unit, step: self.timeline().change_before(step)? },
+            Against::OtherRun => {
+                let pair = self.pair()?;
+                StepRef { unit: pair.old, step: pair.old_step_at(step)? }
+            }
+        })
+    }
 
-impl Current {
-    pub fn new(state: &ViewState, shown: Rc<Shown>, compared: Option<Rc<Compared>>, hits: Vec<NodeId>) -> Self {
-        let (node, block) = match &state.selection {
-            Some(Subject::Node(name)) => (shown.graph().find_node(name), None),
-            Some(Subject::Block(name)) => (None, shown.graph().find_block(name)),
-            _ => (None, None),
+    pub fn current(&self) -> Option<Current> {
+        let (shown, query) = (self.graph(self.state.at())?, Query::new(&self.state.search));
+        let against = self.state.against.or(query.needs_diff().then_some(Against::Previous));
+        let compared = against.and_then(|against| self.compare(&shown, self.other_side(against)?));
+        let hits = query.hits(&shown, compared.as_ref().map(|compared| &compared.diff));
+        Some(Current::new(self.state, shown, compared.filter(|_| self.state.against.is_some()), hits))
+    }
+
+    /// The life of the selected node. In a large unit it is followed only on request.
+    pub fn history(&self, current: &Current) -> Option<Rc<[NodeEvent]>> {
+        let (timeline, node) = (self.timeline(), current.node?);
+        let nodes: u64 = timeline.changes().map(|(_, snapshot)| u64::from(snapshot.summary.unique)).sum();
+        let follow = || node_history(timeline, self.state.step, &current.shown.study.graph, node).into();
+        let key = (self.store.revision(), self.state.at(), node);
+        (self.state.full_history || nodes <= QUICK_HISTORY_NODES).then(|| self.cache.history.get(key, follow))
+    }
+
+    /// Counts the search's hits in the unit's graphs, the nearest first.
+    pub fn hit_counts(&self) -> HitCounts {
+        let (search, timeline) = (self.state.search.trim(), self.timeline());
+        if search.is_empty() {
+            return HitCounts::new();
+        }
+        let known = self.cache.hit_counts.get((self.store.revision(), self.state.unit, search.into()), Rc::default);
+        let query = Query::new(search);
+        let count = |step: StepId, snapshot: &Snapshot| {
+            let shown = Shown::new(snapshot.analyse()?, None);
+            let before = timeline.change_before(step).filter(|_| query.needs_diff());
+            let before = before.and_then(|before| timeline.steps[before].snapshot.as_ref()?.graph.load());
+            Some(query.hits(&shown, before.map(|before| Diff::new(&before, shown.graph())).as_ref()).len())
         };
-        let colour = match state.colour {
-            Colour::Fitting if compared.is_some() => Colour::Change,
-            Colour::Fitting if shown.flow().loops().is_empty() => Colour::Sharing,
-            Colour::Fitting => Colour::Hotness,
-            colour => colour,
+        let mut nearest: Vec<_> = timeline.changes().collect();
+        nearest.sort_by_key(|(step, _)| step.index().abs_diff(self.state.step.index()));
+        let mut searched = 0;
+        let within_reach = nearest.into_iter().take_while(|(_, snapshot)| {
+            searched = snapshot.summary.unique.saturating_add(searched);
+            searched <= SEARCHED_NODES
+        });
+        let counted = |(step, snapshot)| {
+            (step, *known.borrow_mut().entry(step).or_insert_with(|| count(step, snapshot).unwrap_or(0)))
         };
-        Current { shown, compared, hits, node, block, colour }
+        within_reach.map(counted).collect()
     }
 
-    pub fn subject(&self, node: NodeId) -> Subject {
-        Subject::Node(self.shown.graph().node_name(node).into_owned())
-    }
-
-    pub fn block_subject(&self, block: BlockId) -> Subject {
-        Subject::Block(self.shown.graph().block_name(block).into_owned())
-    }
-
-    /// The selected block, or that of the selected node.
-    pub fn selected_place(&self) -> Option<BlockId> {
-        self.block.or_else(|| self.shown.place(self.node?))
+    /// A list as the user has sorted and filtered it. The row whose action is `current` is marked.
+    pub fn table(&self, table: impl Into<Rc<Table>>, current: Option<Action>) -> Widget {
+        let table = table.into();
+        let state = self.state.tables.iter().find(|state| state.table == table.id());
+        let order = match state {
+            Some(state) => self.cache.orders.get((ByAddress(table.clone()), state.clone()), || table.order(state)),
+            None => (0..table.len()).collect(),
+        };
+        Widget::Table(table.view(order, state, current.as_ref()))
     }
 }

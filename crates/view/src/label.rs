@@ -5,7 +5,6 @@ use std::borrow::Cow;
 use irscope_analysis::dynamics::{Basis, SATURATION};
 use irscope_analysis::words::{elide, figure, percent};
 use irscope_ir::{Flags, Graph, NodeId, Op, Predicate};
-use irscope_store::timeline::Heading;
 
 /// What a node does, such as `i + 1` or `Load a.length`.
 pub(super) fn title(graph: &Graph, id: NodeId) -> String {
@@ -85,11 +84,6 @@ pub(super) fn described(graph: &Graph, id: NodeId) -> String {
         (tag, title) if tag.is_empty() || tag == title => title,
         (tag, title) => format!("{tag}: {title}"),
     }
-}
-
-/// The pass that answers for a phase, or its heading where no pass does.
-pub(super) fn pass(heading: &Heading) -> &str {
-    if heading.pass.is_empty() { &heading.name } else { &heading.pass }
 }
 
 /// The text, without its end if it has more than `most` characters.

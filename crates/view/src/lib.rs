@@ -2,14 +2,20 @@
 //!
 //! A [`Session`] takes an [`Action`] and answers with a [`Frame`], so the page only draws and reports input.
 
+mod carry;
 mod context;
 mod csv;
+mod current;
 pub mod dot;
+mod frame;
 mod label;
+mod memo;
 mod pages;
 mod paint;
 mod picture;
+mod reducer;
 mod scene;
+mod screen;
 mod search;
 mod session;
 mod shown;
@@ -17,9 +23,11 @@ mod svg;
 mod table;
 mod widget;
 
+pub use frame::{Frame, Growth};
 pub use irscope_state::Action;
 pub use scene::Viewport;
-pub use session::{Canvas, Export, Frame, Growth, LinkOptions, LinkReport, Session};
+pub use screen::Canvas;
+pub use session::{Export, LinkOptions, LinkReport, Session};
 pub use svg::Drawing;
 pub use table::Row;
 pub use widget::Widget;

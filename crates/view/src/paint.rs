@@ -1,9 +1,9 @@
 //! Which colour stands for which number. The colours themselves are in `svg/drawing.css`.
 
-use super::context::Current;
 use super::label::{brief, marked};
 use super::shown::Shown;
 use super::widget::Legend;
+use crate::current::Current;
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::structure::Change;
 use irscope_ir::{BlockId, Flags, NodeId, Op};

@@ -48,7 +48,10 @@ pub(super) fn overlap(a: Rect, b: Rect) -> bool {
     a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height
 }
 
-pub(super) struct Scene {
+/// Where across the scene before each target stood.
+pub type Hints = foldhash::HashMap<Target, f32>;
+
+pub struct Scene {
     pub shown: Rc<Shown>,
     pub picture: Picture,
     pub layout: Rc<Layout>,

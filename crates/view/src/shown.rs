@@ -9,21 +9,19 @@ use irscope_analysis::Study;
 use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use irscope_ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op};
-use irscope_link::{NodeNumbers, Part};
-use irscope_state::ProbabilityEdit;
+use irscope_store::partial::{NodeNumbers, PartialGraph};
 
-pub(super) struct Shown {
+pub struct Shown {
     pub study: Study,
     /// The whole graph's numbers, when a link carried only a part of it.
-    part: Option<Arc<Part>>,
+    part: Option<Arc<PartialGraph>>,
     members: OnceCell<IndexVec<BlockId, Vec<NodeId>>>,
     redundancies: OnceCell<Vec<Redundancy>>,
     saturated: IndexVec<LoopId, bool>,
 }
 
 impl Shown {
-    pub fn new(graph: Arc<Graph>, edits: &[ProbabilityEdit], part: Option<Arc<Part>>) -> Self {
-        let study = Study::new(graph.clone(), &ProbabilityEdit::resolve(edits, &graph));
+    pub fn new(study: Study, part: Option<Arc<PartialGraph>>) -> Self {
         let mut shown =
             Shown { study, part, members: OnceCell::new(), redundancies: OnceCell::new(), saturated: index_vec![] };
         for id in shown.flow().loops().indices() {

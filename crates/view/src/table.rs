@@ -1,17 +1,19 @@
 //! Lists of any length. They are sorted and filtered here, and the page asks only for the rows in sight.
 
+use std::rc::Rc;
+
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::Action;
 use crate::csv;
 use irscope_analysis::words::{figure, signed};
+use irscope_state::Action;
 use irscope_state::{TableId, TableState};
 
 /// The columns of a list are as wide as its first rows need.
 const MEASURED_ROWS: usize = 500;
 
-/// A list's title and columns.
+/// A list as the user has sorted and filtered it. The page is sent its title and columns, and asks for rows.
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
 pub struct TableHead {
     pub id: TableId,
@@ -23,6 +25,11 @@ pub struct TableHead {
     pub current: Option<usize>,
     pub sort: Option<(String, bool)>,
     pub filter: String,
+    #[serde(skip)]
+    table: Rc<Table>,
+    /// The rows that are shown, in order.
+    #[serde(skip)]
+    order: Rc<[usize]>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
@@ -46,6 +53,8 @@ pub struct Row {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Tsify)]
 pub struct Cell {
     pub text: String,
+    /// What `text` is short for, if anything.
+    pub whole: Option<String>,
     /// A class of the drawing's style sheet.
     pub fill: &'static str,
     /// The exact value, for sorting and for CSV.
@@ -68,7 +77,16 @@ impl Cell {
     }
 
     pub fn shown_as(number: f64, text: String) -> Self {
-        Cell { text, fill: "", number: Some(number) }
+        Cell { text, whole: None, fill: "", number: Some(number) }
+    }
+
+    pub fn shortened(self, shorten: fn(&str) -> &str) -> Self {
+        let text = shorten(&self.text).to_owned();
+        Cell { whole: Some(self.text).filter(|whole| *whole != text), text, ..self }
+    }
+
+    fn in_full(&self) -> &str {
+        self.whole.as_deref().unwrap_or(&self.text)
     }
 
     pub fn fill(self, fill: &'static str) -> Self {
@@ -86,25 +104,18 @@ impl Row {
     }
 
     /// The number in a column, or 0.
-    pub(super) fn value(&self, column: usize) -> f64 {
+    fn value(&self, column: usize) -> f64 {
         self.cells[column].number.unwrap_or(0.0)
     }
 }
 
 /// A whole list.
-#[derive(Debug)]
-pub(super) struct Table {
+#[derive(Debug, PartialEq)]
+pub struct Table {
     id: TableId,
     title: String,
     columns: Vec<Column>,
     rows: Vec<Row>,
-    /// The rows that are shown, in order.
-    order: Vec<usize>,
-    arranged_for: Option<TableState>,
-    /// Rows have changed since they were sorted and filtered.
-    is_disarranged: bool,
-    /// The column that is drawn as bars, and its largest value.
-    bars: Option<(usize, f64)>,
 }
 
 impl Table {
@@ -112,86 +123,72 @@ impl Table {
         let columns = columns.iter().map(|&title| Column { title, is_number: false, width: title.len() });
         let mut columns: Vec<Column> = columns.collect();
         rows.iter().take(MEASURED_ROWS).for_each(|row| make_room(&mut columns, row));
-        let order = (0..rows.len()).collect();
-        Table { id, title: title.into(), columns, rows, order, arranged_for: None, is_disarranged: false, bars: None }
+        Table { id, title: title.into(), columns, rows }
     }
 
     /// Draws each row's value in this column as a bar.
-    pub fn bars(self, column: usize) -> Self {
+    pub fn bars(mut self, column: usize) -> Self {
         let most = self.rows.iter().map(|row| row.value(column)).fold(f64::MIN_POSITIVE, f64::max);
-        Table { bars: Some((column, most)), ..self }
-    }
-
-    /// A row, by its place before sorting and filtering.
-    pub fn row(&self, place: usize) -> Option<&Row> {
-        self.rows.get(place)
-    }
-
-    /// Replaces the row at `place`, or adds one after the last. It takes no longer in a long list.
-    pub fn put(&mut self, place: usize, row: Row) {
-        if place < MEASURED_ROWS {
-            make_room(&mut self.columns, &row);
-        }
-        self.bars = self.bars.map(|(column, most)| (column, most.max(row.value(column))));
-        self.is_disarranged = self.arranged_for.is_some();
-        if let Some(old) = self.rows.get_mut(place) {
-            *old = row;
-        } else {
-            self.order.push(self.rows.len());
-            self.rows.push(row);
-        }
+        self.rows.iter_mut().for_each(|row| row.bar = (row.value(column) / most) as f32);
+        self
     }
 
     pub fn id(&self) -> TableId {
         self.id
     }
 
-    /// Sorts and filters as the user asked. The row whose action is `current` is marked.
-    pub fn arrange(&mut self, state: Option<&TableState>, current: Option<&Action>) -> TableHead {
-        let (sort, filter) = state.map_or((None, String::new()), |state| (state.sort.clone(), state.filter.clone()));
-        if std::mem::take(&mut self.is_disarranged) || self.arranged_for.as_ref() != state {
-            self.arranged_for = state.cloned();
-            self.filter(&filter);
-            if let Some((title, descending)) = &sort {
-                self.sort(title, *descending);
-            }
-        }
-        let is_current = |&row: &usize| current.is_some() && self.rows[row].action.as_ref() == current;
-        let (rows, total, current) = (self.order.len(), self.rows.len(), self.order.iter().position(is_current));
-        let (id, title, columns) = (self.id, self.title.clone(), self.columns.clone());
-        TableHead { id, title, columns, rows, total, current, sort, filter }
+    pub fn len(&self) -> usize {
+        self.rows.len()
     }
 
-    fn filter(&mut self, filter: &str) {
+    /// The rows that pass the user's filter, as the user has sorted them.
+    pub fn order(&self, TableState { sort, filter, table: _ }: &TableState) -> Rc<[usize]> {
         let words: Vec<&str> = filter.split_whitespace().collect();
-        let has = |row: &Row, word: &str| row.cells.iter().any(|cell| super::search::holds(&cell.text, word));
-        self.order = (0..self.rows.len()).filter(|&row| words.iter().all(|word| has(&self.rows[row], word))).collect();
+        let has = |row: &Row, word: &str| row.cells.iter().any(|cell| super::search::holds(cell.in_full(), word));
+        let mut order: Vec<_> =
+            (0..self.len()).filter(|&row| words.iter().all(|word| has(&self.rows[row], word))).collect();
+        if let Some((title, is_descending)) = sort
+            && let Some(column) = self.columns.iter().position(|column| column.title == title)
+        {
+            order.sort_by(|&a, &b| {
+                let [a, b] = (if *is_descending { [b, a] } else { [a, b] }).map(|row| &self.rows[row].cells[column]);
+                let [x, y] = [a, b].map(|cell| cell.number.unwrap_or(f64::NEG_INFINITY));
+                x.total_cmp(&y).then_with(|| a.text.cmp(&b.text))
+            });
+        }
+        order.into()
     }
 
-    fn sort(&mut self, title: &str, descending: bool) {
-        let Some(column) = self.columns.iter().position(|column| column.title == title) else { return };
-        self.order.sort_by(|&a, &b| {
-            let [a, b] = (if descending { [b, a] } else { [a, b] }).map(|row| &self.rows[row].cells[column]);
-            let [x, y] = [a, b].map(|cell| cell.number.unwrap_or(f64::NEG_INFINITY));
-            x.total_cmp(&y).then_with(|| a.text.cmp(&b.text))
-        });
+    pub fn view(self: Rc<Self>, order: Rc<[usize]>, state: Option<&TableState>, current: Option<&Action>) -> TableHead {
+        TableHead {
+            id: self.id,
+            title: self.title.clone(),
+            columns: self.columns.clone(),
+            rows: order.len(),
+            total: self.len(),
+            current: current.and_then(|_| order.iter().position(|&row| self.rows[row].action.as_ref() == current)),
+            sort: state.and_then(|state| state.sort.clone()),
+            filter: state.map(|state| state.filter.clone()).unwrap_or_default(),
+            table: self,
+            order,
+        }
     }
+}
 
-    /// Some of the rows that are shown, with their bars.
+impl TableHead {
+    /// Some of the rows that are shown.
     pub fn rows(&self, first: usize, count: usize) -> Vec<Row> {
-        let bar = |row: &Row| self.bars.map_or(0.0, |(column, most)| (row.value(column) / most) as f32);
-        let rows = self.order.iter().skip(first).take(count).map(|&row| &self.rows[row]);
-        rows.map(|row| Row { bar: bar(row), ..row.clone() }).collect()
+        self.order.iter().skip(first).take(count).map(|&row| self.table.rows[row].clone()).collect()
     }
 
     pub fn csv(&self) -> String {
         let mut out = String::new();
         csv::row(&mut out, &self.columns.iter().map(|column| column.title).collect::<Vec<_>>());
-        for row in self.order.iter().map(|&row| &self.rows[row]) {
+        for row in self.order.iter().map(|&row| &self.table.rows[row]) {
             // A cell that is already a plain number keeps its digits, which a float might round.
             let exact = |cell: &Cell| match cell.number {
                 Some(number) if cell.text.parse() != Ok(number) => number.to_string(),
-                _ => cell.text.clone(),
+                _ => cell.in_full().to_owned(),
             };
             let cells: Vec<String> = row.cells.iter().map(exact).collect();
             csv::row(&mut out, &cells.iter().map(String::as_str).collect::<Vec<_>>());

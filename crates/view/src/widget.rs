@@ -3,8 +3,8 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::Action;
 use super::table::TableHead;
+use irscope_state::Action;
 use irscope_state::ProbabilityEdit;
 
 /// A piece of a panel. Every string is plain text, except a chart's markup.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::columns::{Column, Reader, Writer};
 use irscope_analysis::summary::{ClassCount, Summary};
-use irscope_store::timeline::Timeline;
+use irscope_store::Timeline;
 
 /// Every class of a timeline in order, with its latest nodes, duplicates and uses.
 pub struct Tallies(Vec<(Arc<str>, [u32; 3])>);

@@ -3,9 +3,9 @@
 use super::codes::{BASES, CHANGES};
 use super::columns::{Column, Reader, Writer};
 use super::{read_maybe, write_maybe};
-use crate::part::{BlockNumbers, NodeNumbers, Part};
 use irscope_analysis::dynamics::{LoopFrequency, SATURATION};
 use irscope_analysis::structure::{ClassChange, Constant};
+use irscope_store::partial::{BlockNumbers, NodeNumbers, PartialGraph as Part};
 
 pub fn write(out: &mut Writer, part: &Part) {
     for count in [part.carried, part.whole, part.carried_phases, part.whole_phases] {

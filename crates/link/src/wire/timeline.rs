@@ -6,10 +6,12 @@ use super::classes::Tallies;
 use super::columns::{Column, Reader, Writer};
 use super::templates::{Known, Written};
 use super::{graph, read_maybe, write_maybe};
+use index_vec::IndexVec;
 use irscope_analysis::signs::Signs;
 use irscope_analysis::summary::Summary;
+use irscope_ir::{Attribution, Fate, Heading};
 use irscope_ir::{Source, Stored, Unit};
-use irscope_store::timeline::{Heading, Snapshot, Step, Timeline};
+use irscope_store::{FileId, Snapshot, Step, Timeline};
 
 /// The counts that are written as changes from the previous graph's.
 fn sizes(summary: &Summary) -> [u32; 3] {
@@ -26,7 +28,7 @@ pub fn write<'a>(out: &mut Writer, templates: &mut Written<'a>, timeline: &'a Ti
         write_heading(out, &step.heading, [step.printed, step.changed]);
     }
     let (mut tallies, mut before) = (Tallies::write_classes(out, timeline), [0; 3]);
-    for (_, Snapshot { summary, graph }) in timeline.changes() {
+    for (_, Snapshot { summary, graph, .. }) in timeline.changes() {
         let has_classes = !summary.classes.is_empty();
         out.bits(Column::Step, &[summary.has_blocks, has_classes, matches!(graph, Stored::Live(_))]);
         let had = std::mem::replace(&mut before, sizes(summary));
@@ -60,7 +62,7 @@ fn write_heading(out: &mut Writer, heading: &Heading, [printed, changed]: [bool;
     heading.path.iter().for_each(|outer| out.text(Column::Path, outer));
 }
 
-pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>, file: usize) -> Option<Timeline> {
+pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>, file: FileId) -> Option<Timeline> {
     let unit = Unit {
         name: input.string(Column::Main)?,
         title: read_maybe(input)?,
@@ -83,7 +85,16 @@ pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>, file: usize) 
         Some(Source { file, first_line, text })
     })?;
     let is_sound = |step: &Step| if step.printed { step.snapshot.is_some() } else { !step.changed };
-    (!steps.is_empty() && steps.iter().all(is_sound)).then_some(Timeline { unit, file, steps, marked_stages, sources })
+    let (fate, run, steps) = (Fate::Kept, file.index().into(), IndexVec::from_vec(steps));
+    (!steps.is_empty() && steps.iter().all(is_sound)).then_some(Timeline {
+        unit,
+        fate,
+        run,
+        file,
+        steps,
+        marked_stages,
+        sources,
+    })
 }
 
 fn read_step(input: &mut Reader) -> Option<Step> {
@@ -92,7 +103,14 @@ fn read_step(input: &mut Reader) -> Option<Step> {
     let pass = input.string(Column::Pass)?;
     let name = [input.text(Column::Affix)?, if has_pass { &pass } else { "" }, input.text(Column::Affix)?].concat();
     let path = input.list(Column::Path, |input| input.string(Column::Path))?;
-    Some(Step { heading: Arc::new(Heading { name, pass, path }), snapshot: None, printed, changed })
+    let attribution = Arc::new(Attribution::certain(&pass));
+    Some(Step {
+        heading: Arc::new(Heading { name, pass, path, other_units: Vec::new() }),
+        attribution,
+        snapshot: None,
+        printed,
+        changed,
+    })
 }
 
 /// What the next snapshot is a change from.
@@ -119,6 +137,6 @@ impl Snapshots {
             signs: Signs { redundant, ..Signs::default() },
         };
         let graph = if has_graph { Stored::Live(Arc::new(graph::read(input, templates)?)) } else { Stored::Absent };
-        Some(Snapshot { summary, graph })
+        Some(Snapshot::new(summary, graph))
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::heading::{Heading, stages};
 use crate::{Error, Sink};
-use irscope_ir::{Graph, Phase, Unit};
+use irscope_ir::{Graph, Unit};
 
 /// The group in which older versions of Truffle put a compilation's own graphs.
 const MAIN_GROUP: &str = "Graal Graphs";
@@ -66,7 +66,7 @@ impl Timelines {
         let timeline = self.timeline(object, graph.blocks().is_empty());
         let (name, pass, path) = (heading.name.clone(), heading.pass(timeline.headings.last()), heading.path.clone());
         timeline.headings.push(heading);
-        sink.phase(&timeline.unit, Phase { name, pass, path, graph: Some(graph) })
+        sink.phase(&timeline.unit, crate::attribution::phase(name, pass, path, Some(graph)))
     }
 
     fn timeline(&mut self, object: &str, is_tree: bool) -> &mut Timeline {
@@ -86,7 +86,7 @@ impl Timelines {
             let (name, title) = names(group, outermost);
             let count = self.series.entry(name.clone()).or_default();
             self.open.push(Timeline {
-                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost },
+                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost, spans_files: false },
                 headings: Vec::new(),
             });
             *count += 1;

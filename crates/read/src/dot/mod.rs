@@ -15,7 +15,7 @@ use foldhash::HashMap;
 
 use super::{Detail, Error, Format, Sink};
 use drawing::Drawing;
-use irscope_ir::{BuildError, Graph, Phase, Unit};
+use irscope_ir::{BuildError, Graph, Unit};
 use lexer::{Lexer, Start};
 
 pub const FORMATS: &[Format] = &[Format { name: "dot", title: "DOT", is_text: true, recognise, read }];
@@ -73,7 +73,7 @@ impl Reader<'_> {
         });
         *count += 1;
         let name = format!("graph {count}");
-        self.sink.phase(&unit, Phase { pass: name.clone(), name, path: Vec::new(), graph: Some(Arc::new(graph)) })
+        self.sink.phase(&unit, crate::attribution::phase(name.clone(), name, Vec::new(), Some(Arc::new(graph))))
     }
 }
 

@@ -18,7 +18,7 @@ use self::text::{CircuitText, Failure};
 use super::lines::Lines;
 use super::stream::confirm_end;
 use super::{Error, Format, Sink};
-use irscope_ir::{Graph, Phase, Unit};
+use irscope_ir::{Graph, Unit};
 
 pub const FORMATS: &[Format] = &[Format { name: "firrtl", title: "FIRRTL", is_text: true, recognise, read }];
 
@@ -164,7 +164,7 @@ impl Reader<'_> {
             None => ("circuit".into(), String::new(), Vec::new()),
         };
         let (unit, _) = self.previous.insert((unit, graph.clone()));
-        self.sink.phase(unit, Phase { name, pass, path, graph: Some(graph) })
+        self.sink.phase(unit, crate::attribution::phase(name, pass, path, Some(graph)))
     }
 
     fn close_unit(&mut self) {

@@ -112,8 +112,14 @@ impl Reader<'_> {
         let stages = entry.stages.iter().filter_map(|word| words::STAGES.meaning(word).transpose());
         let unit = owned(&entry.unit).unwrap_or_else(|| "unnamed".to_owned());
         Ok(Step {
-            unit: Unit { name: unit, title: owned(&entry.title), series: entry.series, is_auxiliary: entry.auxiliary },
-            phase: Phase { name, pass, path: entry.path.iter().map(Text::to_string).collect(), graph },
+            unit: Unit {
+                name: unit,
+                title: owned(&entry.title),
+                series: entry.series,
+                is_auxiliary: entry.auxiliary,
+                spans_files: false,
+            },
+            phase: crate::attribution::phase(name, pass, entry.path.iter().map(Text::to_string).collect(), graph),
             stages: stages.collect::<Readable<_>>()?,
             sources: sources.collect(),
             warnings,

@@ -167,7 +167,7 @@ impl Reader<'_> {
             }
         }
         match graph.transpose() {
-            Ok(graph) => function.waiting.push(Phase { pass: name.clone(), name, path: Vec::new(), graph }),
+            Ok(graph) => function.waiting.push(crate::attribution::phase(name.clone(), name, Vec::new(), graph)),
             Err(cause) => self.sink.warn(format!("the graph of {name} at byte {offset} was left out: {cause}")),
         }
         if function.name.is_some() { self.hand_over(function) } else { Ok(()) }

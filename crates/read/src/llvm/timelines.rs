@@ -11,7 +11,7 @@ use super::demangle::{Titles, demangle};
 use super::function::{self, Fault};
 use super::section::{Printed, Section};
 use crate::{Detail, Error, Sink};
-use irscope_ir::{Graph, Phase, Source, Unit};
+use irscope_ir::{Graph, Source, Unit};
 
 /// The most that is kept of earlier prints in order to spot unchanged ones.
 const MOST_REMEMBERED_BYTES: usize = 96 << 20;
@@ -177,7 +177,7 @@ impl<'a> Timelines<'a> {
         let is_used = |source: &&Source| graph.positions().iter().any(|at| graph.text(at.file) == source.file);
         let sources: Vec<_> = sources.iter().filter(|_| before.is_none()).filter(is_used).collect();
         self.has_graphs = true;
-        self.sink.phase(unit, Phase { name: banner.text.clone(), pass, path: Vec::new(), graph: Some(graph) })?;
+        self.sink.phase(unit, crate::attribution::phase(banner.text.clone(), pass, Vec::new(), Some(graph)))?;
         for source in sources {
             self.sink.source(unit, source.clone());
         }
@@ -231,7 +231,7 @@ impl<'a> Timelines<'a> {
                 None => {}
             }
             self.sink
-                .phase(unit, Phase { name: banner.text.clone(), pass: banner.pass.clone(), ..Phase::default() })?;
+                .phase(unit, crate::attribution::phase(banner.text.clone(), banner.pass.clone(), Vec::new(), None))?;
         }
         Ok(())
     }

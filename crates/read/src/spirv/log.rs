@@ -200,5 +200,5 @@ impl<'a> Run<'a> {
 }
 
 fn phase(name: &str, pass: &str, graph: &Arc<Graph>) -> Phase {
-    Phase { name: name.into(), pass: pass.into(), path: Vec::new(), graph: Some(graph.clone()) }
+    crate::attribution::phase(name.into(), pass.into(), Vec::new(), Some(graph.clone()))
 }

@@ -16,7 +16,7 @@ use serde_json::value::RawValue;
 use super::json::stream::{Head, Readable, Stream};
 use super::{Detail, Error, Format, Sink};
 use irscope_graph_json::text::Text;
-use irscope_ir::{Graph, GraphBuilder, NodeId, Phase, Sym, SymMap, Unit};
+use irscope_ir::{Graph, GraphBuilder, NodeId, Sym, SymMap, Unit};
 use positions::{Function, Place, Scripts};
 use turboshaft::Listing;
 
@@ -285,8 +285,10 @@ impl<'a> Trace<'a> {
             match body.and_then(|body| self.complete(body)) {
                 Ok((compiler, graph)) => {
                     let pass = name.trim_start_matches("V8.").trim_start_matches("TF").to_owned();
-                    self.sink
-                        .phase(&self.unit, Phase { name, pass, path: vec![compiler.to_owned()], graph: Some(graph) })?;
+                    self.sink.phase(
+                        &self.unit,
+                        crate::attribution::phase(name, pass, vec![compiler.to_owned()], Some(graph)),
+                    )?;
                 }
                 Err(cause) => self.sink.warn(format!("the graph of {name} at byte {offset} was left out: {cause}")),
             }

@@ -4,71 +4,76 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::{Candidate, FindingKind, History, Point};
+use super::candidate::{Candidate, Point, UnitHistory};
+use crate::finding::FindingKind;
 use irscope_analysis::summary::{ClassCount, Summary};
 use irscope_analysis::words::{figure, list};
+use irscope_ir::PassKind;
+
+use crate::ids::UnitId;
 
 /// Added to both sizes before they are compared, so that small graphs must grow by more to stand out.
-const BALLAST: f64 = 12.0;
+const SMOOTHING: f64 = 12.0;
 
 /// In how many other units a pass must have run for its usual growth to be known.
-const WITNESSES: usize = 2;
-
-/// Words in the names of passes whose purpose is to spell a program out at greater length.
-const ROUTINE_WORDS: [&str; 9] =
-    ["lower", "tier", "lineariz", "pars", "build", "expand", "legaliz", "schedul", "barrier"];
+const LEAST_OTHER_UNITS: usize = 2;
 
 /// What one pass did to one unit, over all the consecutive graphs that it made.
 struct Stretch<'a> {
-    history: &'a History<'a>,
+    history: &'a UnitHistory<'a>,
     before: Point<'a>,
     after: Point<'a>,
     /// The graphs that follow.
     later: &'a [Point<'a>],
 }
 
-pub(super) fn candidates<'a>(histories: &'a [History<'a>]) -> Vec<Candidate> {
+pub fn candidates<'a>(histories: &'a [UnitHistory<'a>]) -> Vec<Candidate> {
     let stretches: Vec<Stretch> = histories.iter().flat_map(stretches).collect();
-    let mut peaks: HashMap<&str, Vec<(usize, f64)>> = HashMap::default();
+    let mut peaks: HashMap<&[String], Vec<(UnitId, f64)>> = HashMap::default();
     for stretch in &stretches {
-        let units = peaks.entry(stretch.after.pass).or_default();
-        match units.last_mut().filter(|(unit, _)| *unit == stretch.history.timeline) {
+        let units = peaks.entry(stretch.passes()).or_default();
+        match units.last_mut().filter(|(unit, _)| *unit == stretch.history.unit) {
             Some((_, peak)) => *peak = peak.max(stretch.doublings()),
-            None => units.push((stretch.history.timeline, stretch.doublings())),
+            None => units.push((stretch.history.unit, stretch.doublings())),
         }
     }
     let usual = peaks.into_iter().map(|(pass, units)| (pass, usual_doublings(units, histories.len())));
-    let usual: HashMap<&str, f64> = usual.collect();
-    stretches.iter().flat_map(|stretch| stretch.judge(usual[stretch.after.pass])).flatten().collect()
+    let usual: HashMap<&[String], f64> = usual.collect();
+    stretches.iter().flat_map(|stretch| stretch.judge(usual[stretch.passes()])).flatten().collect()
 }
 
-fn stretches<'a>(history: &'a History<'a>) -> impl Iterator<Item = Stretch<'a>> {
+fn stretches<'a>(history: &'a UnitHistory<'a>) -> impl Iterator<Item = Stretch<'a>> {
     let points = &history.points;
     let mut start = 0;
     (1..points.len()).filter_map(move |end| {
         let later = &points[end + 1..];
         let grows = |from: Point, to: Point| to.summary.unique >= from.summary.unique;
         let (last, this) = (points[end - 1], points[end]);
-        let goes_on =
-            later.first().is_some_and(|&next| next.pass == this.pass && grows(last, this) && grows(this, next));
+        let goes_on = later.first().is_some_and(|&next| {
+            next.step.attribution == this.step.attribution && grows(last, this) && grows(this, next)
+        });
         (!goes_on).then(|| Stretch { history, before: points[std::mem::replace(&mut start, end)], after: this, later })
     })
 }
 
 /// The median growth under a pass, over all the units of the dump: those that it left alone grew by nothing.
-fn usual_doublings(mut units: Vec<(usize, f64)>, all: usize) -> f64 {
+fn usual_doublings(mut units: Vec<(UnitId, f64)>, all: usize) -> f64 {
     units.sort_by(|a, b| b.1.total_cmp(&a.1));
-    units.get(all / 2).filter(|_| all > WITNESSES).map_or(0.0, |unit| unit.1.max(0.0))
+    units.get(all / 2).filter(|_| all > LEAST_OTHER_UNITS).map_or(0.0, |unit| unit.1.max(0.0))
 }
 
-impl Stretch<'_> {
+impl<'a> Stretch<'a> {
+    fn passes(&self) -> &'a [String] {
+        &self.after.step.attribution.passes
+    }
+
     fn sizes(&self) -> [f64; 2] {
         [self.before, self.after].map(|point| point.summary.unique.into())
     }
 
     fn doublings(&self) -> f64 {
         let [before, after] = self.sizes();
-        ((after + BALLAST) / (before + BALLAST)).log2()
+        ((after + SMOOTHING) / (before + SMOOTHING)).log2()
     }
 
     /// The share of a rise in some `measure` that the next few passes do not take back.
@@ -110,8 +115,7 @@ impl Stretch<'_> {
             |only_new: bool| rises.iter().filter(|rise| rise.2 || !only_new).map(|rise| f64::from(rise.1)).sum::<f64>();
         // Lowering brings classes that were not there; unrolling and its like multiply those that were.
         let novelty = total(true) / total(false);
-        let pass = self.after.pass.to_ascii_lowercase();
-        let routine = if ROUTINE_WORDS.iter().any(|word| pass.contains(word)) { 0.35 } else { 1.0 };
+        let routine = if self.after.step.attribution.kind == PassKind::Lowering { 0.35 } else { 1.0 };
         let unusual = (self.doublings() - usual).max(self.doublings() / 8.0) * routine * (1.0 - 0.5 * novelty);
         let score = unusual * (after - before).ln() * (0.7 + 0.3 * self.lasting(|summary| summary.unique));
         // However routine, a graph that doubles is worth the last line.
@@ -138,7 +142,7 @@ impl Stretch<'_> {
         if has - had < f64::max(5.0, 0.1 * before) || after <= before || !is_copying {
             return None;
         }
-        let doublings = (1.0 + (has - had) / (before + BALLAST)).log2();
+        let doublings = (1.0 + (has - had) / (before + SMOOTHING)).log2();
         let score = 1.2 * doublings * (has - had).ln() * (0.5 + 0.5 * self.lasting(|summary| summary.signs.redundant));
         let text = format!(
             "{} lost sharing in {}: it grew from {} to {} nodes, of which only {} are distinct, copying {}.{}",
@@ -156,21 +160,25 @@ impl Stretch<'_> {
 
     /// The pass at the head of a sentence. Some dumps give it a description for a name, such as `low tier`.
     fn subject(&self) -> String {
-        let pass = self.after.pass;
-        let is_description = pass.contains(' ') && pass.starts_with(char::is_lowercase);
-        [if is_description { "The " } else { "" }, pass].concat()
+        let pass = self.after.step.pass();
+        match self.passes() {
+            [_, _, ..] => pass[..1].to_uppercase() + &pass[1..],
+            _ if pass.contains(' ') && pass.starts_with(char::is_lowercase) => format!("The {pass}"),
+            _ => pass.into_owned(),
+        }
     }
 
-    /// Says so if later passes make the graph much smaller again.
+    /// Says so if later passes make the graph much smaller again, or if the pass is not certain.
     fn ending(&self) -> String {
         let last = self.later.last().map(|point| point.summary.unique);
         let fallen = last.filter(|&last| last < self.after.summary.unique / 4 * 3);
-        fallen.map_or(String::new(), |last| format!(" It ends with {}.", figure(last.into())))
+        let end = fallen.map(|last| format!("It ends with {}.", figure(last.into())));
+        end.into_iter().chain(self.after.step.doubt()).map(|sentence| format!(" {sentence}")).collect()
     }
 
     fn candidate(&self, kind: FindingKind, subject: Option<&str>, score: f64, text: String) -> Candidate {
         let mut candidate = self.history.candidate(kind, self.after, subject, score, text);
-        candidate.finding.since = Some(self.before.step);
+        candidate.finding.since = Some(self.before.id);
         candidate
     }
 }

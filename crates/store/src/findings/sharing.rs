@@ -1,6 +1,7 @@
 //! Too little sharing, and so much that a naive pass would not end.
 
-use super::{Candidate, FindingKind, History, Story};
+use super::candidate::{Candidate, Topic, UnitHistory};
+use crate::finding::FindingKind;
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::{figure, percent};
 
@@ -10,25 +11,25 @@ fn noun(class: &str) -> String {
 }
 
 /// Redundant nodes that no pass removed.
-pub(super) fn duplicates(history: &History) -> Option<Candidate> {
+pub fn duplicates(history: &UnitHistory) -> Option<Candidate> {
     let end = history.points.len().checked_sub(1)?;
     let last = history.points[end].summary;
     let left = last.signs.redundant;
     if left < 2 {
         return None;
     }
-    let place = history.onset(end, |summary| summary.signs.redundant * 2 >= left);
-    let at = history.points[place];
+    let nth = history.onset(end, |summary| summary.signs.redundant * 2 >= left);
+    let at = history.points[nth];
     let (signs, worst) = (&at.summary.signs, at.summary.signs.most_redundant.as_ref()?);
     let share =
         f64::max(f64::from(left) / f64::from(last.unique), last.signs.redundant_weight / last.weighted.max(1.0));
     let score = 1.0 + 0.5 * ((3.0 * share).sqrt().min(1.0) * f64::from(left).ln() * 0.65).ln();
-    let ending = if place == end { String::new() } else { format!(" It ends with {}.", figure(left.into())) };
+    let ending = if nth == end { String::new() } else { format!(" It ends with {}.", figure(left.into())) };
     let text = format!(
         "{} has {} redundant nodes{} ({} of {}); the costliest are {} equal {}s.{ending}",
         history.title,
         figure(signs.redundant.into()),
-        history.after(place),
+        history.after(nth),
         percent(f64::from(signs.redundant) / f64::from(at.summary.unique)),
         figure(at.summary.unique.into()),
         figure(worst.amount),
@@ -36,23 +37,23 @@ pub(super) fn duplicates(history: &History) -> Option<Candidate> {
     );
     let candidate = history.candidate(FindingKind::Duplicates, at, Some(&worst.name), score, text);
     // Unoptimised input has them everywhere.
-    Some(if place == 0 { Candidate { story: Story::Any, ..candidate } } else { candidate })
+    Some(if nth == 0 { Candidate { topic: Topic::Any, ..candidate } } else { candidate })
 }
 
 /// A node with far more visits than the graph has nodes.
-pub(super) fn tree_blowup(history: &History) -> Option<Candidate> {
+pub fn tree_blowup(history: &UnitHistory) -> Option<Candidate> {
     let excess = |summary: &Summary| {
         summary.signs.most_visited.as_ref().map_or(0.0, |sign| (sign.amount / f64::from(summary.unique)).log2())
     };
     let excesses = history.points.iter().map(|point| excess(point.summary)).enumerate();
     let (peak, most) = excesses.rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|peak| peak.1 >= 4.0)?;
-    let place = history.onset(peak, |summary| excess(summary) >= most / 2.0);
-    let at = history.points[place];
+    let nth = history.onset(peak, |summary| excess(summary) >= most / 2.0);
+    let at = history.points[nth];
     let worst = at.summary.signs.most_visited.as_ref()?;
     let text = format!(
         "A pass that walked {} as a tree{} would visit one {} {} times, though the graph has only {} nodes.",
         history.title,
-        history.after(place),
+        history.after(nth),
         noun(&worst.class),
         figure(worst.amount),
         figure(at.summary.unique.into()),

@@ -1,8 +1,10 @@
 //! The Constants view: the pool of a graph, a unit or the whole dump.
 
-use super::Page;
-use crate::Action;
-use crate::context::{Context, Current};
+use std::rc::Rc;
+
+use super::page::Page;
+use crate::context::Context;
+use crate::current::Current;
 use crate::label::{marked, precise};
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
@@ -10,8 +12,9 @@ use crate::widget::Widget;
 use irscope_analysis::dynamics::{Basis, Dynamics};
 use irscope_analysis::structure::{Constant, Pool, constants};
 use irscope_ir::Graph;
+use irscope_state::Action;
 use irscope_state::{Scope, TableId};
-use irscope_store::timeline::Snapshot;
+use irscope_store::Snapshot;
 
 const SCOPES: [(Scope, &str); 3] =
     [(Scope::Graph, "This graph"), (Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")];
@@ -23,8 +26,8 @@ fn basis(graph: &Graph, dynamics: &Dynamics) -> Basis {
 
 fn pool_of<'a>(snapshots: impl Iterator<Item = &'a Snapshot>) -> (Pool, Basis) {
     let (mut pool, mut least_certain) = (Pool::default(), Basis::Certain);
-    for graph in snapshots.filter_map(|snapshot| snapshot.graph.load()) {
-        let dynamics = Dynamics::new(&graph, &[]);
+    for (graph, edits) in snapshots.filter_map(|snapshot| Some((snapshot.graph.load()?, &snapshot.edits))) {
+        let dynamics = Dynamics::new(&graph, edits);
         pool.add(&constants(&graph, &|node| dynamics.node_frequency(node)));
         least_certain = least_certain.max(basis(&graph, &dynamics));
     }
@@ -37,32 +40,34 @@ pub fn page(context: Context, current: &Current) -> Page {
     let covers = match scope {
         Scope::Graph => "Click a constant to see its users.",
         Scope::Unit => "Summed over each distinct graph of this unit.",
-        Scope::Dump => "Summed over the last graph of each unit.",
+        Scope::Dump => "Summed over the last graph of each unit that is in the output.",
+    };
+    let of_graph = || {
+        let mut pool = Pool::default();
+        pool.add(&current.shown.constants());
+        tables(&pool, basis(&study.graph, &study.dynamics))
+    };
+    let of_many = || {
+        let (pool, basis) = match scope {
+            Scope::Dump => {
+                let emitted = context.units_of_dump().filter(|(_, timeline)| timeline.is_emitted());
+                pool_of(emitted.filter_map(|(_, timeline)| timeline.last_snapshot()))
+            }
+            _ => pool_of(context.timeline().changes().map(|(_, snapshot)| snapshot)),
+        };
+        tables(&pool, basis)
     };
     // The wider pools read many graphs, so they are kept while the user sorts and filters.
-    let kept = |id| context.kept_table(id, None).filter(|_| scope != Scope::Graph);
-    let [pool, tallies] =
-        kept(TableId::Constants).zip(kept(TableId::Tallies)).map(<[Widget; 2]>::from).unwrap_or_else(|| {
-            let (pool, basis) = match scope {
-                Scope::Graph => {
-                    let mut pool = Pool::default();
-                    pool.add(&current.shown.constants());
-                    (pool, basis(&study.graph, &study.dynamics))
-                }
-                Scope::Unit => pool_of(context.timeline().changes().map(|change| change.1)),
-                Scope::Dump => {
-                    pool_of(context.dump.timelines.iter().filter_map(|unit| Some(unit.changes().next_back()?.1)))
-                }
-            };
-            tables(&pool, basis).map(|table| context.table(table, None))
-        });
+    let key = (context.store.revision(), scope, context.state.unit, context.state.runs);
+    let tables = if scope == Scope::Graph { of_graph() } else { context.cache.pools.get(key, of_many) };
+    let [pool, tallies] = tables.map(|table| context.table(table, None));
     match &pool {
         Widget::Table(head) if head.total == 0 => Page { toolbar, ..Page::empty("No constant is used here.") },
         _ => Page { toolbar, sheet: vec![pool, Widget::note(covers)], inspector: vec![tallies], ..Page::default() },
     }
 }
 
-fn tables(pool: &Pool, basis: Basis) -> [Table; 2] {
+fn tables(pool: &Pool, basis: Basis) -> [Rc<Table>; 2] {
     let weighted = |lookups: f64| Cell::shown_as(lookups, marked(precise(lookups), basis));
     let rows = pool.constants().into_iter().map(
         |Constant { ty, value, bits, hex, uses, weighted: weight, pooled, .. }| {
@@ -91,4 +96,5 @@ fn tables(pool: &Pool, basis: Basis) -> [Table; 2] {
         Table::new(TableId::Constants, "Constants", &columns, rows.collect()).bars(3),
         Table::new(TableId::Tallies, "By type", &["Type", "Distinct", "Pooled", "Lookups"], tallies.collect()),
     ]
+    .map(Rc::new)
 }

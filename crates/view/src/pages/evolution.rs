@@ -2,15 +2,16 @@
 
 use foldhash::HashSet;
 
-use super::Page;
-use crate::Action;
-use crate::context::{Context, Current};
+use super::page::Page;
+use crate::context::Context;
+use crate::current::Current;
 use crate::label;
 use crate::picture::expressions::{self, loop_fill};
 use crate::picture::nodes;
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Offer, Widget};
 use irscope_analysis::dynamics::{Evolution, Expr, ExprId};
+use irscope_state::Action;
 use irscope_state::TableId;
 
 pub fn page(context: Context, current: &Current, evolution: &mut Evolution) -> Page {

@@ -1,12 +1,13 @@
 //! The Graph view.
 
-use super::Page;
-use crate::Action;
-use crate::context::{Context, Current};
+use super::page::Page;
+use crate::context::Context;
+use crate::current::Current;
 use crate::picture::sight::{SWITCHES, is_on};
 use crate::picture::{Picture, nodes};
 use crate::widget::{Offer, Offers, Widget};
-use irscope_state::{Against, Colour, Lens, Switch, View, ViewState};
+use irscope_state::Action;
+use irscope_state::{Against, Colour, Lens, Switch, View};
 
 pub const COLOURS: [(Colour, &str); 6] = [
     (Colour::Hotness, "Hotness"),
@@ -25,7 +26,7 @@ pub fn page(context: Context, current: &Current) -> Page {
     let picture = nodes::picture(current, state);
     let switches = SWITCHES.map(|(switch, name, _)| Offer::new(name, Action::Flip(switch)).on(is_on(state, switch)));
     let mut toolbar = vec![Widget::choice("Colour", current.colour, &COLOURS, Action::Colour)];
-    toolbar.extend(narrowing(state, current, &picture, switches.to_vec()));
+    toolbar.extend(narrowing(context, current, &picture, switches.to_vec()));
     let sheet = match picture.figures.is_empty() {
         true => vec![Widget::Text("Nothing is in sight with these switches and this focus.".to_owned())],
         false => Vec::new(),
@@ -34,7 +35,8 @@ pub fn page(context: Context, current: &Current) -> Page {
 }
 
 /// The controls that cut a picture down, and that undo that.
-pub fn narrowing(state: &ViewState, current: &Current, picture: &Picture, mut switches: Vec<Offer>) -> [Widget; 2] {
+pub fn narrowing(context: Context, current: &Current, picture: &Picture, mut switches: Vec<Offer>) -> [Widget; 2] {
+    let state = context.state;
     let only = |name: &str, lens: Lens| {
         let is_on = state.focus == [lens.clone()];
         Offer::new(name, Action::Focus(if is_on { Vec::new() } else { vec![lens] })).on(is_on)
@@ -46,14 +48,14 @@ pub fn narrowing(state: &ViewState, current: &Current, picture: &Picture, mut sw
     } else if !current.shown.flow().loops().is_empty() {
         buttons.push(only("Hot paths", Lens::Hot));
     }
-    if state.second_run.is_some_and(|first| state.unit >= first) {
+    if state.runs.is_some_and(|runs| context.timeline().run == runs.new) {
         let is_on = state.against == Some(Against::OtherRun);
         buttons.push(Offer::new("Against old run", Action::Against((!is_on).then_some(Against::OtherRun))).on(is_on));
     }
     if !state.focus.is_empty() {
         buttons.push(Offer::new("Show all", Action::Focus(Vec::new())));
     }
-    if !state.edits.is_empty() {
+    if state.last_edit().is_some() {
         buttons.push(Offer::new("Undo edit", Action::UndoEdit));
     }
     [Widget::Switches(Offers { label: "Show".to_owned(), offers: switches }), Widget::Buttons(buttons)]

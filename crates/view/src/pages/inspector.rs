@@ -1,8 +1,8 @@
 //! The inspector: all that is known of the selection, or of the graph when nothing is selected.
 
-use super::{loops, methods, phases, source};
-use crate::Action;
-use crate::context::{Context, Current};
+use super::{history, loops, methods, phases, source};
+use crate::context::Context;
+use crate::current::Current;
 use crate::label;
 use crate::picture::{block_title, loop_title};
 use crate::table::{Cell, Row, Table};
@@ -10,6 +10,7 @@ use crate::widget::{Offer, Widget};
 use irscope_analysis::dynamics::Evolution;
 use irscope_analysis::words::{figure, file_name};
 use irscope_ir::{Identity, NodeId, Op, Scalar};
+use irscope_state::Action;
 use irscope_state::{Fold, Lens, Subject, TableId, View};
 
 const MOST_LINKS: usize = 30;
@@ -55,7 +56,7 @@ fn hits(context: Context, current: &Current) -> Option<Widget> {
 }
 
 fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
-    let (shown, step) = (&*current.shown, &context.timeline().steps[context.state.step]);
+    let (shown, step) = (&*current.shown, context.step());
     let summary = step.summary().cloned().unwrap_or_default();
     let count = |count: usize| if count == 0 { String::new() } else { figure(count as f64) };
     let matched = if shown.graph().identity() == Identity::Matched { " (matched)" } else { "" };
@@ -65,6 +66,14 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
     widgets.push(Widget::heading("This graph"));
     widgets.push(Widget::facts([
         ("Phase", step.heading.name.clone()),
+        (
+            "File",
+            if context.store.files.len() > 1 {
+                context.store.files[context.timeline().file].name.clone()
+            } else {
+                String::new()
+            },
+        ),
         ("Unique", figure(summary.unique.into())),
         ("Distinct", figure(summary.nonequivalent.into())),
         ("New in this phase", new.map(|new| figure(new.into()) + matched).unwrap_or_default()),
@@ -73,6 +82,7 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("Blocks", count(shown.graph().blocks().len())),
         ("Loops", count(shown.flow().loops().len())),
     ]));
+    widgets.extend(step.doubt().filter(|_| step.changed).map(Widget::Note));
     widgets.extend(methods::methods(context, current));
     if matches!(context.state.view, View::Graph | View::Loops) {
         widgets.push(Widget::note("Click a box to inspect it. Scroll or drag to pan, and hold Ctrl to zoom."));
@@ -139,10 +149,7 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
     links(&mut widgets, "Equal to", equal.iter().filter(|&&other| other != id).map(|&other| link(other)));
     links(&mut widgets, "Inside", block.into_iter().chain(around));
     widgets.push(Widget::heading("History"));
-    widgets.push(context.history.map_or_else(
-        || Widget::Buttons(vec![Offer::new("Follow through all phases", Action::Trace)]),
-        |history| Widget::Links(history.to_vec()),
-    ));
+    widgets.push(history::history(context, current));
     widgets.extend(dump_details(current, id));
     widgets
 }

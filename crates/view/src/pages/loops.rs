@@ -2,9 +2,9 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use super::Page;
-use crate::Action;
-use crate::context::{Context, Current};
+use super::page::Page;
+use crate::context::Context;
+use crate::current::Current;
 use crate::label::{basis_name, brief, chance, marked, precise};
 use crate::paint::Scale;
 use crate::picture::sight::is_on;
@@ -17,6 +17,7 @@ use irscope_analysis::dynamics::{LoopId, SATURATION};
 use irscope_analysis::signs::{is_stale_block, is_stale_loop};
 use irscope_analysis::words::{count_of, percent};
 use irscope_ir::BlockId;
+use irscope_state::Action;
 use irscope_state::{Fold, Lens, ProbabilityEdit, Switch, TableId, View};
 
 const MOST_LISTED: usize = 24;
@@ -31,7 +32,7 @@ pub fn page(context: Context, current: &Current) -> Page {
         Offer::new("Instructions", Action::Flip(Switch::Instructions)).on(blocks::lists_instructions(shown, state)),
         Offer::new("Cold paths", Action::Flip(Switch::ColdPaths)).on(is_on(state, Switch::ColdPaths)),
     ];
-    let toolbar = super::graph::narrowing(state, current, &picture, switches).to_vec();
+    let toolbar = super::graph::narrowing(context, current, &picture, switches).to_vec();
     let (overlay, inspector) = match shown.flow().loops().is_empty() {
         true => (Vec::new(), vec![Widget::note("This graph has no loops.")]),
         false => (vec![icicle(current)], vec![table(context, current)]),
@@ -210,6 +211,7 @@ pub fn branches(shown: &Shown, block: BlockId) -> Vec<Widget> {
 
 fn probability_field(shown: &Shown, block: BlockId, successor: usize, label: String) -> Widget {
     let (probability, basis) = shown.probability(block, successor);
-    let current = ProbabilityEdit { block: shown.graph().block_name(block).into_owned(), successor, probability };
+    let current =
+        ProbabilityEdit { at: None, block: shown.graph().block_name(block).into_owned(), successor, probability };
     Widget::Probability(ProbabilityField { label, basis: basis_name(basis), current })
 }

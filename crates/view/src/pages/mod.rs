@@ -3,38 +3,33 @@
 mod constants;
 mod evolution;
 pub mod graph;
-pub mod history;
+mod history;
 pub mod inspector;
 pub mod loops;
 mod methods;
+mod page;
 mod phases;
 mod runs;
 mod sharing;
 pub mod sidebar;
 mod source;
 pub mod timeline;
+pub mod tip;
+mod units;
 
-use super::context::{Context, Current};
 use super::picture::Picture;
-use super::widget::Widget;
+use crate::context::Context;
+use crate::current::Current;
 use irscope_analysis::dynamics::Evolution;
 use irscope_state::View;
+use page::Page;
 
-/// A view's contents. It has a picture or a sheet.
-#[derive(Default)]
-pub(super) struct Page {
-    pub toolbar: Vec<Widget>,
-    pub picture: Option<Picture>,
-    /// What lies over the foot of the picture.
-    pub overlay: Vec<Widget>,
-    pub sheet: Vec<Widget>,
-    pub inspector: Vec<Widget>,
-}
-
-impl Page {
-    /// A view that has nothing to show says why.
-    fn empty(reason: &str) -> Self {
-        Page { sheet: vec![Widget::Text(reason.to_owned())], ..Page::default() }
+/// The picture alone, of the views that keep their place from one phase to the next.
+pub(super) fn picture(context: Context, current: &Current) -> Option<Picture> {
+    match context.state.view {
+        View::Graph => graph::page(context, current).picture,
+        View::Loops => loops::page(context, current).picture,
+        _ => None,
     }
 }
 
@@ -57,9 +52,7 @@ fn page_without_graph(context: Context) -> Page {
     match context.state.view {
         View::Sharing => sharing::page(context, None),
         View::Phases => phases::page(context, None),
-        _ if context.timeline().steps[context.state.step].snapshot.is_none() => {
-            Page::empty("The dump has no graph of this unit up to this phase.")
-        }
+        _ if context.step().snapshot.is_none() => Page::empty("The dump has no graph of this unit up to this phase."),
         _ => Page::empty("The link carries this phase's counts, but not its graph."),
     }
 }

@@ -1,10 +1,12 @@
 //! The Phases view: counts for each phase, the class counters, and the diff by class.
 
-use super::{Page, runs};
-use crate::Action;
-use crate::context::{Compared, Context, Current};
+use super::page::Page;
+use super::runs;
+use crate::context::Context;
+use crate::current::{Compared, Current};
 use irscope_ir::Stage;
-use irscope_store::timeline::Counters;
+use irscope_state::Action;
+use irscope_store::{Counters, Stages};
 
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
@@ -36,24 +38,24 @@ pub fn page(context: Context, current: Option<&Current>) -> Page {
 fn phases(context: Context) -> Widget {
     let (timeline, stages) = (context.timeline(), context.stages(context.state.unit));
     let mut size = None;
-    let rows = timeline.steps.iter().enumerate().map(|(place, step)| {
+    let rows = timeline.steps.iter_enumerated().map(|(id, step)| {
         let (heading, summary) = (&step.heading, step.summary().cloned().unwrap_or_default());
         let growth = step
             .summary()
             .and_then(|_| size.replace(summary.unique))
             .map(|was| i64::from(summary.unique) - i64::from(was));
         let cells = vec![
-            Cell::number(place as u32),
-            Cell::text("  ".repeat(heading.path.len().min(8)) + &heading.pass),
+            Cell::number(id.raw()),
+            Cell::text("  ".repeat(heading.path.len().min(8)) + &step.pass()),
             Cell::text([&heading.path[..], std::slice::from_ref(&heading.name)].concat().join(" › ")),
-            Cell::text(super::timeline::stage_names(stages, place..place + 1)),
+            Cell::text(super::timeline::stage_names(stages, id..id + 1)),
             Cell::number(summary.unique),
             Cell::change(growth.unwrap_or(0)),
             Cell::number(summary.nonequivalent),
             summary.unique_from_previous.filter(|_| step.changed).map_or_else(Cell::default, Cell::number),
             Cell::shown_as(summary.weighted, super::timeline::weighted(&summary)),
         ];
-        Row::new(cells, Action::Step(place)).dim(!step.changed)
+        Row::new(cells, Action::Step(id)).dim(!step.changed)
     });
     let columns = ["#", "Pass", "Heading", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
     context.table(
@@ -63,31 +65,20 @@ fn phases(context: Context) -> Widget {
 }
 
 fn counters(context: Context, scope: Scope) -> Widget {
-    let (state, timelines) = (context.state, &context.dump.timelines);
-    let run = match state.second_run {
-        Some(first) if state.unit >= first => first..timelines.len(),
-        first => 0..first.unwrap_or(timelines.len()),
+    let own_stages = context.stages(context.state.unit);
+    let counters = match scope {
+        Scope::Dump => {
+            Counters::summed(context.units_of_dump().map(|(unit, timeline)| (timeline, context.stages(unit))))
+        }
+        _ => Counters::of_unit(context.timeline(), own_stages),
     };
-    let mut counters = Counters::default();
-    for unit in
-        run.filter(|&unit| if scope == Scope::Dump { !timelines[unit].unit.is_auxiliary } else { unit == state.unit })
-    {
-        context.stages(unit).into_iter().for_each(|stages| counters.add(&timelines[unit], stages));
-    }
-    let own_stages = context.stages(state.unit);
-    let rows = Stage::ALL.into_iter().flat_map(|stage| {
-        counters.0.iter().filter(move |(_, counts)| counts[stage as usize] > 0).map(move |(class, counts)| {
-            let (count, first) = (counts[stage as usize], counts[0]);
-            let cells = vec![
-                Cell::text(Counters::name(stage, class)),
-                Cell::number(count as f64),
-                Cell::change(count as i64 - first as i64),
-            ];
-            let show = |stages: [usize; 3]| {
-                Action::Step(stages[stage as usize]).then(Action::show(Lens::Class(class.to_string())))
-            };
-            Row::new(cells, own_stages.map(show))
-        })
+    let rows = counters.iter().map(|counter| {
+        let since_init = counter.nodes as i64 - counter.initial as i64;
+        let cells = vec![Cell::text(counter.name()), Cell::number(counter.nodes as f64), Cell::change(since_init)];
+        let show = |stages: Stages| {
+            Action::Step(stages[counter.stage as usize]).then(Action::show(Lens::Class(counter.class.to_owned())))
+        };
+        Row::new(cells, own_stages.map(show))
     });
     context.table(
         Table::new(TableId::Counters, "Counters", &["Counter", "Nodes", "Since INIT"], rows.collect()).bars(1),
@@ -96,9 +87,9 @@ fn counters(context: Context, scope: Scope) -> Widget {
 }
 
 /// The diff, listed by class.
-pub fn changes(context: Context, current: &Current, Compared { diff, place, .. }: &Compared) -> Vec<Widget> {
-    let other = &context.dump.timelines[place.0].steps[place.1].heading;
-    let run = if place.0 == context.state.unit { "" } else { "the old run, at " };
+pub fn changes(context: Context, current: &Current, Compared { diff, at, .. }: &Compared) -> Vec<Widget> {
+    let other = &context.store.units[at.unit].steps[at.step].heading;
+    let run = if at.unit == context.state.unit { "" } else { "the old run, at " };
     let how =
         if diff.matched() { "Nodes are matched by name and structure." } else { "Nodes are compared by identity." };
     let outcome = if diff.is_empty() { " There are no differences." } else { "" };

@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::Page;
-use crate::Action;
-use crate::context::{Context, Current};
+use super::page::Page;
+use crate::context::Context;
+use crate::current::Current;
 use crate::label::{self, brief, marked};
 use crate::paint::Scale;
 use crate::search::exactly;
@@ -14,8 +14,9 @@ use crate::widget::{Offer, Widget};
 use irscope_analysis::structure::equal_groups;
 use irscope_analysis::summary::ClassCount;
 use irscope_analysis::words::{count_of, figure};
+use irscope_state::Action;
 use irscope_state::{Colour, Lens, Metric, TableId};
-use irscope_store::timeline::Snapshot;
+use irscope_store::{Snapshot, StepId};
 
 const METRICS: [(Metric, &str); 3] =
     [(Metric::Nodes, "Nodes"), (Metric::Duplicates, "Duplicates"), (Metric::Uses, "Uses")];
@@ -32,7 +33,7 @@ fn heatmap(context: Context) -> Vec<Widget> {
     let (metric, timeline) = (context.state.metric, context.timeline());
     let name = METRICS[metric as usize].1;
     let amount = |count: &ClassCount| [count.nodes, count.duplicates, count.uses][metric as usize];
-    let all: Vec<(usize, &Snapshot)> = timeline.changes().collect();
+    let all: Vec<(StepId, &Snapshot)> = timeline.changes().collect();
     let at = all.iter().rposition(|&(step, _)| step <= context.state.step);
     let first = at.unwrap_or(0).saturating_sub(MOST_PHASES / 2).min(all.len().saturating_sub(MOST_PHASES));
     let phases = &all[first..all.len().min(first + MOST_PHASES)];
@@ -48,7 +49,8 @@ fn heatmap(context: Context) -> Vec<Widget> {
         return vec![Widget::Text(format!("No phase of this unit has any {}.", name.to_lowercase()))];
     };
     let scale = Scale::share(peaks[largest].into());
-    let passes: Vec<&str> = phases.iter().map(|&(step, _)| label::pass(&timeline.steps[step].heading)).collect();
+    let passes: Vec<_> = phases.iter().map(|&(step, _)| timeline.steps[step].pass()).collect();
+    let passes: Vec<&str> = passes.iter().map(|pass| &**pass).collect();
     let chart = charts::heatmap(&classes, &passes, at.map(|at| at - first), context.width, |row, column| {
         let ((step, snapshot), class) = (phases[column], classes[row]);
         let count = snapshot.summary.class(class).filter(|count| amount(count) > 0)?;

@@ -1,90 +1,74 @@
 //! The sidebar: findings and units.
 
-use super::runs;
-use crate::Action;
-use crate::context::Context;
-use crate::table::{Cell, Row, Table};
-use crate::widget::{Offer, Widget};
 use irscope_analysis::words::count_of;
-use irscope_state::{Against, Colour, Lens, Subject, TableId, View};
+use irscope_state::{Action, Against, Colour, Lens, Subject, View};
 use irscope_store::findings::{Finding, FindingKind};
-use irscope_store::timeline::{Step, Timeline};
+use irscope_store::{RunId, RunPair, StepId, Store};
+
+use super::{runs, units};
+use crate::context::Context;
+use crate::widget::{Offer, Widget};
 
 const MOST_DIFFERENCES: usize = 5;
-const PEAK_COLUMN: usize = 1;
 
-pub fn sidebar(context: Context, findings: &[Finding], is_loading: bool) -> Vec<Widget> {
-    let mut widgets = differences(context);
-    let offers = findings
-        .iter()
-        .enumerate()
-        .map(|(place, finding)| Offer::new(kind_name(finding.kind), Action::Finding(place)).detail(&finding.text));
+pub fn sidebar(context: Context) -> Vec<Widget> {
+    let mut widgets = two_runs(context);
+    let offer = |(nth, finding): (usize, &Finding)| {
+        Offer::new(kind_name(finding.kind), Action::Finding(nth)).detail(&finding.text)
+    };
     widgets.push(Widget::heading("Findings"));
-    widgets.push(match findings {
-        [] if is_loading => Widget::note("Reading…"),
+    widgets.push(match &context.findings()[..] {
+        [] if context.is_loading => Widget::note("Reading…"),
         [] => Widget::note("Nothing stands out."),
-        _ => Widget::Findings(offers.collect()),
+        findings => Widget::Findings(findings.iter().enumerate().map(offer).collect()),
     });
-    let current = Some(Action::Unit(context.state.unit));
-    let units = context.kept_table(TableId::Units, current.clone());
-    widgets.push(units.unwrap_or_else(|| context.table(units_table(context), current)));
+    widgets.extend(units::lists(context));
     widgets
 }
 
-fn differences(context: Context) -> Vec<Widget> {
-    let Some((runs, second_run)) = context.runs.zip(context.state.second_run) else { return Vec::new() };
-    let mut pairs: Vec<_> = runs.units.iter().filter(|pair| !pair.is_same()).collect();
-    pairs.sort_by_key(|pair| std::cmp::Reverse(pair.outcome.nodes[0].abs_diff(pair.outcome.nodes[1])));
-    let offers = pairs.iter().take(MOST_DIFFERENCES).map(|pair| {
-        let (title, [old, new]) = (context.dump.timelines[second_run + pair.new].title(), pair.outcome.nodes);
-        let text = match runs::culprit(context, pair, second_run) {
-            Some(pass) => format!("{title} first differs after {pass}, and ends with {new} nodes where it had {old}."),
+/// A run's file, or the first of them.
+fn run_name(store: &Store, run: RunId) -> String {
+    let mut files: Vec<_> = store.units_of(Some(run)).map(|(_, timeline)| timeline.file).collect();
+    files.dedup();
+    let first = files.first().map_or("", |&file| &store.files[file].name);
+    if files.len() > 1 { format!("{first} and {}", count_of(files.len() - 1, "other file")) } else { first.to_owned() }
+}
+
+fn two_runs(context: Context) -> Vec<Widget> {
+    let Some((comparison, runs)) = context.comparison().zip(context.state.runs) else {
+        let again = Offer::new("Compare as two runs", Action::Runs(Some(RunPair::IN_ORDER)));
+        let has_runs = !context.is_loading && context.store.has_run(RunPair::IN_ORDER.new);
+        return has_runs.then_some(Widget::Buttons(vec![again])).into_iter().collect();
+    };
+    let differing = comparison.differing();
+    let offers = differing.iter().take(MOST_DIFFERENCES).map(|pair| {
+        let (title, [old, new]) = (context.store.units[pair.new].title(), pair.outcome.nodes);
+        let text = match pair.cause(context.store) {
+            Some(cause) => {
+                format!("{title} first differs after {cause}, and ends with {new} nodes where it had {old}.")
+            }
             None => format!("{title} differs only in the frequencies of its loops."),
         };
-        Offer::new("Difference", runs::first_difference(pair, second_run)).detail(text)
+        Offer::new("Difference", runs::first_difference(pair)).detail(text)
     });
-    let summary = match runs.is_empty() {
-        true => "The two runs have no differences.".to_owned(),
-        false => format!(
-            "{} of {} changed; {} came, {} went.",
-            pairs.len(),
-            count_of(runs.units.len(), "unit"),
-            runs.added.len(),
-            runs.removed.len()
-        ),
+    let summary = if comparison.is_empty() {
+        "The two runs have no differences.".to_owned()
+    } else {
+        let (came, went, units) = (comparison.added.len(), comparison.removed.len(), comparison.units.len());
+        format!("{} of {} changed; {came} came, {went} went.", differing.len(), count_of(units, "unit"))
     };
-    let buttons =
-        vec![Offer::new("All changes", Action::View(View::Phases)), Offer::new("One dump", Action::SecondRun(None))];
+    let buttons = vec![
+        Offer::new("All changes", Action::View(View::Phases)),
+        Offer::new("Swap", Action::Runs(Some(runs.swapped()))),
+        Offer::new("One dump", Action::Runs(None)),
+    ];
     vec![
         Widget::heading("Two runs"),
+        Widget::facts([("Old", run_name(context.store, runs.old)), ("New", run_name(context.store, runs.new))]),
         Widget::Note(summary),
         Widget::Findings(offers.collect()),
         Widget::Buttons(buttons),
     ]
-}
-
-fn units_table(context: Context) -> Table {
-    let rows = context.dump.timelines.iter().enumerate().map(|(unit, timeline)| {
-        let peak = timeline.changes().map(|change| change.1.summary.unique).max().unwrap_or(0);
-        unit_row(context, unit, peak.into())
-    });
-    Table::new(TableId::Units, "Units", &["Unit", "Peak"], rows.collect()).bars(PEAK_COLUMN)
-}
-
-fn unit_row(context: Context, unit: usize, peak: f64) -> Row {
-    let timeline = &context.dump.timelines[unit];
-    let run = context.state.second_run.map_or("", |first| if unit < first { "old: " } else { "new: " });
-    let cells = vec![Cell::text(format!("{run}{}", timeline.title())), Cell::number(peak)];
-    Row::new(cells, Action::Unit(unit)).dim(timeline.unit.is_auxiliary)
-}
-
-/// Brings the list of units, if one is kept, up to a unit that is new or has a new last graph.
-pub fn update_unit(context: Context, unit: usize) {
-    let mut tables = context.tables.borrow_mut();
-    let Some(table) = tables.get_mut(&TableId::Units) else { return };
-    let size = context.dump.timelines[unit].steps.last().and_then(Step::summary).map_or(0, |summary| summary.unique);
-    let peak = table.row(unit).map_or(0.0, |row| row.value(PEAK_COLUMN)).max(size.into());
-    table.put(unit, unit_row(context, unit, peak));
 }
 
 fn kind_name(kind: FindingKind) -> &'static str {
@@ -100,7 +84,8 @@ fn kind_name(kind: FindingKind) -> &'static str {
 }
 
 /// Goes to the view that proves a finding.
-pub fn evidence(finding: &Finding, timeline: &Timeline) -> Action {
+pub fn evidence(finding: &Finding, store: &Store) -> Action {
+    let timeline = &store.units[finding.at.unit];
     let subject = finding.subject.clone();
     let node = |colour, lens: fn(String) -> Lens| {
         let focus = Action::Focus(subject.clone().map(lens).into_iter().collect());
@@ -111,12 +96,13 @@ pub fn evidence(finding: &Finding, timeline: &Timeline) -> Action {
             focus,
         ]
     };
-    let mut actions = vec![Action::Unit(finding.timeline), Action::Step(finding.step), Action::Against(None)];
+    let mut actions = vec![Action::Unit(finding.at.unit), Action::Step(finding.at.step), Action::Against(None)];
     actions.extend(match finding.kind {
         FindingKind::Growth => {
             // Where it comes to the same, the previous phase is better, since that follows the user's next steps.
-            let spans_more = |&since: &usize| timeline.changes().any(|(step, _)| since < step && step < finding.step);
-            let is_apart = |since: &usize| spans_more(since) || !timeline.steps[finding.step].changed;
+            let spans_more =
+                |&since: &StepId| timeline.changes().any(|(step, _)| since < step && step < finding.at.step);
+            let is_apart = |since: &StepId| spans_more(since) || !timeline.steps[finding.at.step].changed;
             let against =
                 Action::Against(Some(finding.since.filter(is_apart).map_or(Against::Previous, Against::Step)));
             vec![Action::Select(None), against, Action::show(Lens::Changes)]

@@ -2,28 +2,22 @@
 
 use foldhash::HashMap;
 
-use crate::Action;
-use crate::context::{Context, Current};
+use crate::context::Context;
+use crate::current::Current;
 use crate::paint::Scale;
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
 use crate::widget::Widget;
 use irscope_analysis::words::file_name;
-use irscope_ir::{BlockId, Position, Source};
+use irscope_ir::{BlockId, Position};
+use irscope_state::Action;
 use irscope_state::TableId;
 
 /// The source that the selected node comes from, or else that of the unit itself.
 pub fn source(context: Context, current: &Current) -> Option<Widget> {
     let (shown, graph) = (&*current.shown, current.shown.graph());
-    let text_of = |at: Position| {
-        let file = graph.text(at.file);
-        let covers = |source: &&Source| {
-            at.line.checked_sub(source.first_line).is_some_and(|nth| source.text.lines().nth(nth as usize).is_some())
-        };
-        let carried = context.timeline().sources.iter().filter(|source| source.file == file).find(covers);
-        Some((at, carried.or_else(|| context.sources.iter().find(|source| source.file == file_name(&file)))?))
-    };
-    if context.sources.is_empty() && context.timeline().sources.is_empty() {
+    let text_of = |at: Position| Some((at, context.store.source_at(context.state.unit, graph, at)?));
+    if context.store.sources.is_empty() && context.timeline().sources.is_empty() {
         return None;
     }
     let stack = graph.inlining_stack(current.node.and_then(|node| graph.notes(node).position));

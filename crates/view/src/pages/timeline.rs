@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::Action;
 use crate::context::Context;
 use crate::label::brief;
 use crate::paint::SERIES;
@@ -12,20 +11,22 @@ use crate::widget::{Legend, Widget};
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::figure;
 use irscope_ir::Stage;
-use irscope_store::timeline::Step;
+use irscope_state::Action;
+use irscope_store::comparison::Sides;
+use irscope_store::{Stages, Step, StepId};
 
 /// Beyond this, neighbouring phases share a bar.
 const MOST_BARS: usize = 300;
 
-pub fn stage_names(stages: Option<[usize; 3]>, steps: Range<usize>) -> String {
+pub fn stage_names(stages: Option<Stages>, steps: Range<StepId>) -> String {
     let here = Stage::ALL.into_iter().filter(|&stage| stages.is_some_and(|at| steps.contains(&at[stage as usize])));
     here.map(Stage::name).collect::<Vec<_>>().join(" ")
 }
 
-/// `hits` has the search's count for the steps that made a new graph; `base` is the step that a diff compares with.
-pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<usize>) -> Vec<Widget> {
+/// `base` is the step that a diff compares with.
+pub fn timeline(context: Context, base: Option<StepId>) -> Vec<Widget> {
     let (timeline, stages) = (context.timeline(), context.stages(context.state.unit));
-    let steps = &timeline.steps;
+    let (steps, hits) = (&timeline.steps.raw, context.hit_counts());
     if steps.len() == 1 {
         return vec![Widget::note("The dump has this one phase of the unit.")];
     }
@@ -45,15 +46,15 @@ pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<us
         let mut stack: Vec<_> =
             SERIES.into_iter().zip(classes.iter().map(|class| nodes(class) as f32 / most)).collect();
         stack.push(("rest", size(step) as f32 / most - stack.iter().map(|part| part.1).sum::<f32>()));
-        let found = hits.range(..=step).next_back().map(|found| *found.1).filter(|&found| found > 0);
+        let found = hits.range(..=StepId::new(step)).next_back().map(|(_, &found)| found).filter(|&found| found > 0);
         Bar {
             stack,
             is_dim: !steps[step].changed,
 
             has_hits: found.is_some(),
-            flags: stage_names(stages, range.clone()),
+            flags: stage_names(stages, StepId::new(range.start)..StepId::new(range.end)),
             tip: tip(&steps[step], found),
-            action: Action::Step(step),
+            action: Action::Step(StepId::new(step)),
         }
     });
     let curve = |class, height: &dyn Fn(usize) -> Option<f32>| Curve {
@@ -74,7 +75,11 @@ pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<us
     entries.extend((!old_sizes.is_empty()).then(|| ("old", "old run".to_owned())));
     vec![
         Widget::Chart(charts::timeline(&bars.collect::<Vec<_>>(), &curves)),
-        Widget::Chart(charts::cursors(ranges.len(), context.state.step / per_bar, base.map(|base| base / per_bar))),
+        Widget::Chart(charts::cursors(
+            ranges.len(),
+            context.state.step.index() / per_bar,
+            base.map(|base| base.index() / per_bar),
+        )),
         Widget::Legend(Legend { title: String::new(), entries }),
     ]
 }
@@ -82,8 +87,8 @@ pub fn timeline(context: Context, hits: &BTreeMap<usize, usize>, base: Option<us
 /// The older run's size at each of this run's steps.
 fn old_sizes(context: Context) -> Vec<Option<u32>> {
     let Some(pair) = context.pair() else { return Vec::new() };
-    let (old, mut size) = (&context.dump.timelines[pair.old], None);
-    let sizes = pair.phases.iter().filter_map(|&[old_step, new_step]| {
+    let (old, mut size) = (&context.store.units[pair.old], None);
+    let sizes = pair.phases.iter().filter_map(|&Sides { old: old_step, new: new_step }| {
         size = old_step.and_then(|step| old.steps[step].summary()).map(|summary| summary.unique).or(size);
         new_step.map(|_| size)
     });
@@ -115,6 +120,7 @@ fn tip(step: &Step, hits: Option<usize>) -> String {
     let lines = [
         Some(step.heading.path.join(" › ")).filter(|path| !path.is_empty()),
         Some(step.heading.name.clone()),
+        (step.changed && !step.heading.name.contains(&*step.pass())).then(|| format!("Changed by {}", step.pass())),
         numbers,
         (!step.changed).then(|| "No change".to_owned()),
         hits.map(|hits| format!("{hits} found")),

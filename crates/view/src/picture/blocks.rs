@@ -6,7 +6,7 @@ use index_vec::IndexVec;
 use super::folds::Folds;
 use super::sight::{self, Sight, Sights};
 use super::{Figure, Form, Picture, Target, block_title, loop_title};
-use crate::context::Current;
+use crate::current::Current;
 use crate::label;
 use crate::paint::{COLD, Scale};
 use crate::shown::Shown;

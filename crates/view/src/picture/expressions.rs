@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Arrow, Figure, Form, Picture, Region, Target};
-use crate::context::Current;
+use crate::current::Current;
 use crate::label;
 use crate::paint::{Paint, SERIES};
 use crate::shown::Shown;

@@ -2,7 +2,7 @@
 
 use index_vec::{IndexVec, index_vec};
 
-use crate::context::Current;
+use crate::current::Current;
 use crate::paint::COLD;
 use crate::shown::Shown;
 use irscope_analysis::structure::Change;

@@ -6,7 +6,7 @@ use tsify::Tsify;
 use super::Session;
 use crate::dot::Digraph;
 use crate::picture::Picture;
-use crate::table::Table;
+use crate::table::TableHead;
 use crate::{Widget, pages, svg};
 use irscope_graph_json::Writer;
 use irscope_ir::{EdgeKind, Phase};
@@ -26,14 +26,15 @@ impl Session {
     /// The last frame in another form, if it has such a thing.
     pub fn export(&self, export: Export) -> Option<String> {
         match export {
-            Export::Svg => self.scene.as_ref().map(svg::standalone).or_else(|| self.chart()),
-            Export::Dot => self.scene.as_ref().map(|scene| dot(&scene.picture)),
-            Export::Csv(table) => self.tables.borrow().get(&table).map(Table::csv),
-            Export::GraphJson if self.part.is_some() => None,
+            Export::Svg => self.screen.scene.as_ref().map(svg::standalone).or_else(|| self.chart()),
+            Export::Dot => self.screen.scene.as_ref().map(|scene| dot(&scene.picture)),
+            Export::Csv(table) => self.screen.tables.get(&table).map(TableHead::csv),
+            Export::GraphJson if self.store.partial.is_some() => None,
             Export::GraphJson => {
-                let (timeline, graph) = (self.timeline(), Some(self.current.as_ref()?.shown.study.graph.clone()));
-                let heading = (*timeline.steps[self.state.step].heading).clone();
-                let phase = Phase { name: heading.name, pass: heading.pass, path: heading.path, graph };
+                let (timeline, graph) =
+                    (self.context().timeline(), Some(self.screen.current.as_ref()?.shown.study.graph.clone()));
+                let step = self.context().step();
+                let phase = Phase { heading: (*step.heading).clone(), attribution: (*step.attribution).clone(), graph };
                 let mut writer = Writer::new(Vec::new(), None).ok()?;
                 writer.phase(&timeline.unit, &phase, &[], &timeline.sources).ok()?;
                 String::from_utf8(writer.finish().ok()?).ok()
@@ -43,7 +44,7 @@ impl Session {
 
     /// The chart of a view that has no picture.
     fn chart(&self) -> Option<String> {
-        let sheet = pages::page(self.context(), self.current.as_ref()).sheet;
+        let sheet = pages::page(self.context(), self.screen.current.as_ref()).sheet;
         sheet.iter().find_map(|widget| if let Widget::Chart(chart) = widget { Some(svg::styled(chart)) } else { None })
     }
 }

@@ -2,92 +2,119 @@
 
 use std::cmp::Reverse;
 
-use super::Session;
-use super::act::Aim;
-use crate::pages::sidebar;
+use foldhash::HashMap;
+use irscope_ir::Source;
 use irscope_link::Placed;
-use irscope_state::ViewState;
-use irscope_store::runs::pair_units;
-use irscope_store::timeline::Snapshot;
-use irscope_store::{Content, Dump, Event};
+use irscope_state::{Action, ViewState};
+use irscope_store::{Content, Cursor, Event, RunId, RunPair, Snapshot, StepRef, Store};
+
+use super::Session;
+use crate::memo::Versioned;
+use crate::reducer::CameraMove;
+
+/// How far the reading has got.
+#[derive(Default)]
+pub(super) struct Loading {
+    pub is_active: bool,
+    /// The user has done something, so the page must no longer choose what to show.
+    pub is_steered: bool,
+    cursor: Cursor,
+    /// The run that the user opened to compare with, while it is being read.
+    newer_run: Option<RunId>,
+    /// When files were last changed, by name.
+    modified: HashMap<String, f64>,
+}
 
 impl Session {
     /// Looks at a dump that has been read to its end.
-    pub fn new(dump: Dump) -> Self {
-        let mut session = Session { dump, ..Session::default() };
+    pub fn new(store: Store) -> Self {
+        let mut session = Session { store: Versioned::new(store), ..Session::default() };
         session.finish(None);
         session
     }
 
     /// Adds to a dump that is still being read. What is already there adds nothing to the cost.
     pub fn feed(&mut self, events: impl IntoIterator<Item = Event<Snapshot>>) {
-        (self.is_loading, self.has_grown) = (true, true);
-        let shows_nothing = self.current.as_ref().is_none_or(|current| current.shown.graph().nodes().len() <= 1);
+        let current = self.screen.current.as_ref();
+        let may_move = !self.loading.is_steered && current.is_none_or(|it| it.shown.graph().nodes().len() <= 1);
         for event in events {
+            self.loading.is_active |= matches!(event, Event::File { .. });
             let changed = match event {
-                Event::Unit(_) => Some(self.dump.timelines.len()),
-                Event::Phase { unit, content: Content::New(_), .. } => Some(self.cursor.timeline(unit)),
+                Event::Phase { unit, content: Content::New(_), .. } => Some(self.loading.cursor.unit(unit)),
                 _ => None,
             };
-            self.dump.apply(&mut self.cursor, event);
-            let Some(unit) = changed else { continue };
-            sidebar::update_unit(self.context(), unit);
-            self.history.take_if(|_| unit == self.state.unit);
-            let last = self.dump.timelines[unit].steps.len().checked_sub(1);
-            if let Some(step) = last.filter(|_| shows_nothing && !self.is_steered) {
-                self.start_at(self.best_start([(self.state.unit, self.state.step), (unit, step)]));
+            self.store.change().apply(&mut self.loading.cursor, event);
+            if let Some(unit) = changed.filter(|_| may_move) {
+                let latest = StepRef { unit, step: self.store.units[unit].steps.last_idx() };
+                self.start_at(self.best_start([self.state.at(), latest]));
             }
         }
     }
 
-    /// Says that the files still to come are a newer run.
+    /// Of two files that turn out to be two runs, the older is the old one, unless their names say otherwise.
+    pub fn set_modified(&mut self, name: String, time: f64) {
+        self.loading.modified.insert(name, time);
+    }
+
+    /// Takes a file as source text, if the dump's positions name it.
+    pub fn add_source(&mut self, path: &str, text: String) -> bool {
+        let is_named = self.store.names_source(path, self.state.unit);
+        if is_named {
+            self.store.change().add_source(Source { file: path.to_owned(), first_line: 1, text });
+        }
+        is_named
+    }
+
+    /// Says that the files still to come are a newer run. They take the place of any that was compared before.
     pub fn start_second_run(&mut self) {
-        self.coming_run = Some(self.dump.timelines.len());
+        self.infer_runs();
+        self.loading.newer_run = Some(self.store.change().begin_run());
+    }
+
+    fn infer_runs(&mut self) {
+        if !self.store.has_run(RunPair::IN_ORDER.new) {
+            self.state.runs = self.store.change().infer_runs(&self.loading.modified);
+        }
     }
 
     /// Ends the reading, and takes the view that came with the dump.
     pub fn finish(&mut self, wanted: Option<&Placed>) {
-        (self.is_loading, self.runs, self.last_way) = (false, None, Some(true));
-        self.forget_lists();
-        let count = self.dump.timelines.len();
-        let announced = self.coming_run.take().filter(|&first| first < count);
-        if let Some(state) = wanted.and_then(|wanted| wanted.resolve(&self.dump)) {
-            self.adopt(state);
-            self.findings = self.find();
-            return;
+        (self.loading.is_active, self.screen.likely_step) = (false, Some(Action::Onward(true)));
+        let newer_run = self.loading.newer_run.take().filter(|&run| self.store.has_run(run));
+        match newer_run {
+            Some(run) => self.state.runs = Some(self.store.change().make_newer(run)),
+            None => self.infer_runs(),
         }
-        let second_run = announced.or(self.state.second_run).or_else(|| self.guess_second_run());
-        self.state.second_run = second_run.filter(|first| (1..count).contains(first));
-        self.findings = self.find();
-        if !self.is_steered || announced.is_some() {
-            let units = self.dump.timelines.iter().enumerate();
-            let places = units.flat_map(|(unit, timeline)| timeline.changes().map(move |(step, _)| (unit, step)));
-            self.start_at(self.best_start(places));
+        // Edits that were made meanwhile have yet to reach the later phases.
+        self.apply_edits(&[]);
+        if !self.loading.is_steered || newer_run.is_some() {
+            let units = self.store.units.iter_enumerated();
+            let graphs = units.flat_map(|(unit, it)| it.changes().map(move |(step, _)| StepRef { unit, step }));
+            self.start_at(self.best_start(graphs));
+        }
+        if let Some(state) = wanted.and_then(|wanted| wanted.resolve(self.store.change())) {
+            self.loading.is_steered = true;
+            self.reduce(Action::Restore(Box::new(state)));
         }
     }
 
-    /// Two files that share most units are two runs.
-    fn guess_second_run(&self) -> Option<usize> {
-        let timelines = &self.dump.timelines;
-        let first = (self.dump.files.len() == 2).then(|| timelines.partition_point(|timeline| timeline.file < 1))?;
-        (2 * pair_units(&timelines[..first], &timelines[first..]).len() > first).then_some(first)
-    }
-
-    /// The first graph with a body in the newer run: in the unit of the first finding, else in one that is not
-    /// auxiliary, else in any. Failing that, the first graph.
-    fn best_start(&self, places: impl IntoIterator<Item = (usize, usize)>) -> Option<(usize, usize)> {
-        places.into_iter().max_by_key(|&(unit, step)| {
-            let timeline = &self.dump.timelines[unit];
-            let is_fit = timeline.steps.get(step)?.summary()?.has_body() && unit >= self.state.second_run.unwrap_or(0);
-            let leads = self.findings.first().is_some_and(|finding| finding.timeline == unit);
-            Some((is_fit, is_fit && leads, is_fit && !timeline.unit.is_auxiliary, Reverse((unit, step))))
+    /// The first graph with a body in the newer run: in the unit of the first finding, else in one that is in the
+    /// compiler's output, else in any. Failing that, the first graph.
+    fn best_start(&self, graphs: impl IntoIterator<Item = StepRef>) -> Option<StepRef> {
+        let leading = self.context().findings().first().map(|finding| finding.at.unit);
+        graphs.into_iter().max_by_key(|&at| {
+            let has_body = self.store.step(at)?.summary()?.has_body();
+            let timeline = &self.store.units[at.unit];
+            let is_fit = has_body && self.state.runs.is_none_or(|runs| timeline.run == runs.new);
+            Some((is_fit, is_fit && leading == Some(at.unit), is_fit && timeline.is_emitted(), Reverse(at)))
         })
     }
 
-    fn start_at(&mut self, place: Option<(usize, usize)>) {
-        if let Some((unit, step)) = place.filter(|&place| place != (self.state.unit, self.state.step)) {
-            self.state = ViewState { unit, step, second_run: self.state.second_run, ..ViewState::default() };
-            self.aim = Aim::Afresh;
+    fn start_at(&mut self, at: Option<StepRef>) {
+        if let Some(StepRef { unit, step }) = at.filter(|&at| at != self.state.at()) {
+            let ViewState { runs, edits, stages, .. } = std::mem::take(&mut self.state);
+            self.state = ViewState { unit, step, runs, edits, stages, ..ViewState::default() };
+            self.screen.camera_move = CameraMove::Afresh;
         }
     }
 }

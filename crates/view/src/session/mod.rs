@@ -1,123 +1,145 @@
 //! An open dump with its view state.
 
-mod act;
-mod anticipate;
-mod carry;
 mod export;
-mod frame;
-mod graphs;
 mod load;
+mod prefetch;
 mod share;
 
-use std::cell::RefCell;
-use std::sync::Arc;
-
-use foldhash::HashMap;
+use irscope_ir::NodeId;
+use irscope_state::{Action, Camera, TableId, ViewState};
+use irscope_store::{ProbabilityEdit, Store, UnitId};
 
 pub use export::Export;
-pub use frame::{Canvas, Frame, Growth};
 pub use share::{LinkOptions, LinkReport};
 
-use super::context::Current;
-use super::scene::{Scene, Viewport};
-use super::table::{Row, Table};
-use super::widget::Offer;
-use irscope_analysis::words::file_name;
-use irscope_ir::{NodeId, Source};
-use irscope_link::Part;
-use irscope_state::{TableId, ViewState};
-use irscope_store::findings::{Finding, findings};
-use irscope_store::runs::Runs;
-use irscope_store::{Cursor, Dump};
+use crate::context::{Cache, Context};
+use crate::frame::{self, Frame, Growth};
+use crate::memo::Versioned;
+use crate::reducer::{CameraMove, Reducer};
+use crate::scene::Viewport;
+use crate::screen::Screen;
+use crate::svg::Drawing;
+use crate::table::Row;
 
 /// One open dump, as one user looks at it.
 #[derive(Default)]
 pub struct Session {
-    dump: Dump,
-    cursor: Cursor,
-    is_loading: bool,
-    /// More has been read since the last frame.
-    has_grown: bool,
-    /// Where the newer run starts, while that is being read.
-    coming_run: Option<usize>,
-    /// The user has done something, so the page must no longer choose what to show.
-    is_steered: bool,
-    findings: Vec<Finding>,
-    /// The comparison, and where the second run started for it.
-    runs: Option<(usize, Runs)>,
-    sources: Vec<Source>,
-    part: Option<Arc<Part>>,
+    store: Versioned<Store>,
     state: ViewState,
-    viewport: Viewport,
-    aim: act::Aim,
-    graphs: graphs::Graphs,
-    current: Option<Current>,
-    scene: Option<Scene>,
-    /// Whether the next step is likely to be forward or back, until it has been prepared.
-    last_way: Option<bool>,
-    foreseen: Option<anticipate::Foreseen>,
-    history: Option<(ViewState, Vec<Offer>)>,
-    tables: RefCell<HashMap<TableId, Table>>,
+    cache: Cache,
+    screen: Screen,
+    loading: load::Loading,
 }
 
 impl Session {
-    /// The findings of the dump, or of its newer run.
-    fn find(&self) -> Vec<Finding> {
-        let first = self.state.second_run.unwrap_or(0);
-        let found = findings(&self.dump.timelines[first..]).into_iter();
-        found.map(|finding| Finding { timeline: first + finding.timeline, ..finding }).collect()
+    /// Looks at a store through a state that came with it.
+    pub fn with_state(store: Store, state: ViewState) -> Self {
+        let mut session = Session { store: Versioned::new(store), ..Session::default() };
+        session.act(Action::Restore(Box::new(state)), Viewport::default());
+        session
     }
 
-    fn forget_lists(&mut self) {
-        self.tables.get_mut().clear();
-        self.graphs.forget_hits();
-        self.history = None;
-    }
-
-    /// Drops every list but that of the units, which may be very long.
-    fn forget_view_lists(&mut self) {
-        self.tables.get_mut().retain(|&id, _| id == TableId::Units);
-    }
-
-    pub fn dump(&self) -> &Dump {
-        &self.dump
+    pub fn store(&self) -> &Store {
+        &self.store
     }
 
     pub fn state(&self) -> &ViewState {
         &self.state
     }
 
-    /// The selected node, if the last frame's graph has it.
-    pub fn selected_node(&self) -> Option<NodeId> {
-        self.current.as_ref()?.node
+    fn context(&self) -> Context<'_> {
+        let (is_loading, width) = (self.loading.is_active, self.screen.viewport.width);
+        Context { store: &self.store, state: &self.state, cache: &self.cache, is_loading, width }
     }
 
     /// Whether there is a graph to show yet.
     pub fn has_graph(&self) -> bool {
-        self.dump.timelines.get(self.state.unit).is_some_and(|timeline| timeline.changes().next().is_some())
+        self.store.units.get(self.state.unit).is_some_and(|timeline| timeline.last_snapshot().is_some())
     }
 
     /// Whether the next frame would show another graph than the last, without the user having asked for it.
     pub fn has_moved(&self) -> bool {
-        matches!(self.aim, act::Aim::Afresh) || self.current.is_none()
+        self.screen.current.is_none() || matches!(self.screen.camera_move, CameraMove::Afresh)
     }
 
-    /// Takes a file as source text, if the dump's positions name it.
-    pub fn add_source(&mut self, name: &str, text: String) -> bool {
-        let file = file_name(name);
-        let ends =
-            self.dump.timelines.iter().take(200).flat_map(|unit| [unit.changes().next(), unit.changes().next_back()]);
-        let on_screen = self.current.iter().map(|current| current.shown.study.graph.clone());
-        let mut graphs = on_screen.chain(ends.flatten().filter_map(|change| change.1.graph.load()));
-        let is_named = graphs.any(|graph| graph.positions().iter().any(|at| file_name(&graph.text(at.file)) == file));
-        if is_named {
-            self.sources.insert(0, Source { file: file.to_owned(), first_line: 1, text });
+    /// The selected node, if the last frame's graph has it.
+    pub fn selected_node(&self) -> Option<NodeId> {
+        self.screen.current.as_ref()?.node
+    }
+
+    /// Applies an action, given where the user is looking. [`Self::frame`] then shows the result.
+    pub fn act(&mut self, action: Action, viewport: Viewport) {
+        self.camera(viewport);
+        self.loading.is_steered = true;
+        self.reduce(action);
+    }
+
+    fn reduce(&mut self, action: Action) {
+        if self.store.step(self.state.at()).is_none() {
+            return;
         }
-        is_named
+        let camera_move = std::mem::take(&mut self.screen.camera_move);
+        let (state, camera_move) = Reducer::new(self.context(), self.screen.scene.as_ref(), camera_move).run(action);
+        let before = std::mem::replace(&mut self.state, state);
+        self.screen.camera_move = camera_move;
+        if before.at() != self.state.at() {
+            let is_back = before.unit == self.state.unit && self.state.step < before.step;
+            self.screen.likely_step = Some(Action::Onward(!is_back));
+        }
+        self.apply_edits(&before.edits);
+    }
+
+    /// Brings the store up to the state's edits, in the units where those differ from the `applied` ones.
+    fn apply_edits(&mut self, applied: &[ProbabilityEdit]) {
+        let of_unit = |edits: &[ProbabilityEdit], unit| -> Vec<_> {
+            edits.iter().filter(|edit| edit.at.is_some_and(|at| at.unit == unit)).cloned().collect()
+        };
+        let edited = applied.iter().chain(&self.state.edits).filter_map(|edit| Some(edit.at?.unit));
+        for unit in edited.collect::<std::collections::BTreeSet<UnitId>>() {
+            let edits = of_unit(&self.state.edits, unit);
+            if edits != of_unit(applied, unit) {
+                self.store.change().set_edits(unit, &edits);
+            }
+        }
+    }
+
+    /// The page for the current state. There must be a graph: see [`Self::has_graph`].
+    pub fn frame(&mut self, viewport: Viewport) -> Frame {
+        self.camera(viewport);
+        let mut screen = std::mem::take(&mut self.screen);
+        let frame = frame::frame(Context { width: viewport.width, ..self.context() }, &mut screen);
+        (self.screen, self.state.camera) = (screen, frame.state.camera.clone());
+        frame
+    }
+
+    /// The parts of the page that grow while a dump is read.
+    pub fn growth(&mut self) -> Growth {
+        let growth = frame::growth(self.context(), self.screen.current.as_ref());
+        self.screen.keep_tables(&growth.sidebar);
+        growth
+    }
+
+    /// Notes where the user is looking, and returns that as the state's camera.
+    pub fn camera(&mut self, viewport: Viewport) -> Option<Camera> {
+        self.screen.viewport = viewport;
+        self.state.camera = self.screen.camera().or(self.state.camera.take());
+        self.state.camera.clone()
+    }
+
+    /// Draws the picture for another window, after a pan or a zoom.
+    pub fn look(&mut self, viewport: Viewport) -> Option<Drawing> {
+        self.camera(viewport);
+        self.loading.is_steered = true;
+        self.screen.draw_for_panning()
+    }
+
+    /// A few lines on what the last frame has at a point.
+    pub fn tip(&self, x: f32, y: f32) -> Option<String> {
+        crate::pages::tip::tip(self.screen.current.as_ref()?, self.screen.scene.as_ref()?.target_at(x, y)?)
     }
 
     /// Some rows of a list in the last frame.
     pub fn rows(&self, table: TableId, first: usize, count: usize) -> Vec<Row> {
-        self.tables.borrow().get(&table).map(|table| table.rows(first, count)).unwrap_or_default()
+        self.screen.tables.get(&table).map(|table| table.rows(first, count)).unwrap_or_default()
     }
 }

@@ -14,6 +14,7 @@ use irscope_ir::NodeId;
 use irscope_link::{self as link, Choice, Evidence, Opened, Request};
 use irscope_report::document::{self, Align, Part};
 use irscope_report::markdown::markdown;
+use irscope_store::StepRef;
 
 /// How the writer wants a link made.
 #[derive(Clone, Debug, Default, Deserialize, Tsify)]
@@ -38,23 +39,22 @@ pub struct LinkReport {
 }
 
 impl From<Evidence> for Session {
-    fn from(Evidence { dump, state, findings, part }: Evidence) -> Self {
-        let mut session = Session { dump, findings, part: part.map(Arc::new), ..Session::default() };
-        session.adopt(state);
-        session
+    fn from(Evidence { mut dump, state, findings, part }: Evidence) -> Self {
+        (dump.carried_findings, dump.partial) = (Some(findings), part.map(Arc::new));
+        Session::with_state(dump, state)
     }
 }
 
 impl Session {
-    pub(super) fn other_place(&self) -> Option<(usize, usize)> {
-        Some(self.current.as_ref()?.compared.as_ref()?.place)
+    fn other_place(&self) -> Option<StepRef> {
+        Some(self.screen.current.as_ref()?.compared.as_ref()?.at)
     }
 
     /// The selection, then the nodes that are drawn, from the middle of the window outwards.
     fn wanted(&self) -> Vec<NodeId> {
-        let Some(current) = &self.current else { return Vec::new() };
-        let mut boxes: Vec<_> = self.scene.iter().flat_map(|scene| scene.boxes()).collect();
-        boxes.sort_by(|a, b| distance(a.1, self.viewport).total_cmp(&distance(b.1, self.viewport)));
+        let Some(current) = &self.screen.current else { return Vec::new() };
+        let mut boxes: Vec<_> = self.screen.scene.iter().flat_map(|scene| scene.boxes()).collect();
+        boxes.sort_by(|a, b| distance(a.1, self.screen.viewport).total_cmp(&distance(b.1, self.screen.viewport)));
         let drawn = boxes.into_iter().flat_map(|(target, _)| match target {
             Target::Node(node) => vec![node],
             Target::Block(block) => current.shown.members(block).to_vec(),
@@ -65,15 +65,15 @@ impl Session {
 
     /// A link to the last frame.
     pub fn link(&self, options: &LinkOptions) -> Result<LinkReport, link::Error> {
-        let (dump, state, base) = (&self.dump, &self.state, options.base.as_str());
+        let (dump, state, base) = (self.store(), &self.state, options.base.as_str());
         let link = match options.hosted.as_ref().filter(|_| !options.anonymous) {
             Some(url) => {
                 let discloses = vec![format!("the address {url}"), "the unit, phase and selection by name".to_owned()];
                 link::Link::new(link::hosted(base, url, dump, state), discloses)
             }
             None => {
-                let (other, wanted, part) = (self.other_place(), &self.wanted(), self.part.as_deref());
-                let (findings, anonymous) = (&self.findings, options.anonymous);
+                let (other, wanted, part) = (self.other_place(), &self.wanted(), self.store.partial.as_deref());
+                let (findings, anonymous) = (&self.context().findings(), options.anonymous);
                 link::make(&Request { dump, state, other, wanted, findings, part, base, anonymous })?
             }
         };
@@ -89,15 +89,16 @@ impl Session {
 
     /// The unit's findings, and its size at the current phase and where it changed most.
     fn document(&self) -> Vec<Part> {
-        let (timeline, state) = (self.timeline(), &self.state);
-        let findings = self.findings.iter().filter(|finding| finding.timeline == state.unit);
+        let (timeline, state) = (self.context().timeline(), &self.state);
+        let findings = self.context().findings();
+        let findings = findings.iter().filter(|finding| finding.at.unit == state.unit);
         let findings: Vec<String> = findings.map(|finding| finding.text.clone()).collect();
         let sizes = timeline.changes().map(|(step, snapshot)| (step, snapshot.summary.unique));
         let mut steps: Vec<_> =
             sizes.clone().zip(sizes.clone().skip(1)).map(|(a, b)| (a.1.abs_diff(b.1), b.0)).collect();
         steps.sort_by(|a, b| b.cmp(a));
         let ends = [sizes.clone().next(), sizes.clone().next_back()].into_iter().flatten().map(|end| end.0);
-        let steps: std::collections::BTreeSet<usize> =
+        let steps: std::collections::BTreeSet<_> =
             steps.iter().take(3).map(|step| step.1).chain(ends).chain([state.step]).collect();
         let rows = steps.into_iter().map(|step| {
             let (mark, step) = (if step == state.step { " (shown)" } else { "" }, &timeline.steps[step]);
@@ -116,11 +117,11 @@ impl Session {
     }
 
     pub fn bundle(&self, choice: Choice) -> io::Result<Vec<u8>> {
-        if self.part.is_some() {
+        if self.store.partial.is_some() {
             return Err(io::Error::other(
                 "Only a part of this graph is here, and a bundle of that would give wrong numbers.",
             ));
         }
-        link::bundle(&self.dump, &self.state, choice, self.other_place())
+        link::bundle(self.store(), &self.state, choice, self.other_place())
     }
 }

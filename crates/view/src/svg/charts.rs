@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::{Escaped, interactive, put};
-use crate::Action;
 use crate::label::cut;
+use irscope_state::Action;
 
 fn open(class: &str, width: &str, height: f32, label: &str) -> String {
     let size = format!(r#"width="{width}" height="{height}""#);

@@ -9,7 +9,7 @@ use std::fmt::{self, Display, Write};
 pub use drawing::Drawing;
 pub(super) use drawing::{draw, minimap, standalone};
 
-use super::Action;
+use irscope_state::Action;
 
 /// Writes to a `String`, which cannot fail.
 macro_rules! put {

@@ -8,7 +8,7 @@ use index_vec::{IndexVec, index_vec};
 use super::folds::Folds;
 use super::sight::{self, Sight, Sights};
 use super::{Figure, Form, Picture, Region, Target, block_title, loop_title};
-use crate::context::Current;
+use crate::current::Current;
 use crate::label;
 use crate::paint::{Paint, Painter};
 use irscope_analysis::dynamics::LoopId;

@@ -4,7 +4,7 @@ use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
 use super::{Builder, is_step, node_figure};
-use crate::context::Compared;
+use crate::current::Compared;
 use crate::paint::Paint;
 use crate::picture::sight::{self, Sight};
 use crate::picture::{Arrow, Form, Target};

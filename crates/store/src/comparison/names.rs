@@ -2,6 +2,8 @@
 
 use foldhash::HashMap;
 
+use crate::ids::UnitId;
+use crate::store::Store;
 use crate::timeline::Timeline;
 
 /// A name to pair by, and a size that must agree too; `None` where this way of pairing does not apply.
@@ -9,7 +11,7 @@ type Key = fn(&Timeline) -> Option<(String, u32)>;
 
 /// Pairs units by name, in the order of the new run. Units that share a name are paired in order, those that began
 /// at the same size first.
-pub fn pair_units(old: &[Timeline], new: &[Timeline]) -> Vec<[usize; 2]> {
+pub fn pair_units(store: &Store, old: &[UnitId], new: &[UnitId]) -> Vec<[UnitId; 2]> {
     let keys: [Key; 4] = [
         |unit| Some((unit.title().to_owned(), unit.changes().next()?.1.summary.unique)),
         |unit| Some((unit.title().to_owned(), 0)),
@@ -23,17 +25,19 @@ pub fn pair_units(old: &[Timeline], new: &[Timeline]) -> Vec<[usize; 2]> {
     let (mut taken, mut partners) = (vec![false; old.len()], vec![None; new.len()]);
     for key in keys {
         let mut waiting: HashMap<(String, u32), Vec<usize>> = HashMap::default();
-        for (index, key) in
-            (0..old.len()).rev().filter(|&index| !taken[index]).filter_map(|index| Some((index, key(&old[index])?)))
+        for (index, key) in (0..old.len())
+            .rev()
+            .filter(|&index| !taken[index])
+            .filter_map(|index| Some((index, key(&store.units[old[index]])?)))
         {
             waiting.entry(key).or_default().push(index);
         }
         for (unit, partner) in new.iter().zip(&mut partners).filter(|(_, partner)| partner.is_none()) {
-            *partner = key(unit).and_then(|key| waiting.get_mut(&key)?.pop());
+            *partner = key(&store.units[*unit]).and_then(|key| waiting.get_mut(&key)?.pop());
             partner.iter().for_each(|&index| taken[index] = true);
         }
     }
-    partners.into_iter().enumerate().filter_map(|(new, old)| Some([old?, new])).collect()
+    partners.into_iter().zip(new).filter_map(|(partner, &new)| Some([old[partner?], new])).collect()
 }
 
 /// Drops what a compiler makes up anew in each run: numbers that stand alone, addresses and hashes. `f1` and `f2`

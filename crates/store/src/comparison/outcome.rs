@@ -6,9 +6,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::load_unless_identical;
 use crate::timeline::Snapshot;
-use irscope_analysis::dynamics::{Basis, Dynamics};
+use irscope_analysis::dynamics::{Basis, Dynamics, Edit};
 use irscope_analysis::structure::{ClassChange, Diff, constants};
 use irscope_ir::{BlockId, Graph};
 
@@ -55,15 +54,23 @@ pub struct ConstantChange {
 impl Outcome {
     pub(super) fn new(snapshots: [&Snapshot; 2]) -> Self {
         let nodes = snapshots.map(|snapshot| snapshot.summary.unique);
-        let Some([old, new]) = load_unless_identical(snapshots) else { return Outcome { nodes, ..Self::default() } };
+        let Some([old, new]) = snapshots[0].load_unless_identical(snapshots[1]) else {
+            return Outcome { nodes, ..Self::default() };
+        };
         let diff = Diff::matching(&old, &new);
-        let (loops, constants) = (loop_changes([&old, &new], &diff), constant_changes([&old, &new]));
+        let (loops, constants) = (
+            loop_changes(loop_figures(&old, &snapshots[0].edits), loop_figures(&new, &snapshots[1].edits), &diff),
+            constant_changes([&old, &new]),
+        );
         Outcome { nodes, classes: diff.by_class().to_vec(), loops, constants }
     }
 }
 
-fn loop_figures(graph: &Graph) -> Vec<(BlockId, LoopFigure)> {
-    let Dynamics { flow, frequencies, .. } = Dynamics::new(graph, &[]);
+/// Natural loops, each with its header.
+type LoopFigures = Vec<(BlockId, LoopFigure)>;
+
+fn loop_figures(graph: &Graph, edits: &[Edit]) -> LoopFigures {
+    let Dynamics { flow, frequencies, .. } = Dynamics::new(graph, edits);
     let natural = flow.loops().iter_enumerated().filter(|(_, found)| !found.irreducible);
     let figures = natural.map(|(id, found)| {
         let (header, runs) = (graph.block_name(found.header).into_owned(), frequencies.of_loop(id));
@@ -72,8 +79,7 @@ fn loop_figures(graph: &Graph) -> Vec<(BlockId, LoopFigure)> {
     figures.collect()
 }
 
-fn loop_changes(graphs: [&Graph; 2], diff: &Diff) -> Vec<LoopChange> {
-    let [old, new] = graphs.map(loop_figures);
+fn loop_changes(old: LoopFigures, new: LoopFigures, diff: &Diff) -> Vec<LoopChange> {
     let mut unpaired: HashMap<BlockId, LoopFigure> = old.iter().cloned().collect();
     let mut changes = Vec::new();
     for (header, new) in new {

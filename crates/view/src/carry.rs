@@ -4,14 +4,14 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
-use crate::context::Compared;
+use crate::current::Compared;
 use crate::picture::Target;
-use crate::scene::{Scene, centre};
+use crate::scene::{Hints, Scene, centre};
 use crate::shown::Shown;
 use irscope_state::{Fold, Lens, Subject, ViewState};
 
 /// The way from the graph that was shown to the one that will be.
-pub(super) struct Carry {
+pub struct Carry {
     pub compared: Rc<Compared>,
     pub after: Rc<Shown>,
 }
@@ -70,11 +70,10 @@ impl Carry {
                 *name = self.block(name);
             }
         }
-        state.edits.iter_mut().for_each(|edit| edit.block = self.block(&edit.block));
     }
 
     /// Where each node and block that survives stood in the scene before.
-    pub fn hints(&self, scene: &Scene) -> HashMap<Target, f32> {
+    pub fn hints(&self, scene: &Scene) -> Hints {
         let (before, after) = (self.compared.before.graph(), self.after.graph());
         let blocks: HashMap<_, _> =
             after.blocks().indices().map(|block| (self.compared.diff.block_before_of(block), block)).collect();

@@ -5,20 +5,28 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::timeline::Heading;
 use irscope_analysis::Study;
 use irscope_analysis::summary::Summary;
-use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+use irscope_ir::{Attribution, Fate, Graph, Heading, Packer, Phase, Source, Stage, Stored, Unit};
 use irscope_read::{Detail, Error, Sink};
+
+use crate::skipped::Skipped;
+use crate::timeline::Snapshot;
+
+/// One graph in so many is packed whole, which bounds the time to unpack any.
+const LONGEST_CHAIN: usize = 16;
 
 /// One thing learnt from a file. Units are numbered from 0 in each file; `G` stands for a new graph.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Event<G> {
     File { name: String, format: String },
     Unit(Unit),
-    Phase { unit: usize, heading: Heading, content: Content<G> },
+    Phase { unit: usize, heading: Heading, attribution: Attribution, content: Content<G> },
     Stage { unit: usize, stage: Stage, nth: usize },
     Source { unit: usize, source: Source },
+    Fate { unit: usize, fate: Fate },
+    SourceFile(Source),
+    Skipped(Skipped),
     Warning(String),
 }
 
@@ -37,16 +45,19 @@ impl<G> Event<G> {
         match self {
             Event::File { name, format } => Event::File { name, format },
             Event::Unit(unit) => Event::Unit(unit),
-            Event::Phase { unit, heading, content } => {
+            Event::Phase { unit, heading, attribution, content } => {
                 let content = match content {
                     Content::Nothing => Content::Nothing,
                     Content::Same => Content::Same,
                     Content::New(graph) => Content::New(work(graph)),
                 };
-                Event::Phase { unit, heading, content }
+                Event::Phase { unit, heading, attribution, content }
             }
             Event::Stage { unit, stage, nth } => Event::Stage { unit, stage, nth },
             Event::Source { unit, source } => Event::Source { unit, source },
+            Event::Fate { unit, fate } => Event::Fate { unit, fate },
+            Event::SourceFile(source) => Event::SourceFile(source),
+            Event::Skipped(skipped) => Event::Skipped(skipped),
             Event::Warning(message) => Event::Warning(message),
         }
     }
@@ -54,32 +65,53 @@ impl<G> Event<G> {
 
 /// A graph that differs from its unit's previous one, not yet analysed.
 #[derive(Debug)]
-pub struct Fresh {
+pub struct NewGraph {
     pub graph: Arc<Graph>,
     pub previous: Option<Arc<Graph>>,
     /// How many different graphs the unit has had before.
     pub nth: usize,
+    /// The unit goes on in another file, whose first graph may be compared with this one.
+    pub spans_files: bool,
 }
 
-impl Fresh {
+impl NewGraph {
     pub fn analyse(&self) -> (Study, Summary) {
         let study = Study::new(self.graph.clone(), &[]);
         let summary = Summary::new(&study, self.previous.as_deref());
         (study, summary)
     }
+
+    /// The graph's summary, with the graph packed for later.
+    pub fn pack(&self) -> Snapshot {
+        self.pack_with(&mut Packer::default())
+    }
+
+    /// The same, and quicker if the `packer` had the unit's previous graph last.
+    pub fn pack_with(&self, packer: &mut Packer) -> Snapshot {
+        Snapshot::new(self.analyse().1, self.packed(packer))
+    }
+
+    /// A snapshot without the graph, unless the store itself needs that.
+    pub fn numbers_only(&self, summary: Summary) -> Snapshot {
+        Snapshot::new(summary, if self.spans_files { self.packed(&mut Packer::default()) } else { Stored::Absent })
+    }
+
+    fn packed(&self, packer: &mut Packer) -> Stored {
+        packer.pack(&self.graph, self.previous.as_ref().filter(|_| !self.nth.is_multiple_of(LONGEST_CHAIN)))
+    }
 }
 
 /// Takes each event; an error stops the reading.
-pub type Listener<'a> = &'a mut dyn FnMut(Event<Fresh>) -> Result<(), Error>;
+pub type Listener<'a> = &'a mut dyn FnMut(Event<NewGraph>) -> Result<(), Error>;
 
 /// Reads one file or archive. It fails only if no graph at all could be read: later trouble is a warning.
-pub fn digest(
+pub fn ingest(
     input: impl std::io::Read + std::io::Seek,
     name: &str,
     detail: Detail,
     listener: Listener,
 ) -> Result<(), Error> {
-    let mut sink = Digest {
+    let mut sink = Ingest {
         listener,
         detail,
         file: name.to_owned(),
@@ -105,7 +137,7 @@ fn explain(file: &str, error: &str, warning: Option<&String>) -> String {
     warning.filter(is_news).map_or_else(|| format!("{file}: {error}"), |warning| format!("{warning}; {error}"))
 }
 
-struct Digest<'a> {
+struct Ingest<'a> {
     listener: Listener<'a>,
     detail: Detail,
     file: String,
@@ -116,9 +148,9 @@ struct Digest<'a> {
     early_warnings: Option<Vec<String>>,
 }
 
-impl Digest<'_> {
+impl Ingest<'_> {
     /// A listener that wants no more says so again at the next phase, which is where readers can stop.
-    fn tell(&mut self, event: Event<Fresh>) {
+    fn tell(&mut self, event: Event<NewGraph>) {
         (self.listener)(event).ok();
     }
 
@@ -133,7 +165,7 @@ impl Digest<'_> {
     }
 }
 
-impl Sink for Digest<'_> {
+impl Sink for Ingest<'_> {
     fn detail(&self) -> Detail {
         self.detail
     }
@@ -145,19 +177,21 @@ impl Sink for Digest<'_> {
         self.tell(Event::File { name: name.to_owned(), format: format.to_owned() });
     }
 
-    fn phase(&mut self, unit: &Unit, Phase { name, pass, path, graph }: Phase) -> Result<(), Error> {
-        let unit = self.number(unit);
+    fn phase(&mut self, unit: &Unit, Phase { heading, attribution, graph }: Phase) -> Result<(), Error> {
+        let (spans_files, unit) = (unit.spans_files, self.number(unit));
         let (latest, count) = &mut self.latest[unit];
         let content = graph.map_or(Content::Nothing, |graph| match latest.replace(graph.clone()) {
             Some(previous) if Arc::ptr_eq(&previous, &graph) || previous == graph => Content::Same,
-            previous => Content::New(Fresh { graph, previous, nth: std::mem::replace(count, *count + 1) }),
+            previous => {
+                Content::New(NewGraph { graph, previous, nth: std::mem::replace(count, *count + 1), spans_files })
+            }
         });
         if matches!(content, Content::New(_)) {
             for warning in self.early_warnings.take().into_iter().flatten() {
                 self.tell(Event::Warning(warning));
             }
         }
-        (self.listener)(Event::Phase { unit, heading: Heading { name, pass, path }, content })
+        (self.listener)(Event::Phase { unit, heading, attribution, content })
     }
 
     fn stage(&mut self, unit: &Unit, stage: Stage, nth: usize) {
@@ -168,6 +202,19 @@ impl Sink for Digest<'_> {
     fn source(&mut self, unit: &Unit, source: Source) {
         let unit = self.number(unit);
         self.tell(Event::Source { unit, source });
+    }
+
+    fn fate(&mut self, unit: &Unit, fate: Fate) {
+        let unit = self.number(unit);
+        self.tell(Event::Fate { unit, fate });
+    }
+
+    fn source_file(&mut self, path: &str, text: String) {
+        self.tell(Event::SourceFile(Source { file: path.to_owned(), first_line: 1, text }));
+    }
+
+    fn skip(&mut self, path: &str, cause: String) {
+        self.tell(Event::Skipped(Skipped { path: path.to_owned(), cause }));
     }
 
     fn close(&mut self, unit: &Unit) {

@@ -1,0 +1,76 @@
+//! A node's life: the phase where it was born, each change, and the phase where it died.
+
+use std::sync::Arc;
+
+use irscope_analysis::structure::{Change, Diff};
+use irscope_ir::{Graph, NodeId};
+
+use crate::ids::StepId;
+use crate::timeline::Timeline;
+
+/// What a step did to a node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NodeEventKind {
+    /// The unit's first graph has it.
+    Initial,
+    Born,
+    Changed,
+    Died,
+}
+
+/// One step of a node's life.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeEvent {
+    pub kind: NodeEventKind,
+    pub step: StepId,
+    /// The node's name at that step, or just before it if it died there.
+    pub name: String,
+}
+
+/// Follows a node of the `graph` that `step` shows, back and forth for as long as graphs are kept.
+pub fn node_history(timeline: &Timeline, step: StepId, graph: &Arc<Graph>, node: NodeId) -> Vec<NodeEvent> {
+    let Some(maker) = timeline.maker_of(step) else { return Vec::new() };
+    let mut events = past(timeline, maker, graph.clone(), node);
+    events.reverse();
+    events.extend(future(timeline, maker, graph.clone(), node));
+    events
+}
+
+fn event(kind: NodeEventKind, step: StepId, graph: &Graph, node: NodeId) -> NodeEvent {
+    NodeEvent { kind, step, name: graph.node_name(node).into_owned() }
+}
+
+/// The latest first.
+fn past(timeline: &Timeline, mut step: StepId, mut graph: Arc<Graph>, mut node: NodeId) -> Vec<NodeEvent> {
+    let (mut events, start) = (Vec::new(), step);
+    for (earlier_step, snapshot) in timeline.changes().rev().filter(|&(other, _)| other < start) {
+        let Some(earlier) = snapshot.graph.load() else { return events };
+        let diff = Diff::new(&earlier, &graph);
+        match diff.change(node) {
+            Change::Same => {}
+            Change::Changed => events.push(event(NodeEventKind::Changed, step, &graph, node)),
+            Change::Added => events.push(event(NodeEventKind::Born, step, &graph, node)),
+        }
+        let Some(before) = diff.before_of(node) else { return events };
+        (step, graph, node) = (earlier_step, earlier, before);
+    }
+    events.push(event(NodeEventKind::Initial, step, &graph, node));
+    events
+}
+
+fn future(timeline: &Timeline, start: StepId, mut graph: Arc<Graph>, mut node: NodeId) -> Vec<NodeEvent> {
+    let mut events = Vec::new();
+    for (step, snapshot) in timeline.changes().filter(|&(other, _)| other > start) {
+        let Some(later) = snapshot.graph.load() else { break };
+        let diff = Diff::new(&graph, &later);
+        let Some(after) = diff.after_of(node) else {
+            events.push(event(NodeEventKind::Died, step, &graph, node));
+            break;
+        };
+        if diff.change(after) == Change::Changed {
+            events.push(event(NodeEventKind::Changed, step, &later, after));
+        }
+        (graph, node) = (later, after);
+    }
+    events
+}

@@ -1,0 +1,59 @@
+//! The graph on screen, with what the state makes of it.
+
+use std::rc::Rc;
+
+use irscope_analysis::structure::Diff;
+use irscope_ir::{BlockId, NodeId};
+use irscope_state::{Colour, Subject, ViewState};
+use irscope_store::StepRef;
+
+use crate::shown::Shown;
+
+/// The other side of a diff.
+pub struct Compared {
+    pub before: Rc<Shown>,
+    pub diff: Diff,
+    /// Where `before` stands.
+    pub at: StepRef,
+}
+
+/// The current graph, with what the state makes of it.
+pub struct Current {
+    pub shown: Rc<Shown>,
+    pub compared: Option<Rc<Compared>>,
+    pub hits: Vec<NodeId>,
+    pub node: Option<NodeId>,
+    pub block: Option<BlockId>,
+    /// Never [`Colour::Fitting`].
+    pub colour: Colour,
+}
+
+impl Current {
+    pub fn new(state: &ViewState, shown: Rc<Shown>, compared: Option<Rc<Compared>>, hits: Vec<NodeId>) -> Self {
+        let (node, block) = match &state.selection {
+            Some(Subject::Node(name)) => (shown.graph().find_node(name), None),
+            Some(Subject::Block(name)) => (None, shown.graph().find_block(name)),
+            _ => (None, None),
+        };
+        let colour = match state.colour {
+            Colour::Fitting if compared.is_some() => Colour::Change,
+            Colour::Fitting if shown.flow().loops().is_empty() => Colour::Sharing,
+            Colour::Fitting => Colour::Hotness,
+            colour => colour,
+        };
+        Current { shown, compared, hits, node, block, colour }
+    }
+
+    pub fn subject(&self, node: NodeId) -> Subject {
+        Subject::Node(self.shown.graph().node_name(node).into_owned())
+    }
+
+    pub fn block_subject(&self, block: BlockId) -> Subject {
+        Subject::Block(self.shown.graph().block_name(block).into_owned())
+    }
+
+    /// The selected block, or that of the selected node.
+    pub fn selected_place(&self) -> Option<BlockId> {
+        self.block.or_else(|| self.shown.place(self.node?))
+    }
+}

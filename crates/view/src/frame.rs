@@ -1,0 +1,93 @@
+//! Makes all that the page shows for the current state.
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use irscope_analysis::words::{count_of, figure, file_name};
+use irscope_state::ViewState;
+use irscope_store::File;
+
+use crate::context::Context;
+use crate::current::Current;
+use crate::pages::{self, sidebar, timeline};
+use crate::screen::{Canvas, Screen};
+use crate::widget::Widget;
+
+const MOST_WARNINGS: usize = 50;
+
+/// One state of the page.
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct Frame {
+    pub state: ViewState,
+    /// The name of the file, or how many there are.
+    pub title: String,
+    pub unit: String,
+    pub phase: String,
+    pub counts: String,
+    /// What the reader must know of this dump: where it was cut, or that it is a part.
+    pub notices: Vec<String>,
+    pub growth: Growth,
+    pub toolbar: Vec<Widget>,
+    pub canvas: Option<Canvas>,
+    pub sheet: Vec<Widget>,
+    pub inspector: Vec<Widget>,
+}
+
+/// The parts of the page that grow while a dump is read.
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct Growth {
+    pub sidebar: Vec<Widget>,
+    pub timeline: Vec<Widget>,
+}
+
+/// Draws the panes from the store and the state. The `screen` gives only the window, and where boxes stood before.
+pub fn frame(context: Context, screen: &mut Screen) -> Frame {
+    screen.current = context.current();
+    let page = pages::page(context, screen.current.as_ref());
+    let growth = growth(context, screen.current.as_ref());
+    let canvas = screen.show(context.state, page.picture, page.overlay);
+    screen.tables.clear();
+    screen.keep_tables([&growth.sidebar, &page.sheet, &page.inspector].into_iter().flatten());
+    Frame {
+        state: ViewState { camera: screen.camera(), ..context.state.clone() },
+        title: title(&context.store.files.raw),
+        unit: context.timeline().title().to_owned(),
+        phase: context.step().pass().into_owned(),
+        counts: context.step().summary().map(timeline::counts).unwrap_or_default(),
+        notices: notices(context),
+        growth,
+        toolbar: page.toolbar,
+        canvas,
+        sheet: page.sheet,
+        inspector: page.inspector,
+    }
+}
+
+pub fn growth(context: Context, current: Option<&Current>) -> Growth {
+    let other = current.and_then(|current| Some(current.compared.as_ref()?.at));
+    let base = other.filter(|other| other.unit == context.state.unit).map(|other| other.step);
+    Growth { sidebar: sidebar::sidebar(context), timeline: timeline::timeline(context, base) }
+}
+
+fn title(files: &[File]) -> String {
+    match files {
+        [only] => file_name(&only.name).to_owned(),
+        [one, other] => format!("{} and {}", file_name(&one.name), file_name(&other.name)),
+        files => count_of(files.len(), "file"),
+    }
+}
+
+fn notices(context: Context) -> Vec<String> {
+    let partial = context.store.partial.as_ref().map(|partial| {
+        let counts = [partial.carried, partial.whole, partial.carried_phases, partial.whole_phases];
+        let [nodes, all_nodes, phases, all_phases] = counts.map(|count| figure(count.into()));
+        format!(
+            "This link carries a part: {nodes} of {all_nodes} nodes, and {phases} of {all_phases} phases. \
+             Its numbers are the whole graph's."
+        )
+    });
+    let note = Some(&context.state.note).filter(|note| !note.is_empty()).map(|note| format!("Note: {note}"));
+    let omissions = context.store.omissions();
+    let more = omissions.get(MOST_WARNINGS).map(|_| format!("And {} more.", omissions.len() - MOST_WARNINGS));
+    note.into_iter().chain(partial).chain(omissions.into_iter().take(MOST_WARNINGS)).chain(more).collect()
+}

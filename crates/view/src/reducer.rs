@@ -1,0 +1,287 @@
+//! What each action does to the view state.
+
+use irscope_ir::Flags;
+use irscope_state::{Action, Against, Colour, Fold, Lens, Subject, TableId, TableState, View, ViewState};
+use irscope_store::{ProbabilityEdit, StepId, StepRef, UnitId};
+
+use crate::carry::Carry;
+use crate::context::Context;
+use crate::current::Current;
+use crate::pages::graph::COLOURS;
+use crate::pages::sidebar;
+use crate::picture::Target;
+use crate::scene::{Hints, Scene};
+
+/// The phase is remembered for so many units.
+const MOST_REMEMBERED: usize = 1000;
+
+/// Where the camera goes in the next frame.
+#[derive(Debug, Default)]
+pub enum CameraMove {
+    /// It stays tied to its anchor.
+    #[default]
+    Stay,
+    /// It stays tied to its anchor, and boxes stay near where they stood.
+    Follow(Hints),
+    Afresh,
+    Selection,
+    Fit,
+}
+
+/// Makes the next state from the last, and changes nothing else.
+pub struct Reducer<'a> {
+    before: Context<'a>,
+    /// What is on screen, for actions that point at it.
+    scene: Option<&'a Scene>,
+    state: ViewState,
+    camera_move: CameraMove,
+}
+
+fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
+    match items.iter().position(|other| *other == item) {
+        Some(place) => drop(items.remove(place)),
+        None => items.push(item),
+    }
+}
+
+/// The place after `current` among `count`, or before it, going round.
+fn cycle(current: Option<usize>, count: usize, is_forward: bool) -> Option<usize> {
+    let last = count.checked_sub(1)?;
+    Some(current.map_or(if is_forward { 0 } else { last }, |at| (at + if is_forward { 1 } else { last }) % count))
+}
+
+impl<'a> Reducer<'a> {
+    pub fn new(before: Context<'a>, scene: Option<&'a Scene>, camera_move: CameraMove) -> Self {
+        Reducer { before, scene, state: before.state.clone(), camera_move }
+    }
+
+    pub fn run(mut self, action: Action) -> (ViewState, CameraMove) {
+        self.apply(action);
+        let valid = self.state.validated(self.before.store);
+        (valid.unwrap_or_else(|| self.before.state.clone()), self.camera_move)
+    }
+
+    fn context(&self) -> Context<'_> {
+        Context { state: &self.state, ..self.before }
+    }
+
+    fn apply(&mut self, action: Action) {
+        let state = &mut self.state;
+        match action {
+            Action::All(actions) => actions.into_iter().for_each(|action| self.apply(action)),
+            Action::Restore(state) => self.restore(*state),
+            Action::Unit(unit) => self.open_unit(unit),
+            Action::Step(step) => self.go_to(step),
+            Action::View(view) if view != state.view => (state.view, self.camera_move) = (view, CameraMove::Afresh),
+            Action::View(_) => {}
+            Action::Select(subject) => self.select(subject),
+            Action::Reveal(subject) => self.reveal(subject),
+            Action::Colour(Colour::Change) if state.against.is_none() => self.apply(Action::ToggleDiff),
+            Action::Colour(colour) => state.colour = colour,
+            Action::Against(against) => (state.against, state.colour) = (against, Colour::Fitting),
+            Action::ToggleDiff => self.apply(Action::Against(self.state.against.xor(Some(Against::Previous)))),
+            Action::Runs(runs) => (state.runs, state.against) = (runs, None),
+            Action::Search(search) => state.search = search,
+            Action::Flip(switch) => toggle(&mut state.flipped, switch),
+            Action::Focus(focus) => (state.focus, self.camera_move) = (focus, CameraMove::Afresh),
+            Action::Widen(lens) => {
+                self.apply(Action::View(View::Graph));
+                if !self.state.focus.contains(&lens) {
+                    self.state.focus.push(lens);
+                }
+            }
+            Action::Fold(fold) => toggle(&mut state.refolded, fold),
+            Action::Edit(edit) if edit.probability.is_finite() => {
+                state.edits.push(ProbabilityEdit { at: Some(state.at()), ..edit })
+            }
+            Action::Edit(_) => {}
+            Action::UndoEdit => drop(state.last_edit().map(|last| state.edits.remove(last))),
+            Action::MoveStage(stage) => self.move_stage(stage),
+            Action::ResetStages => state.stages.clear(),
+            Action::Metric(metric) => state.metric = metric,
+            Action::Scope(scope) => state.scope = scope,
+            Action::Sort(table, column) => {
+                let sort = &mut self.table_state(table).sort;
+                *sort = match sort.take().filter(|sort| sort.0 == column) {
+                    None => Some((column, true)),
+                    Some((_, is_descending)) => is_descending.then_some((column, false)),
+                };
+            }
+            Action::Filter(table, filter) => self.table_state(table).filter = filter,
+            Action::Trace => state.full_history = true,
+            Action::Note(note) => state.note = note,
+            Action::Fit => self.camera_move = CameraMove::Fit,
+            relative => self.resolve(relative).into_iter().for_each(|action| self.apply(action)),
+        }
+    }
+
+    /// What an action comes to that depends on what is on screen.
+    pub fn resolve(&self, action: Action) -> Option<Action> {
+        let (context, StepRef { unit, step }) = (self.context(), self.state.at());
+        let mut changes = context.timeline().changes().map(|(step, _)| step);
+        match action {
+            Action::Onward(true) => changes.find(|&change| change > step).map(Action::Step),
+            Action::Onward(false) => changes.rfind(|&change| change < step).map(Action::Step),
+            Action::NextUnit(is_forward) => {
+                cycle(Some(unit.index()), context.store.units.len(), is_forward).map(UnitId::new).map(Action::Unit)
+            }
+            Action::Finding(nth) => {
+                context.findings().get(nth).map(|finding| sidebar::evidence(finding, context.store))
+            }
+            Action::Pick(x, y) => {
+                let scene = self.scene?;
+                match scene.target_at(x, y) {
+                    Some(target) => target.subject(&scene.shown).map(|subject| Action::Select(Some(subject))),
+                    None => Some(Action::Select(None)),
+                }
+            }
+            Action::Expand(x, y) => self.expansion(&context.current()?, self.scene?.target_at(x, y)?),
+            Action::NextBox(is_forward) => {
+                let scene = self.scene?;
+                let is_own = |(target, _): &(Target, _)| match *target {
+                    Target::Node(node) => {
+                        !scene.shown.graph().nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+                    }
+                    other => !matches!(other, Target::Removed(_) | Target::Nothing),
+                };
+                let mut boxes: Vec<_> = scene.boxes().filter(is_own).collect();
+                boxes.sort_by(|a, b| a.1.y.total_cmp(&b.1.y).then(a.1.x.total_cmp(&b.1.x)));
+                let here =
+                    scene.selected_box(None).and_then(|selected| boxes.iter().position(|other| *other == selected));
+                boxes[cycle(here, boxes.len(), is_forward)?].0.subject(&scene.shown).map(Action::Reveal)
+            }
+            action => self.resolve_in_graph(&context.current()?, action),
+        }
+    }
+
+    fn resolve_in_graph(&self, current: &Current, action: Action) -> Option<Action> {
+        let (shown, graph) = (&current.shown, current.shown.graph());
+        let reveal = |node| Action::Reveal(current.subject(node));
+        match action {
+            Action::NextHit(is_forward) => {
+                let here = current.hits.iter().position(|&hit| Some(hit) == current.node);
+                Some(reveal(current.hits[cycle(here, current.hits.len(), is_forward)?]))
+            }
+            Action::Follow(true) => shown.study.uses.of(current.node?).first().copied().map(reveal),
+            Action::Follow(false) => graph.inputs(current.node?).first().map(|input| reveal(input.node)),
+            Action::Neighbours => {
+                let name = graph.node_name(current.node?).into_owned();
+                Some(Action::View(View::Graph).then(Action::Focus(vec![Lens::Inputs(name.clone()), Lens::Uses(name)])))
+            }
+            Action::NextColour => {
+                // The last colour starts a diff, which has a key of its own.
+                let colours = &COLOURS[..COLOURS.len() - 1];
+                let here = colours.iter().position(|colour| colour.0 == current.colour);
+                Some(Action::Colour(colours[cycle(here, colours.len(), true)?].0))
+            }
+            Action::FoldSelection => self.expansion(
+                current,
+                match (&self.state.selection, current.node) {
+                    (Some(Subject::Group(name)), _) => Target::Group(graph.find_group(name)?),
+                    (_, Some(node)) if shown.place(node).is_none() => Target::Group(graph.nodes()[node].group),
+                    _ => {
+                        let block = current.selected_place()?;
+                        shown.loop_headed_by(block).map_or(Target::Block(block), Target::Loop)
+                    }
+                },
+            ),
+            _ => None,
+        }
+    }
+
+    fn expansion(&self, current: &Current, target: Target) -> Option<Action> {
+        let shown = &current.shown;
+        Some(match (target, target.subject(shown)?) {
+            (Target::Loop(_), Subject::Block(header)) => Action::Fold(Fold::Loop(header)),
+            (_, Subject::Block(name)) if self.state.view == View::Graph => Action::Fold(Fold::Block(name)),
+            (_, Subject::Block(name)) => Action::show_search(crate::search::exactly("block", &name)),
+            (_, Subject::Group(name)) => Action::Fold(Fold::Group(name)),
+            (_, Subject::Node(name)) => Action::Widen(Lens::Inputs(name.clone())).then(Action::Widen(Lens::Uses(name))),
+        })
+    }
+
+    fn reveal(&mut self, subject: Subject) {
+        let view = match (&subject, self.state.view) {
+            (Subject::Block(_), _) => View::Loops,
+            (_, View::Evolution) => View::Evolution,
+            _ => View::Graph,
+        };
+        self.select(Some(subject));
+        self.camera_move = CameraMove::Selection;
+        self.apply(Action::View(view));
+    }
+
+    /// Takes a state from history, a link or a bundle, unless it names a step that this dump lacks.
+    fn restore(&mut self, state: ViewState) {
+        if let Some(state) = state.validated(self.before.store) {
+            self.camera_move =
+                state.camera.as_ref().map_or(CameraMove::Afresh, |_| CameraMove::Follow(Hints::default()));
+            self.state = state;
+        }
+    }
+
+    fn open_unit(&mut self, unit: UnitId) {
+        let Some(step) = self.entry_step(unit).filter(|_| unit != self.state.unit) else { return };
+        let (left, state) = (self.state.at(), &mut self.state);
+        state.left_at.retain(|at| at.unit != unit);
+        state.left_at.push(left);
+        state.left_at.drain(..state.left_at.len().saturating_sub(MOST_REMEMBERED));
+        state.against = state.against.filter(|against| !matches!(against, Against::Step(_)));
+        (state.unit, state.step, self.camera_move) = (unit, step, CameraMove::Afresh);
+        (state.focus, state.refolded) = Default::default();
+        self.select(None);
+    }
+
+    /// Where the user left a unit. In one that is new to them, the same pass, so that they can look at one phase across
+    /// units; else its first graph.
+    fn entry_step(&self, unit: UnitId) -> Option<StepId> {
+        let timeline = self.before.store.units.get(unit)?;
+        let left = self.state.left_at.iter().find(|at| at.unit == unit).map(|at| at.step);
+        let has_body = |step: StepId| timeline.steps[step].summary().is_some_and(|summary| summary.has_body());
+        let (pass, steps) = (&self.context().step().heading.pass, timeline.steps.indices());
+        left.or_else(|| steps.clone().find(|&step| timeline.steps[step].heading.pass == *pass && has_body(step)))
+            .or_else(|| steps.clone().find(|&step| has_body(step)))
+            .or_else(|| timeline.changes().map(|(step, _)| step).chain(steps).next())
+    }
+
+    fn go_to(&mut self, step: StepId) {
+        let (from, to) = (self.state.at(), StepRef { step, ..self.state.at() });
+        if from == to || self.before.store.step(to).is_none() {
+            return;
+        }
+        self.state.step = step;
+        if matches!(self.camera_move, CameraMove::Afresh) && self.state.selection.is_none() {
+            return;
+        }
+        let Some(after) = self.context().graph(to) else { return };
+        let Some(compared) = self.context().compare(&after, from) else { return };
+        let carry = Carry { compared, after };
+        carry.state(&mut self.state);
+        if let (CameraMove::Stay | CameraMove::Follow(_), Some(scene)) = (&self.camera_move, self.scene) {
+            self.camera_move = CameraMove::Follow(carry.hints(scene));
+        }
+    }
+
+    fn select(&mut self, subject: Option<Subject>) {
+        self.state.full_history &= subject == self.state.selection;
+        self.state.selection = subject;
+    }
+
+    fn move_stage(&mut self, stage: usize) {
+        let unit = self.state.unit;
+        if let Some(mut stages) = self.context().stages(unit).filter(|stages| stage < stages.len()) {
+            stages[stage] = self.state.step;
+            self.state.stages.retain(|&(moved, _)| moved != unit);
+            self.state.stages.push((unit, stages));
+        }
+    }
+
+    fn table_state(&mut self, table: TableId) -> &mut TableState {
+        let tables = &mut self.state.tables;
+        let place = tables.iter().position(|state| state.table == table).unwrap_or_else(|| {
+            tables.push(TableState { table, sort: None, filter: String::new() });
+            tables.len() - 1
+        });
+        &mut tables[place]
+    }
+}
