@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { root } from "../scripts/toolchain.js";
+import { root } from "../scripts/commands.js";
 
 export const { IRSCOPE = join(root, "target/release/irscope"), OPT = "opt-19" } = process.env;
 

@@ -4,7 +4,8 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { root, run, setUp } from "../scripts/toolchain.js";
+import { root, run } from "../scripts/commands.js";
+import { setUp } from "../scripts/toolchain.js";
 
 const QUICK = ["native", "readers", "open", "step", "diff", "layout", "pan", "size", "features"];
 const SECTIONS = [...QUICK, "growth", "scale", "peers"];

@@ -3,7 +3,8 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { root, run, setUp } from "./toolchain.js";
+import { has, root, run, runBeside } from "./commands.js";
+import { WASM, bindgenToBuild, setUp } from "./toolchain.js";
 
 const SOURCES = [
   "src",
@@ -29,10 +30,15 @@ function fingerprint() {
   return hash.digest("hex");
 }
 
-const { offline } = setUp();
+setUp();
 const stamp = join(root, "dist/.built");
 const sources = fingerprint();
 if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== sources) {
-  run("trunk", "build", "--release", "--locked", "--skip-version-check", ...(offline ? ["--offline"] : []));
+  const bindgen = bindgenToBuild();
+  // Trunk will find the core compiled. Much of that takes one processor, which leaves another for the tool.
+  const core = ["--target", WASM, "--profile", "web", "--bin", "irscope_core", "--features", "web"];
+  if (bindgen) await runBeside([["cargo", "build", "--locked", ...core]], [bindgen]);
+  // Trunk downloads `wasm-opt` if it must.
+  run("trunk", "build", "--release", "--locked", "--skip-version-check", ...(has("wasm-opt") ? ["--offline"] : []));
   writeFileSync(stamp, sources);
 }

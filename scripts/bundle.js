@@ -4,7 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, readdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "esbuild";
-import { root } from "./toolchain.js";
+import { root } from "./commands.js";
 
 const dist = resolve(root, process.env.TRUNK_STAGING_DIR ?? "dist");
 

@@ -1,7 +1,7 @@
 // Finds a browser for the tests and benchmarks, or has Playwright download one.
 
 import { existsSync } from "node:fs";
-import { has, run } from "./toolchain.js";
+import { has, run } from "./commands.js";
 
 export async function setUpChromium() {
   if (process.env.CHROMIUM || ["chromium", "chromium-browser", "google-chrome"].some(has)) return;

@@ -1,41 +1,15 @@
 // Finds or installs what the build needs. It prefers what is installed, then conda-forge, then rustup.
 
-import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { fileURLToPath } from "node:url";
+import { ask, has, root, run } from "./commands.js";
 
-export const root = fileURLToPath(new URL("..", import.meta.url));
-
-const WASM = "wasm32-unknown-unknown";
+export const WASM = "wasm32-unknown-unknown";
 const CONDA_RUST = "1.96.0";
 const cache = join(process.env.XDG_CACHE_HOME ?? join(homedir(), ".cache"), "irscope");
-
-/**
- * Runs a command in the project's root, and exits if it fails.
- * @param {string} command
- * @param {string[]} args
- */
-export function run(command, ...args) {
-  const { status, error } = spawnSync(command, args, { cwd: root, stdio: "inherit" });
-  if (status === 0) return;
-  console.error(`${command} ${args.join(" ")} failed${error ? `: ${error.message}` : ""}`);
-  process.exit(status ?? 1);
-}
-
-/**
- * What a command prints, or nothing if it is missing or fails.
- * @param {string} command
- * @param {string[]} args
- */
-function ask(command, ...args) {
-  const { status, stdout } = spawnSync(command, args, { cwd: root, encoding: "utf8" });
-  return status === 0 ? stdout.trim() : "";
-}
-
-/** @param {string} command */
-export const has = (command) => ask(command, "--version") !== "";
+const condaPrefix = join(cache, "toolchain");
+const hasCondaRust = () => existsSync(join(condaPrefix, "bin/trunk"));
 const hasWasmTarget = () => existsSync(ask("rustc", "--print", "target-libdir", "--target", WASM));
 
 /** @param {string} prefix */
@@ -58,16 +32,16 @@ function setUpNodeModules() {
   else run("npm", ...args);
 }
 
-function setUpRust() {
+/** Rust for WebAssembly, and Trunk. */
+function setUpWebRust() {
   putOnPath(join(cache, "trunk"));
   if (hasWasmTarget() && has("trunk")) return;
-  const prefix = join(cache, "toolchain");
   const conda = ["micromamba", "mamba", "conda"].find(has);
-  if (conda && !existsSync(join(prefix, "bin/trunk"))) {
+  if (conda && !hasCondaRust()) {
     const packages = [`rust=${CONDA_RUST}`, `rust-std-${WASM}=${CONDA_RUST}`, "trunk", "binaryen"];
-    run(conda, "create", "-y", "-p", prefix, "-c", "conda-forge", ...packages);
+    run(conda, "create", "-y", "-p", condaPrefix, "-c", "conda-forge", ...packages);
   }
-  if (existsSync(join(prefix, "bin/trunk"))) return putOnPath(prefix);
+  if (hasCondaRust()) return putOnPath(condaPrefix);
   if (!has("rustup")) {
     console.error("irscope needs Rust to build. Install rustup (https://rustup.rs) or micromamba, then try again.");
     process.exit(1);
@@ -76,21 +50,29 @@ function setUpRust() {
   if (!has("trunk")) run("cargo", "install", "trunk", "--locked", "--root", join(cache, "trunk"));
 }
 
-/** The tool must be of the very version that the crate links. */
-function setUpBindgen() {
-  const lock = readFileSync(join(root, "Cargo.lock"), "utf8");
-  const version = /name = "wasm-bindgen"\s+version = "(.+)"/.exec(lock)?.[1] ?? "";
-  const prefix = join(cache, `wasm-bindgen-${version}`);
-  putOnPath(prefix);
-  if (ask("wasm-bindgen", "--version").split(" ")[1] === version) return;
-  console.error("Building wasm-bindgen. This takes a few minutes, once.");
-  run("cargo", "install", "wasm-bindgen-cli", "--locked", "--version", version, "--bin=wasm-bindgen", "--root", prefix);
+/** Rust for this machine: the one that builds the page if that is here already, so that nothing is compiled twice. */
+export function setUpRust() {
+  if (hasCondaRust() || !has("cargo")) setUpWebRust();
 }
 
-/** Puts every tool on this process's PATH, and tells whether Trunk has all that it needs without a download. */
+/** Puts Node's packages in place, and Rust and Trunk on this process's PATH. */
 export function setUp() {
   setUpNodeModules();
-  setUpRust();
-  setUpBindgen();
-  return { offline: has("wasm-opt") };
+  setUpWebRust();
+}
+
+/**
+ * Puts the place of `wasm-bindgen` on PATH, and gives the command that builds it unless it is there.
+ * It must be of the very version that the core links.
+ */
+export function bindgenToBuild() {
+  const [version, own] = ["Cargo.lock", ".bindgen/Cargo.lock"].map(
+    (lock) => /name = "wasm-bindgen-shared"\s+version = "(.+)"/.exec(readFileSync(join(root, lock), "utf8"))?.[1],
+  );
+  if (version !== own) throw new Error(`.bindgen/Cargo.toml must name version ${version} of wasm-bindgen`);
+  const prefix = join(cache, `wasm-bindgen-${version}`);
+  putOnPath(prefix);
+  if (ask("wasm-bindgen", "--version").split(" ")[1] === version) return undefined;
+  const where = ["--root", prefix, "--target-dir", "target/bindgen"];
+  return ["cargo", "install", "--path", ".bindgen", "--debug", "--locked", "--quiet", ...where];
 }

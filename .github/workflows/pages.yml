@@ -29,6 +29,7 @@ jobs:
             ~/.cargo/registry
             target
           key: pages-${{ hashFiles('Cargo.lock', 'scripts/toolchain.js') }}
+      - run: npm test
       - id: pages
         uses: actions/configure-pages@v5
       - run: npm run build

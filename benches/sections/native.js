@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { has } from "../../scripts/toolchain.js";
+import { has } from "../../scripts/commands.js";
 import { IRSCOPE, ONE_ANALYSER, OPT, bestOfThree, runOnce } from "../process.js";
 import { printTable, times } from "../table.js";
 

@@ -1,7 +1,7 @@
 import { basename, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { build } from "esbuild";
-import { root, run } from "../../scripts/toolchain.js";
+import { root, run } from "../../scripts/commands.js";
 import { onPath } from "../../tests/browser/support.js";
 import { pairwiseCrossings, visibleCrossings } from "../layout/crossings.mjs";
 import { dot } from "../layout/dot.mjs";

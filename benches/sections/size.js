@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
-import { root } from "../../scripts/toolchain.js";
+import { root } from "../../scripts/commands.js";
 import { withPage } from "../page.js";
 import { printTable } from "../table.js";
 

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import { buildSync } from "esbuild";
-import { root } from "../../scripts/toolchain.js";
+import { root } from "../../scripts/commands.js";
 import { drawn, fixture, launch, settled } from "../browser/support.js";
 import { TWINS, emptyFolder, optionsIn, repositoryUrl, shellIn, target } from "./support.js";
 
@@ -109,7 +109,7 @@ test("the package from a git URL", async (t) => {
   const hooks = emptyFolder(t);
   const age = "#!/bin/sh\ngit ls-files -z | xargs -0 touch -t 202001010000\n";
   writeFileSync(join(hooks, "post-checkout"), age, { mode: 0o755 });
-  const folder = install(t, `git+${repositoryUrl()}`, {
+  const folder = install(t, `git+${repositoryUrl("npm")}`, {
     CARGO_TARGET_DIR: target,
     GIT_CONFIG_COUNT: "1",
     GIT_CONFIG_KEY_0: "core.hooksPath",

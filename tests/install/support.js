@@ -5,7 +5,7 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { root } from "../../scripts/toolchain.js";
+import { root } from "../../scripts/commands.js";
 
 export const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 
@@ -31,8 +31,8 @@ export function emptyFolder(t) {
 }
 
 /** Commits the working tree to a repository of its own. The same files give the same commit, which Cargo builds once. */
-export function repositoryUrl() {
-  const repository = join(target, "install/repository.git");
+export function repositoryUrl(name) {
+  const repository = join(target, `install/${name}.git`);
   mkdirSync(repository, { recursive: true });
   shellIn(repository)("git", "init", "--bare", "--initial-branch=main");
   const signature = { NAME: "irscope", EMAIL: "irscope@example.org", DATE: "2020-01-01T00:00:00Z" };
