@@ -2,14 +2,18 @@
 
 use std::cmp::Reverse;
 
-use super::cycles::Graph;
-use super::groups::Groups;
-use super::rank::{Ranks, Span};
-use super::table::Table;
-use super::{Edge, NONE, Role};
+use crate::cycles::Graph;
+use crate::diagram::{Edge, Role};
+use crate::groups::Groups;
+use crate::rank::{Ranks, Span};
+use crate::table::{NONE, Table};
 
 /// The most layers that a value's edge spans in line with its box. Longer ones run in lanes, which pack more closely.
 pub const SHORT_REACH: u32 = 6;
+
+const WEIGHT_STEPS: f32 = 1024.0;
+/// An exit is far if it spans this many times the layers of the column that it leaves.
+const FAR_EXIT: u32 = 4;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -50,47 +54,47 @@ pub struct Columns {
 
 pub fn chain(graph: &Graph, groups: &Groups, ranks: &Ranks) -> Columns {
     let columns = Columns {
-        all: Table(Vec::new()),
+        all: Table::new(),
         of_box: Table::filled(NONE, ranks.layer.len()),
         straight: Table::filled(false, graph.diagram.edges.len()),
         thread: Table::filled(NONE, groups.parent.len()),
         borders: Table::filled(None, groups.parent.len()),
     };
-    let favourite = favourites(graph, groups, ranks);
-    let mut chainer = Chainer { graph, groups, ranks, favourite, tail: Table(Vec::new()), columns };
+    let preferred = preferred_edges(graph, groups, ranks);
+    let mut chainer = Chainer { graph, groups, ranks, preferred, tail: Table::new(), columns };
     ranks.layers.all().iter().for_each(|&item| chainer.add(item));
     chainer.columns
 }
 
 /// The edge that each box would like to have straight below it.
-fn favourites(graph: &Graph, groups: &Groups, ranks: &Ranks) -> Table<u32> {
-    let mut favourite = Table::filled(NONE, ranks.layer.len());
+fn preferred_edges(graph: &Graph, groups: &Groups, ranks: &Ranks) -> Table<u32> {
+    let mut preferred = Table::filled(NONE, ranks.layer.len());
     let mut reach = Table::filled(0u32, ranks.layer.len());
     for &item in ranks.layers.all().iter().rev() {
-        let merit = |edge: &Edge| {
+        let priority = |edge: &Edge| {
             let group = groups.of_box[item];
             let stays = groups.common(group, groups.of_box[edge.to]) == group;
-            ((edge.weight * 1024.0) as u32, stays, reach[edge.to])
+            (weight_rank(edge), stays, reach[edge.to])
         };
         let flow = graph.outs(item).filter(|(_, edge)| edge.role == Role::Flow);
-        if let Some((id, _)) = flow.clone().min_by_key(|(_, edge)| Reverse(merit(edge))) {
-            favourite[item] = id;
+        if let Some((id, _)) = flow.clone().min_by_key(|(_, edge)| Reverse(priority(edge))) {
+            preferred[item] = id;
             reach[item] = flow.map(|(_, edge)| reach[edge.to] + 1).fold(0, u32::max);
         } else if let Some((id, first)) = graph.outs(item).next() {
             let has_one_user = graph.outs(item).all(|(_, edge)| edge.to == first.to);
             if has_one_user && ranks.layer[first.to] - ranks.layer[item] <= SHORT_REACH && !graph.has_flow(item) {
-                favourite[item] = id;
+                preferred[item] = id;
             }
         }
     }
-    favourite
+    preferred
 }
 
 struct Chainer<'a> {
     graph: &'a Graph<'a>,
     groups: &'a Groups,
     ranks: &'a Ranks,
-    favourite: Table<u32>,
+    preferred: Table<u32>,
     /// The last box of each column so far.
     tail: Table<u32>,
     columns: Columns,
@@ -100,14 +104,14 @@ impl Chainer<'_> {
     /// Puts the box at the end of the oldest column that leads to it, so that the spine outlives each merge.
     fn add(&mut self, item: u32) {
         let here = Span::at(self.ranks.layer[item]);
-        let offers = self.graph.ins(item).filter(|&(id, edge)| self.leads_on(id, edge) && !self.is_far_exit(edge));
-        let best = offers.min_by_key(|&(id, edge)| {
+        let candidates = self.graph.ins(item).filter(|&(id, edge)| self.leads_on(id, edge) && !self.is_far_exit(edge));
+        let best = candidates.min_by_key(|&(id, edge)| {
             let top = self.columns.all[self.columns.of_box[edge.from]].span.top;
-            (edge.role != Role::Flow, top, self.favourite[edge.from] != id, Reverse((edge.weight * 1024.0) as u32))
+            (edge.role != Role::Flow, top, self.preferred[edge.from] != id, Reverse(weight_rank(edge)))
         });
         let id = match best {
             Some((id, edge)) => {
-                self.columns.straight[id] = self.favourite[edge.from] == id;
+                self.columns.straight[id] = self.preferred[edge.from] == id;
                 self.thread(self.columns.of_box[edge.from], item)
             }
             None => {
@@ -128,8 +132,8 @@ impl Chainer<'_> {
     fn leads_on(&self, id: u32, edge: &Edge) -> bool {
         let column = self.columns.of_box[edge.from];
         let (tail, layer) = (self.tail[column], &self.ranks.layer);
-        let resumes = edge.role == Role::Flow && self.favourite[tail] == NONE && layer[tail] < layer[edge.to];
-        if self.favourite[tail] != id && !resumes {
+        let resumes = edge.role == Role::Flow && self.preferred[tail] == NONE && layer[tail] < layer[edge.to];
+        if self.preferred[tail] != id && !resumes {
             return false;
         }
         let (left, mut entered) = crossed(self.groups, tail, edge.to);
@@ -143,7 +147,9 @@ impl Chainer<'_> {
     fn is_far_exit(&self, edge: &Edge) -> bool {
         let length = self.ranks.layer[edge.to] - self.ranks.layer[edge.from];
         let column = &self.columns.all[self.columns.of_box[edge.from]];
-        length > SHORT_REACH.max(column.span.len() * 4) && self.graph.ins(edge.to).len() > 2 && column.span.top > 0
+        length > SHORT_REACH.max(column.span.len() * FAR_EXIT)
+            && self.graph.ins(edge.to).len() > 2
+            && column.span.top > 0
     }
 
     /// Takes `column` through the sides of the groups between its tail and `item`.
@@ -157,6 +163,11 @@ impl Chainer<'_> {
         }
         column
     }
+}
+
+/// An edge's weight, rounded so that nearly equal ones tie.
+fn weight_rank(edge: &Edge) -> u32 {
+    (edge.weight * WEIGHT_STEPS) as u32
 }
 
 /// The groups that are left, and those that are entered, on the way from one box to another.

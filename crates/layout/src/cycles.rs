@@ -1,8 +1,8 @@
 //! Chooses the edges that point up, so that the others form no cycle.
 
-use super::table::Table;
-use super::{Diagram, Edge, Role};
-use irscope_lists::Lists;
+use crate::diagram::{Diagram, Edge, Role};
+use crate::table::Table;
+use irscope_lists::{Lists, Visited, postorder};
 
 /// A diagram with the edges that point down indexed by box.
 pub struct Graph<'a> {
@@ -13,16 +13,16 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(diagram: &'a Diagram) -> Self {
-        let whole = Self::keeping(diagram, &|edge| edge.role != Role::Back && edge.from != edge.to);
+        let whole = Self::keeping(diagram, |edge| edge.role != Role::Back && edge.from != edge.to);
         let position = Table::positions(&whole.sequence());
         let descends = |edge: &Edge| edge.role != Role::Back && position[edge.from] < position[edge.to];
         if whole.outs.all().iter().all(|&edge| descends(&diagram.edges[edge as usize])) {
             return whole;
         }
-        Self::keeping(diagram, &descends)
+        Self::keeping(diagram, descends)
     }
 
-    fn keeping(diagram: &'a Diagram, keep: &dyn Fn(&Edge) -> bool) -> Self {
+    fn keeping(diagram: &'a Diagram, keep: impl Fn(&Edge) -> bool) -> Self {
         let kept = diagram.edges.iter().zip(0..).filter(|(edge, _)| keep(edge));
         let count = diagram.boxes.len();
         Self {
@@ -57,7 +57,7 @@ impl<'a> Graph<'a> {
     fn sequence(&self) -> Vec<u32> {
         let is_flow = |edge: &Edge| edge.role == Role::Flow;
         let entries = self.boxes().filter(|&item| !self.ins(item).any(|(_, edge)| is_flow(edge)));
-        let mut by_flow = self.postorder(&self.outs, &mut entries.chain(self.boxes()), &is_flow);
+        let mut by_flow = self.postorder(&self.outs, entries.chain(self.boxes()), is_flow);
         by_flow.reverse();
         let position = Table::positions(&by_flow);
         let closes_loop = |edge: &Edge| is_flow(edge) && position[edge.from] > position[edge.to];
@@ -65,37 +65,15 @@ impl<'a> Graph<'a> {
         // Entering a cycle of values from the control that it hangs on cuts it at its phi.
         let control = by_flow.iter().copied().filter(|&item| self.has_flow(item));
         let sources = self.boxes().filter(|&item| self.ins[item].is_empty());
-        let by_all = self.postorder(&self.outs, &mut control.chain(sources).chain(self.boxes()), &|e| !closes_loop(e));
-        self.postorder(&self.ins, &mut by_all.into_iter().rev(), &|edge| is_flow(edge) && !closes_loop(edge))
+        let by_all = self.postorder(&self.outs, control.chain(sources).chain(self.boxes()), |edge| !closes_loop(edge));
+        self.postorder(&self.ins, by_all.into_iter().rev(), |edge| is_flow(edge) && !closes_loop(edge))
     }
 
-    fn postorder(
-        &self,
-        edges: &Lists,
-        roots: &mut dyn Iterator<Item = u32>,
-        follow: &dyn Fn(&Edge) -> bool,
-    ) -> Vec<u32> {
-        let mut seen = Table::filled(false, self.diagram.boxes.len());
-        let mut order = Vec::with_capacity(seen.len());
-        let mut stack = Vec::new();
-        for root in roots {
-            if !std::mem::replace(&mut seen[root], true) {
-                stack.push((root, edges[root].iter()));
-            }
-            while let Some((item, rest)) = stack.last_mut() {
-                let Some(&edge) = rest.next() else {
-                    order.push(*item);
-                    stack.pop();
-                    continue;
-                };
-                let edge = &self.diagram.edges[edge as usize];
-                let next = if edge.from == *item { edge.to } else { edge.from };
-                if !seen[next] && follow(edge) {
-                    seen[next] = true;
-                    stack.push((next, edges[next].iter()));
-                }
-            }
-        }
-        order
+    /// Follows the edges that are listed under each box to their other end.
+    fn postorder(&self, edges: &Lists, roots: impl Iterator<Item = u32>, follow: impl Fn(&Edge) -> bool) -> Vec<u32> {
+        postorder(Visited::none(self.diagram.boxes.len()), roots, |item| {
+            let followed = edges[item].iter().map(|&id| &self.diagram.edges[id as usize]).filter(|edge| follow(edge));
+            followed.map(move |edge| if edge.from == item { edge.to } else { edge.from })
+        })
     }
 }

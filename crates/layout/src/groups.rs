@@ -1,7 +1,7 @@
 //! The tree of groups, under one root that holds everything.
 
-use super::Diagram;
-use super::table::Table;
+use crate::diagram::Diagram;
+use crate::table::Table;
 
 /// The group of the boxes that have none. The diagram's group `g` is `g + 1` here.
 pub const ROOT: u32 = 0;

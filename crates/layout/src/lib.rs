@@ -5,6 +5,7 @@
 //! columns describes the whole picture.
 
 mod columns;
+mod components;
 mod cycles;
 mod diagram;
 mod groups;
@@ -20,9 +21,6 @@ mod wiring;
 
 pub use diagram::{Diagram, Edge, Group, Item, Layout, Point, Rect, Role};
 
-/// Stands for an index where there is none.
-const NONE: u32 = u32::MAX;
-
 /// Places the boxes and routes the edges. The same diagram always gives the same layout.
 ///
 /// # Panics
@@ -30,7 +28,7 @@ const NONE: u32 = u32::MAX;
 pub fn lay_out(diagram: &Diagram) -> Layout {
     let graph = cycles::Graph::new(diagram);
     let groups = groups::Groups::new(diagram);
-    let components = pack::Components::new(diagram, &groups);
+    let components = components::Components::new(diagram, &groups);
     let ranks = rank::rank(&graph, &groups, &components);
     let mut columns = columns::chain(&graph, &groups, &ranks);
     let wiring = wiring::wire(diagram, &groups, &ranks, &mut columns);

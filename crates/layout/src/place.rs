@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::columns::{Columns, Kind};
-use super::rank::Ranks;
-use super::table::Table;
-use super::wiring::{End, Wiring};
-use super::{Diagram, NONE};
+use crate::columns::{Columns, Kind};
+use crate::diagram::Diagram;
+use crate::rank::Ranks;
+use crate::table::{NONE, Table};
+use crate::wiring::{End, Wiring};
 use irscope_lists::Lists;
 
 /// The free space on each side of a box, a lane and a region's border.
@@ -18,7 +18,15 @@ const BORDER_PULL: u32 = 8;
 /// Steps of work for a round, shared out by column. Large graphs get the least that is useful for each.
 const ROUND_WORK: usize = 400_000;
 const LEAST_EFFORT: usize = 100;
+/// What a column may spend besides, for each of its springs and struts.
+const WORK_PER_CONSTRAINT: usize = 4;
 const ROUNDS: usize = 6;
+
+#[derive(Clone, Copy)]
+enum Side {
+    Left,
+    Right,
+}
 
 /// Keeps another column at least `distance` away.
 #[derive(Clone, Copy, Default)]
@@ -55,8 +63,8 @@ pub fn place(
     };
     for _ in 0..ROUNDS {
         // Those in front go first, to make room.
-        let leftwards = order.iter().filter(|&&id| placer.slide(id, 0)).count();
-        if leftwards + order.iter().rev().filter(|&&id| placer.slide(id, 1)).count() == 0 {
+        let leftwards = order.iter().filter(|&&id| placer.slide(id, Side::Left)).count();
+        if leftwards + order.iter().rev().filter(|&&id| placer.slide(id, Side::Right)).count() == 0 {
             break;
         }
     }
@@ -66,8 +74,8 @@ pub fn place(
 /// For each column, the struts to its left and those to its right, found by a sweep down the layers.
 fn struts(diagram: &Diagram, ranks: &Ranks, columns: &Columns, order: &[u32]) -> [Lists<Strut>; 2] {
     let position = Table::positions(order);
-    let starting = Lists::by_key(ranks.layer_count(), columns.all.0.iter().map(|column| column.span.top));
-    let ending = Lists::by_key(ranks.layer_count(), columns.all.0.iter().map(|column| column.span.bottom));
+    let starting = Lists::by_key(ranks.layer_count(), columns.all.iter().map(|column| column.span.top));
+    let ending = Lists::by_key(ranks.layer_count(), columns.all.iter().map(|column| column.span.bottom));
     let bare = |id: u32| if columns.all[id].kind == Kind::Border { BORDER_MARGIN } else { LANE_MARGIN };
     let mut reach: Table<i64> = columns.all.ids().map(bare).collect();
     let mut active = BTreeSet::new();
@@ -105,11 +113,11 @@ fn struts(diagram: &Diagram, ranks: &Ranks, columns: &Columns, order: &[u32]) ->
 
 fn springs(columns: &Columns, wiring: &Wiring, offsets: &Table<f32>) -> Lists<Spring> {
     let offset = |end: End| if end.pin == NONE { 0.0 } else { offsets[end.pin] };
-    let links = wiring.links.0.iter().map(|link| {
+    let links = wiring.links.iter().map(|link| {
         let [a, b] = link.ends;
         ([a.column, b.column], (offset(b) - offset(a)) as i32, link.pull)
     });
-    let regions = columns.borders.0.iter().flatten().map(|&borders| (borders, 0, BORDER_PULL));
+    let regions = columns.borders.iter().flatten().map(|&borders| (borders, 0, BORDER_PULL));
     let pairs = links.chain(regions).filter(|([a, b], ..)| a != b).flat_map(|([a, b], offset, pull)| {
         [(a, Spring { other: b, offset, pull }), (b, Spring { other: a, offset: offset.saturating_neg(), pull })]
     });
@@ -118,15 +126,18 @@ fn springs(columns: &Columns, wiring: &Wiring, offsets: &Table<f32>) -> Lists<Sp
 
 /// Half way between everything pushed to the left and everything pushed to the right.
 fn balanced(struts: &[Lists<Strut>; 2], order: &[u32]) -> Table<i64> {
-    let packed = |struts: &Lists<Strut>, order: &mut dyn Iterator<Item = &u32>| {
-        let mut depth = Table::filled(0, struts.ids().len());
-        for &id in order {
-            depth[id] = struts[id].iter().map(|strut| depth[strut.other] + strut.distance).fold(0, i64::max);
-        }
-        depth.0
-    };
-    let (left, right) = (packed(&struts[0], &mut order.iter()), packed(&struts[1], &mut order.iter().rev()));
-    left.iter().zip(right).map(|(left, right)| (left - right) >> 1).collect()
+    let left = packed(&struts[Side::Left as usize], order.iter().copied());
+    let right = packed(&struts[Side::Right as usize], order.iter().copied().rev());
+    left.iter().zip(right.iter()).map(|(left, right)| (left - right) >> 1).collect()
+}
+
+/// How far each column is from the side that all are pushed to. `order` starts at that side.
+fn packed(struts: &Lists<Strut>, order: impl Iterator<Item = u32>) -> Table<i64> {
+    let mut depth = Table::filled(0, struts.ids().len());
+    for id in order {
+        depth[id] = struts[id].iter().map(|strut| depth[strut.other] + strut.distance).fold(0, i64::max);
+    }
+    depth
 }
 
 struct Placer {
@@ -142,15 +153,19 @@ struct Placer {
 }
 
 impl Placer {
-    /// Slides a column to the left (`side` 0) or right (1) for as long as that shortens the links. Returns whether it moved.
-    fn slide(&mut self, id: u32, side: usize) -> bool {
-        let direction = side as i64 * 2 - 1;
+    /// Slides a column for as long as that shortens the links. Returns whether it moved.
+    fn slide(&mut self, id: u32, side: Side) -> bool {
+        let direction = match side {
+            Side::Left => -1,
+            Side::Right => 1,
+        };
         let force =
             |spring: &Spring| if self.stretch(id, spring) * direction > 0 { 1 } else { -1 } * i64::from(spring.pull);
         if self.springs[id].iter().map(force).sum::<i64>() <= 0 {
             return false;
         }
-        let mut work = self.effort + 4 * (self.springs[id].len() + self.struts[side][id].len());
+        let mut work =
+            self.effort + WORK_PER_CONSTRAINT * (self.springs[id].len() + self.struts[side as usize][id].len());
         let start = self.xs[id];
         self.is_pushed[id] = true;
         self.pushed.push(id);
@@ -166,19 +181,20 @@ impl Placer {
     }
 
     /// Adds to `pushed` all that it touches, and returns the room in front of it. `None` if that takes too much `work`.
-    fn gather(&mut self, side: usize, direction: i64, work: &mut usize) -> Option<i64> {
+    fn gather(&mut self, side: Side, direction: i64, work: &mut usize) -> Option<i64> {
         let slack = |id: u32, strut: &Strut| (self.xs[strut.other] - self.xs[id]) * direction - strut.distance;
         let mut next = 0;
         while let Some(&id) = self.pushed.get(next) {
             next += 1;
-            *work = work.checked_sub(self.struts[side][id].len() + self.springs[id].len())?;
-            for strut in self.struts[side][id].iter().filter(|strut| slack(id, strut) == 0) {
+            *work = work.checked_sub(self.struts[side as usize][id].len() + self.springs[id].len())?;
+            for strut in self.struts[side as usize][id].iter().filter(|strut| slack(id, strut) == 0) {
                 if !std::mem::replace(&mut self.is_pushed[strut.other], true) {
                     self.pushed.push(strut.other);
                 }
             }
         }
-        let ahead = self.pushed.iter().flat_map(|&id| self.struts[side][id].iter().map(move |strut| (id, strut)));
+        let ahead =
+            self.pushed.iter().flat_map(|&id| self.struts[side as usize][id].iter().map(move |strut| (id, strut)));
         Some(
             ahead
                 .filter(|(_, strut)| !self.is_pushed[strut.other])

@@ -1,17 +1,21 @@
 //! Spreads the pins along the top and bottom of each box.
 
-use super::table::Table;
-use super::wiring::Wiring;
-use super::{Diagram, NONE};
+use crate::diagram::Diagram;
+use crate::table::{NONE, Table};
+use crate::wiring::Wiring;
 use irscope_lists::Lists;
 
 /// The widest spacing of pins.
 const PITCH: f32 = 20.0;
+/// A narrower spacing would lose too much by rounding.
+const LEAST_WHOLE_PITCH: f32 = 2.0;
+/// The space between the outermost pin and the corner, in pitches.
+const CORNER_CLEARANCE: f32 = 0.75;
 
 /// The distance of each pin from the middle of its box.
 pub fn spread(diagram: &Diagram, wiring: &Wiring, order: &[u32]) -> Table<f32> {
     let heading = headings(wiring, order);
-    let mut faces = Lists::by_key(wiring.centre.len(), wiring.pins.0.iter().map(|pin| pin.face()));
+    let mut faces = Lists::by_key(wiring.centre.len(), wiring.pins.iter().map(|pin| pin.face()));
     let mut offsets = Table::filled(0.0, wiring.pins.len());
     let mut numbered = Vec::new();
     for face in faces.ids() {
@@ -31,9 +35,9 @@ pub fn spread(diagram: &Diagram, wiring: &Wiring, order: &[u32]) -> Table<f32> {
         let half = diagram.boxes[face as usize / 2].width / 2.0;
         for (index, &pin) in pins.iter().enumerate() {
             let steps = index as f32 - middle;
-            let pitch = PITCH.min(half / (if steps < 0.0 { middle } else { last - middle } + 0.75));
+            let pitch = PITCH.min(half / (if steps < 0.0 { middle } else { last - middle } + CORNER_CLEARANCE));
             // Whole offsets let a column line up with the pin exactly.
-            offsets[pin] = if pitch < 2.0 { steps * pitch } else { (steps * pitch.floor()).floor() };
+            offsets[pin] = if pitch < LEAST_WHOLE_PITCH { steps * pitch } else { (steps * pitch.floor()).floor() };
         }
     }
     offsets
@@ -43,16 +47,18 @@ pub fn spread(diagram: &Diagram, wiring: &Wiring, order: &[u32]) -> Table<f32> {
 fn headings(wiring: &Wiring, order: &[u32]) -> Table<i64> {
     let position = Table::positions(order);
     let mut sums = Table::filled((0i64, 0i64), wiring.pins.len());
-    for link in &wiring.links.0 {
+    for link in wiring.links.iter() {
         let [a, b] = link.ends;
         for (near, far) in [(a, b), (b, a)] {
             if near.pin != NONE && wiring.centre[wiring.pins[near.pin].face()] != near.pin {
                 let step = i64::from(position[far.column]) - i64::from(position[near.column]);
                 let heading =
                     if near.above == far.above { step.signum() * 2 * order.len() as i64 - step } else { step };
-                sums[near.pin] = (sums[near.pin].0 + heading, sums[near.pin].1 + 1);
+                let (sum, count) = &mut sums[near.pin];
+                *sum += heading;
+                *count += 1;
             }
         }
     }
-    sums.0.iter().map(|&(sum, count)| sum / count.max(1)).collect()
+    sums.iter().map(|&(sum, count)| sum / count.max(1)).collect()
 }

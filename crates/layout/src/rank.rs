@@ -1,10 +1,10 @@
 //! Gives each box a layer: control as early as it can be, floating values as late.
 
-use super::cycles::Graph;
-use super::groups::{Groups, ROOT};
-use super::pack::Components;
-use super::table::Table;
-use super::{NONE, Role};
+use crate::components::Components;
+use crate::cycles::Graph;
+use crate::diagram::Role;
+use crate::groups::{Groups, ROOT};
+use crate::table::{NONE, Table};
 use irscope_lists::Lists;
 
 /// A range of layers, both ends included. Gap `g` lies just above layer `g`.
@@ -60,19 +60,21 @@ pub fn rank(graph: &Graph, groups: &Groups, components: &Components) -> Ranks {
     let (mut layer, sequence) = Earliest::new(graph, groups).run();
     sink_floating(graph, groups, &sequence, &mut layer);
     let count = stack_components(components, &mut layer);
-    Ranks { layers: Lists::by_key(count, layer.0.iter().copied()), of_group: group_spans(groups, &layer), layer }
+    Ranks { layers: Lists::by_key(count, layer.iter().copied()), of_group: group_spans(groups, &layer), layer }
 }
 
 /// Longest-path layering in which control that leaves a group also waits for the rest of that group.
+///
+/// petgraph's `Topo` cannot hold a box back, nor let it go when the waiting would be circular.
 struct Earliest<'a> {
     graph: &'a Graph<'a>,
     groups: &'a Groups,
     exits: Lists,
     layer: Table<u32>,
-    inputs_left: Table<u32>,
-    groups_left: Table<u32>,
+    pending_inputs: Table<u32>,
+    pending_groups: Table<u32>,
     /// For each group, its boxes and child groups that have no layer yet.
-    members_left: Table<u32>,
+    pending_members: Table<u32>,
     bottom: Table<u32>,
     ready: Vec<u32>,
     /// Boxes that wait for groups only. One is let go when a group in turn waits for it.
@@ -89,21 +91,21 @@ impl<'a> Earliest<'a> {
                 Some((groups.within(from, groups.common(from, groups.of_box[edge.to])).last()?, edge.to))
             })
             .collect();
-        let mut groups_left = Table::filled(0, count);
-        exits.iter().for_each(|&(_, item)| groups_left[item] += 1);
-        let mut members_left = Table::filled(0, groups.parent.len());
-        groups.of_box.0.iter().for_each(|&group| members_left[group] += 1);
+        let mut pending_groups = Table::filled(0, count);
+        exits.iter().for_each(|&(_, item)| pending_groups[item] += 1);
+        let mut pending_members = Table::filled(0, groups.parent.len());
+        groups.of_box.iter().for_each(|&group| pending_members[group] += 1);
         for group in groups.proper().rev() {
-            members_left[groups.parent[group]] += u32::from(members_left[group] > 0);
+            pending_members[groups.parent[group]] += u32::from(pending_members[group] > 0);
         }
         Self {
             graph,
             groups,
             exits: Lists::new(groups.parent.len(), exits.iter().copied()),
             layer: Table::filled(0, count),
-            inputs_left: graph.boxes().map(|item| graph.ins(item).len() as u32).collect(),
-            groups_left,
-            members_left,
+            pending_inputs: graph.boxes().map(|item| graph.ins(item).len() as u32).collect(),
+            pending_groups,
+            pending_members,
             bottom: Table::filled(0, groups.parent.len()),
             ready: graph.boxes().filter(|&item| graph.ins(item).len() == 0).collect(),
             held: Vec::new(),
@@ -114,15 +116,15 @@ impl<'a> Earliest<'a> {
     fn run(mut self) -> (Table<u32>, Vec<u32>) {
         let mut sequence = Vec::with_capacity(self.layer.len());
         while let Some(item) = self.ready.pop().or_else(|| self.held.pop()) {
-            if std::mem::replace(&mut self.inputs_left[item], NONE) == NONE {
+            if std::mem::replace(&mut self.pending_inputs[item], NONE) == NONE {
                 continue;
             }
             sequence.push(item);
             for (_, edge) in self.graph.outs(item) {
                 self.layer[edge.to] = self.layer[edge.to].max(self.layer[item] + 1);
-                self.inputs_left[edge.to] -= 1;
-                if self.inputs_left[edge.to] == 0 {
-                    if self.groups_left[edge.to] == 0 { &mut self.ready } else { &mut self.held }.push(edge.to);
+                self.pending_inputs[edge.to] -= 1;
+                if self.pending_inputs[edge.to] == 0 {
+                    if self.pending_groups[edge.to] == 0 { &mut self.ready } else { &mut self.held }.push(edge.to);
                 }
             }
             self.close_groups(item);
@@ -135,15 +137,15 @@ impl<'a> Earliest<'a> {
         for group in self.groups.within(self.groups.of_box[item], ROOT) {
             bottom = bottom.max(self.bottom[group]);
             self.bottom[group] = bottom;
-            self.members_left[group] -= 1;
-            if self.members_left[group] > 0 {
+            self.pending_members[group] -= 1;
+            if self.pending_members[group] > 0 {
                 return;
             }
             for &exit in &self.exits[group] {
-                if self.inputs_left[exit] != NONE {
+                if self.pending_inputs[exit] != NONE {
                     self.layer[exit] = self.layer[exit].max(bottom + 1);
-                    self.groups_left[exit] -= 1;
-                    if self.groups_left[exit] == 0 && self.inputs_left[exit] == 0 {
+                    self.pending_groups[exit] -= 1;
+                    if self.pending_groups[exit] == 0 && self.pending_inputs[exit] == 0 {
                         self.ready.push(exit);
                     }
                 }
@@ -190,8 +192,8 @@ fn anchors(graph: &Graph, sequence: &[u32], layer: &Table<u32>) -> Table<bool> {
 fn stack_components(components: &Components, layer: &mut Table<u32>) -> usize {
     let mut spans = Table::filled(Span::EMPTY, components.count);
     layer.ids().for_each(|item| spans[components.of_box[item]].cover(Span::at(layer[item])));
-    let (mut firsts, mut count) = (Table(Vec::new()), 0);
-    for span in &spans.0 {
+    let (mut firsts, mut count) = (Table::new(), 0);
+    for span in spans.iter() {
         firsts.add(count);
         count += span.len();
     }

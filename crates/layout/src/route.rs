@@ -3,13 +3,13 @@
 //! A gap holds, from the top: edges that turn up, the ends of regions, edges that go on down, the starts of regions,
 //! and edges that turn down. So a loop's back edge stays inside its region.
 
-use super::columns::Columns;
-use super::groups::Groups;
-use super::rank::{Ranks, Span};
-use super::table::Table;
-use super::tracks::{self, Run, Wire};
-use super::wiring::{End, Link, Wiring};
-use super::{Diagram, NONE};
+use crate::columns::Columns;
+use crate::diagram::Diagram;
+use crate::groups::Groups;
+use crate::rank::{Ranks, Span};
+use crate::table::{NONE, Table};
+use crate::tracks::{self, Run, Wire};
+use crate::wiring::{End, Link, Wiring};
 
 /// The space before the first track of a channel, between tracks, and for an arrowhead.
 const STEM: f64 = 10.0;
@@ -21,8 +21,27 @@ const PADDING: f64 = 10.0;
 /// A channel with more tracks than fit in this squeezes them, down to one unit each.
 const TALL_CHANNEL: f64 = 600.0;
 
-/// Left, top, right and bottom. Coordinates stay in `f64` until they are final.
-pub type Bounds = [f64; 4];
+/// Coordinates stay in `f64` until they are final.
+#[derive(Clone, Copy)]
+pub struct Bounds {
+    pub left: f64,
+    pub top: f64,
+    pub right: f64,
+    pub bottom: f64,
+}
+
+impl Bounds {
+    pub const EMPTY: Self = Bounds { left: f64::MAX, top: f64::MAX, right: f64::MIN, bottom: f64::MIN };
+
+    pub fn at(x: f64, y: f64) -> Self {
+        Bounds { left: x, top: y, right: x, bottom: y }
+    }
+
+    pub fn cover(&mut self, other: Self) {
+        (self.left, self.right) = (self.left.min(other.left), self.right.max(other.right));
+        (self.top, self.bottom) = (self.top.min(other.top), self.bottom.max(other.bottom));
+    }
+}
 
 /// All that the steps before routing have decided.
 pub struct Drawing<'a> {
@@ -53,7 +72,7 @@ impl Drawing<'_> {
             runs: Vec::new(),
             wires: Vec::new(),
         };
-        let (mut of_layer, mut closes, mut opens) = (Table(Vec::new()), Table(Vec::new()), Table(Vec::new()));
+        let (mut of_layer, mut closes, mut opens) = (Table::new(), Table::new(), Table::new());
         let mut y = 0.0;
         for gap in by_gap.ids() {
             let links = &mut by_gap[gap];
@@ -101,23 +120,23 @@ impl Drawing<'_> {
         let item = &self.diagram.boxes[id as usize];
         let (x, y) = (self.xs[self.columns.of_box[id]] as f64, heights.of_layer[self.ranks.layer[id]]);
         let half = f64::from(item.width) / 2.0;
-        [x - half, y, x + half, y + f64::from(item.height)]
+        Bounds { left: x - half, top: y, right: x + half, bottom: y + f64::from(item.height) }
     }
 
     pub fn region_bounds(&self, heights: &Heights, group: u32) -> Option<Bounds> {
         let [left, right] = self.columns.borders[group]?.map(|border| self.xs[border] as f64);
         let [top, bottom] = heights.of_group[group];
-        Some([left, top, right, bottom])
+        Some(Bounds { left, top, right, bottom })
     }
 
     /// Calls `visit` with each point of the edge's route.
     pub fn trace(&self, heights: &Heights, edge: u32, mut visit: impl FnMut(f64, f64)) {
         let path = self.wiring.paths[edge];
-        let [source, target] = path.pins.map(|pin| {
+        let [(source_x, source), (target_x, target)] = path.pins.map(|pin| {
             let item = self.wiring.pins[pin].item;
             (self.x(End { column: self.columns.of_box[item], pin, above: true }), self.box_bounds(heights, item))
         });
-        visit(source.0, source.1[3]);
+        visit(source_x, source.bottom);
         for link in path.links.into_iter().filter(|&link| link != NONE) {
             let [from, to] = self.wiring.links[link].ends.map(|end| self.x(end));
             if from != to {
@@ -125,7 +144,7 @@ impl Drawing<'_> {
                 visit(to, heights.of_link[link]);
             }
         }
-        visit(target.0, target.1[1]);
+        visit(target_x, target.top);
     }
 
     fn x(&self, end: End) -> f64 {

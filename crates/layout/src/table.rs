@@ -2,11 +2,18 @@
 
 use std::ops::{Index, IndexMut, Range};
 
+/// Stands for an index where there is none.
+pub const NONE: u32 = u32::MAX;
+
 /// A vector indexed by the `u32` ids that the layout uses throughout.
 #[derive(Clone)]
-pub struct Table<T>(pub Vec<T>);
+pub struct Table<T>(Vec<T>);
 
 impl<T> Table<T> {
+    pub fn new() -> Self {
+        Self(Vec::new())
+    }
+
     pub fn filled(value: T, count: usize) -> Self
     where
         T: Clone,
@@ -16,6 +23,10 @@ impl<T> Table<T> {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub fn iter(&self) -> std::slice::Iter<'_, T> {
+        self.0.iter()
     }
 
     pub fn ids(&self) -> Range<u32> {
@@ -35,6 +46,12 @@ impl Table<u32> {
         let mut positions = Self::filled(0, order.len());
         order.iter().zip(0..).for_each(|(&id, position)| positions[id] = position);
         positions
+    }
+}
+
+impl<T> From<Vec<T>> for Table<T> {
+    fn from(values: Vec<T>) -> Self {
+        Self(values)
     }
 }
 

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 /// The least space between two runs on one track.
 const CLEARANCE: i64 = 5;
+/// Wires closer than this look like one.
+const TOUCHING: f64 = 2.0;
 /// How many earlier runs a run may overtake.
 const LOOK_BACK: usize = 12;
 /// With more wires than this, a run keeps its first place.
@@ -41,14 +43,14 @@ pub fn stack(runs: &mut [Run], wires: &[Wire]) -> u32 {
         |run: &Run| (run.drift > 0.0, if run.drift > 0.0 { -run.right } else { run.left } as i64, run.links.start);
     runs.sort_by_key(key);
     for last in 1..runs.len() {
-        let (mut cost, mut best) = (0, (0, last));
+        let (mut cost, mut best_cost, mut best_index) = (0, 0, last);
         for above in (last.saturating_sub(LOOK_BACK)..last).rev() {
             cost += crossings(&runs[last], &runs[above], wires) - crossings(&runs[above], &runs[last], wires);
-            if cost < best.0 {
-                best = (cost, above);
+            if cost < best_cost {
+                (best_cost, best_index) = (cost, above);
             }
         }
-        runs[best.1..=last].rotate_right(1);
+        runs[best_index..=last].rotate_right(1);
     }
 
     // From each x on, the first track that is free.
@@ -70,8 +72,8 @@ pub fn stack(runs: &mut [Run], wires: &[Wire]) -> u32 {
 }
 
 fn crossings(upper: &Run, lower: &Run, wires: &[Wire]) -> i32 {
-    if upper.right + 2.0 < lower.left
-        || lower.right + 2.0 < upper.left
+    if upper.right + TOUCHING < lower.left
+        || lower.right + TOUCHING < upper.left
         || upper.wires.len().max(lower.wires.len()) > MOST_WIRES
     {
         return 0;
@@ -79,7 +81,7 @@ fn crossings(upper: &Run, lower: &Run, wires: &[Wire]) -> i32 {
     let falling = wires[upper.wires.clone()].iter().filter(|wire| !wire.from_above);
     let rising = wires[lower.wires.clone()].iter().filter(|wire| wire.from_above);
     let meets = |wire: &Wire, run: &Run| i32::from(run.left < wire.x && wire.x < run.right);
-    let overlays = |wire: &Wire| rising.clone().filter(|other| (other.x - wire.x).abs() < 2.0).count() as i32;
+    let overlays = |wire: &Wire| rising.clone().filter(|other| (other.x - wire.x).abs() < TOUCHING).count() as i32;
     let below: i32 = falling.map(|wire| meets(wire, lower) + OVERLAY * overlays(wire)).sum();
     below + rising.map(|wire| meets(wire, upper)).sum::<i32>()
 }

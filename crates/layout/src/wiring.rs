@@ -2,15 +2,24 @@
 //!
 //! The edges of a net share one pin, the hub: a value's edges share their source, and control shares its target.
 
-use super::columns::{Column, Columns, Kind, SHORT_REACH};
-use super::groups::Groups;
-use super::rank::{Ranks, Span};
-use super::table::Table;
-use super::{Diagram, Edge, NONE, Role};
+use crate::columns::{Column, Columns, Kind, SHORT_REACH};
+use crate::diagram::{Diagram, Edge, Role};
+use crate::groups::Groups;
+use crate::rank::{Ranks, Span};
+use crate::table::{NONE, Table};
 use irscope_lists::Lists;
 
 /// With more successors than this, and no numbered ports, control leaves a box by one pin.
 const MOST_BRANCHES: u32 = 4;
+
+/// How much a link of no weight wants to be short.
+fn base_pull(role: Role) -> f32 {
+    match role {
+        Role::Flow => 256.0,
+        Role::Back => 64.0,
+        Role::Data => 32.0,
+    }
+}
 
 /// Where edges meet a box.
 pub struct Pin {
@@ -67,7 +76,7 @@ pub struct Wiring {
 
 impl Wiring {
     pub fn by_gap(&self, ranks: &Ranks) -> Lists {
-        Lists::by_key(ranks.layer_count() + 1, self.links.0.iter().map(|link| link.gap))
+        Lists::by_key(ranks.layer_count() + 1, self.links.iter().map(|link| link.gap))
     }
 }
 
@@ -84,9 +93,9 @@ struct Bundle {
 
 pub fn wire(diagram: &Diagram, groups: &Groups, ranks: &Ranks, columns: &mut Columns) -> Wiring {
     let wiring = Wiring {
-        pins: Table(Vec::new()),
+        pins: Table::new(),
         centre: Table::filled(NONE, diagram.boxes.len() * 2),
-        links: Table(Vec::new()),
+        links: Table::new(),
         paths: Table::filled(Path { pins: [NONE; 2], links: [NONE; 2] }, diagram.edges.len()),
     };
     let mut bundles = bundles(diagram, ranks);
@@ -95,10 +104,11 @@ pub fn wire(diagram: &Diagram, groups: &Groups, ranks: &Ranks, columns: &mut Col
     let mut members = Vec::new();
     for item in bundles.ids() {
         bundles[item].sort();
-        for net in bundles[item].chunk_by(|a, b| a.0 == b.0) {
+        for net in bundles[item].chunk_by(|(one, _), (other, _)| one == other) {
             members.clear();
             members.extend(net.iter().map(|&(_, edge)| edge));
-            wirer.add_net(item, net[0].0, &mut members);
+            let (bundle, _) = net[0];
+            wirer.add_net(item, bundle, &mut members);
         }
     }
     wirer.wiring
@@ -140,7 +150,7 @@ impl Wirer<'_> {
         let merging = members.iter().copied().find(|&id| merges && is_long(id));
         let (edges, size) = (self.edges, members.len() as u32);
         let pull_of = |id: u32| {
-            let base = [256.0, 32.0, 64.0][role as usize] * (1.0 + edges[id as usize].weight.clamp(0.0, 1.0));
+            let base = base_pull(role) * (1.0 + edges[id as usize].weight.clamp(0.0, 1.0));
             (base as u32 / if role == Role::Data { size } else { 1 }).max(1)
         };
         members.retain(|&id| {

@@ -1,7 +1,12 @@
-//! Many short lists in two flat arrays.
+//! Adjacency lists in two flat arrays, and traversals of any graph whose vertices are numbers.
+
+mod traversal;
+
+pub use traversal::{Visited, postorder, reachable};
 
 use std::ops::{Index, IndexMut, Range};
 
+/// Many short lists, stored one after the other (compressed sparse rows).
 #[derive(Clone, Debug)]
 pub struct Lists<T = u32> {
     starts: Vec<u32>,

@@ -1,9 +1,8 @@
 //! A coarser problem, in which each small subtree of the seed is one bar. Sifting that moves whole branches.
 
+use super::problem::{Problem, Stub};
 use super::seed::Tree;
-use super::{Problem, Stub};
-use crate::NONE;
-use crate::table::Table;
+use crate::table::{NONE, Table};
 use irscope_lists::Lists;
 
 pub struct Folds {
@@ -15,7 +14,7 @@ pub struct Folds {
 impl Folds {
     /// Folds the subtrees of up to `size` columns.
     pub fn new(tree: &Tree, size: u32) -> Self {
-        let (mut heads, mut of_column) = (Table(Vec::new()), Table::filled(NONE, tree.sequence.len()));
+        let (mut heads, mut of_column) = (Table::new(), Table::filled(NONE, tree.sequence.len()));
         for &id in &tree.sequence {
             let parent = tree.parent[id];
             let is_head =
@@ -32,7 +31,7 @@ impl Folds {
     /// The problem and the order, in folds.
     pub fn fold(&self, Problem { bars, stubs }: &Problem, order: &[u32]) -> (Problem, Vec<u32>) {
         let is_head = |id: u32| self.heads[self.of_column[id]] == id;
-        let mut folds: Table<_> = self.heads.0.iter().map(|&head| bars[head]).collect();
+        let mut folds: Table<_> = self.heads.iter().map(|&head| bars[head]).collect();
         let mut area = Table::filled(0, folds.len());
         let mut outward = Vec::with_capacity(stubs.all().len());
         for id in bars.ids() {
@@ -43,8 +42,8 @@ impl Folds {
                 folds[fold].links += bars[id].links;
             }
             outward.extend(stubs[id].iter().filter(|stub| self.of_column[stub.far] != fold).map(|&stub| {
-                let lean = if is_head(id) && is_head(stub.far) { stub.lean } else { 0 };
-                (fold, Stub { far: self.of_column[stub.far], lean, ..stub })
+                let port_bias = if is_head(id) && is_head(stub.far) { stub.port_bias } else { 0 };
+                (fold, Stub { far: self.of_column[stub.far], port_bias, ..stub })
             }));
         }
         let mut stubs = Lists::new(folds.len(), outward.iter().copied());

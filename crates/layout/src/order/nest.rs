@@ -1,25 +1,18 @@
 //! Gathers the columns of each group between two borders, changing the order no more than that takes.
 
-use crate::NONE;
 use crate::columns::{Column, Columns, Kind};
 use crate::groups::{Groups, ROOT};
 use crate::rank::Ranks;
-use crate::table::Table;
+use crate::table::{NONE, Table};
 use irscope_lists::Lists;
 
 #[derive(Clone, Copy)]
-enum Part {
+enum Member {
     /// A column, with the groups that it threads wrapped round it.
     Wrapped(u32),
     Bare(u32),
     /// A group that no column threads.
     Group(u32),
-}
-
-impl Default for Part {
-    fn default() -> Self {
-        Self::Group(ROOT)
-    }
 }
 
 pub fn nest(groups: &Groups, ranks: &Ranks, columns: &mut Columns, order: &[u32]) -> Vec<u32> {
@@ -35,28 +28,31 @@ pub fn nest(groups: &Groups, ranks: &Ranks, columns: &mut Columns, order: &[u32]
             Some([(); 2].map(|()| columns.all.add(Column::new(Kind::Border, ranks.of_group[group], group))));
     }
 
-    let border = |group: u32, side: usize| columns.borders[group].map(|borders| Part::Bare(borders[side]));
-    let parts = |list: &[(u32, Part)], stack: &mut Vec<Part>| stack.extend(list.iter().map(|&(_, part)| part));
+    let border = |group: u32, side: usize| columns.borders[group].map(|borders| Member::Bare(borders[side]));
+    let members =
+        |list: &[(u32, Member)], stack: &mut Vec<Member>| stack.extend(list.iter().map(|&(_, member)| member));
     let mut nested = Vec::with_capacity(columns.all.len());
-    let mut stack = vec![Part::Group(ROOT)];
-    while let Some(part) = stack.pop() {
-        match part {
-            Part::Bare(column) => nested.push(column),
-            Part::Group(group) => {
+    let mut stack = vec![Member::Group(ROOT)];
+    while let Some(member) = stack.pop() {
+        match member {
+            Member::Bare(column) => nested.push(column),
+            Member::Group(group) => {
                 stack.extend(border(group, 0));
-                parts(&contents[group], &mut stack);
+                members(&contents[group], &mut stack);
                 stack.extend(border(group, 1));
             }
-            Part::Wrapped(column) => {
+            Member::Wrapped(column) => {
                 let halves =
-                    |group| contents[group].split_at(contents[group].partition_point(|part| part.0 < position[column]));
+                    |group| contents[group].split_at(contents[group].partition_point(|&(at, _)| at < position[column]));
                 for &group in &threaded[column] {
                     stack.extend(border(group, 0));
-                    parts(halves(group).0, &mut stack);
+                    let (left, _) = halves(group);
+                    members(left, &mut stack);
                 }
-                stack.push(Part::Bare(column));
+                stack.push(Member::Bare(column));
                 for &group in threaded[column].iter().rev() {
-                    parts(halves(group).1, &mut stack);
+                    let (_, right) = halves(group);
+                    members(right, &mut stack);
                     stack.extend(border(group, 1));
                 }
             }
@@ -66,22 +62,23 @@ pub fn nest(groups: &Groups, ranks: &Ranks, columns: &mut Columns, order: &[u32]
     nested
 }
 
-/// The parts directly in each group, with their positions, from left to right. A group stands where its longest chain does.
-fn contents(groups: &Groups, columns: &Columns, present: &[u32], position: &Table<u32>) -> Lists<(u32, Part)> {
+/// The members directly in each group, with their positions, from left to right. A group stands where its longest chain does.
+fn contents(groups: &Groups, columns: &Columns, present: &[u32], position: &Table<u32>) -> Lists<(u32, Member)> {
     let mut longest = Table::filled((0, 0), groups.parent.len());
-    let mut parts = Vec::with_capacity(position.len() + present.len());
+    let mut members = Vec::with_capacity(position.len() + present.len());
     for id in position.ids() {
         let Column { scope, boxes, .. } = columns.all[id];
         longest[scope] = longest[scope].max((boxes, position[id]));
-        parts.push((scope, (position[id], Part::Wrapped(id))));
+        members.push((scope, (position[id], Member::Wrapped(id))));
     }
     for &group in present.iter().rev() {
         let parent = groups.parent[group];
         longest[parent] = longest[parent].max(longest[group]);
         if columns.thread[group] == NONE {
-            parts.push((parent, (longest[group].1, Part::Group(group))));
+            let (_, at) = longest[group];
+            members.push((parent, (at, Member::Group(group))));
         }
     }
-    let by_position = Lists::new(position.len(), parts.iter().zip(0..).map(|(part, id)| (part.1.0, id)));
-    Lists::new(groups.parent.len(), by_position.all().iter().map(|&id: &u32| parts[id as usize]))
+    let by_position = Lists::new(position.len(), members.iter().zip(0..).map(|(&(_, (at, _)), id)| (at, id)));
+    Lists::new(groups.parent.len(), by_position.all().iter().map(|&id: &u32| members[id as usize]))
 }
