@@ -1,6 +1,7 @@
 //! Pure functions of graphs. Nothing here knows a format.
 
 pub mod dynamics;
+mod order;
 pub mod signs;
 pub mod structure;
 mod study;

@@ -23,6 +23,6 @@ impl Study {
     }
 
     pub fn constants(&self) -> Vec<Constant> {
-        structure::constants(&self.graph, &|node| self.dynamics.node_frequency(node))
+        structure::constants(&self.graph, |node| self.dynamics.node_frequency(node))
     }
 }

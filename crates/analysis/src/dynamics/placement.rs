@@ -3,12 +3,12 @@
 use index_vec::IndexVec;
 
 use super::Flow;
+use crate::order::inputs_first;
 use irscope_ir::{BlockId, Flags, Graph, Node, NodeId, Scopes};
 
 /// The limits on a node's block, each as a [`Flow::dominator_preorder`] or 0 for none.
 #[derive(Clone, Copy, Default)]
 struct Limits {
-    is_visited: bool,
     /// The first block in which all its inputs are there.
     earliest: u32,
     /// Whatever dominates these two dominates all its uses.
@@ -26,13 +26,15 @@ pub(super) fn place(graph: &Graph, flow: &Flow) -> IndexVec<NodeId, Option<Block
     if flow.order().is_empty() || !graph.nodes().iter().any(floats) {
         return placement;
     }
-    let unvisited = |node: &Node| Limits {
-        is_visited: !floats(node),
+    let own_limits = |node: &Node| Limits {
         earliest: node.block.map_or(0, |block| flow.dominator_preorder(block)),
         ..Limits::default()
     };
-    let mut limits: IndexVec<NodeId, _> = graph.nodes().iter().map(unvisited).collect();
-    let floating = find_earliest(graph, &mut limits);
+    let mut limits: IndexVec<NodeId, _> = graph.nodes().iter().map(own_limits).collect();
+    let floating = inputs_first(graph, graph.nodes().indices(), floats, |_| true);
+    for &node in &floating {
+        limits[node].earliest = graph.inputs(node).iter().map(|input| limits[input.node].earliest).fold(0, u32::max);
+    }
     for (node, block) in placement.iter_enumerated().filter_map(|(node, &block)| Some((node, block?))) {
         note_uses(graph, flow, node, block, &mut limits);
     }
@@ -43,30 +45,6 @@ pub(super) fn place(graph: &Graph, flow: &Flow) -> IndexVec<NodeId, Option<Block
         note_uses(graph, flow, node, block, &mut limits);
     }
     placement
-}
-
-/// Returns the floating nodes, inputs before users.
-fn find_earliest(graph: &Graph, limits: &mut IndexVec<NodeId, Limits>) -> Vec<NodeId> {
-    let (mut finished, mut stack) = (Vec::new(), Vec::new());
-    for root in graph.nodes().indices() {
-        if !std::mem::replace(&mut limits[root].is_visited, true) {
-            stack.push((root, graph.inputs(root)));
-        }
-        while let Some((node, inputs)) = stack.last_mut() {
-            let Some((input, rest)) = inputs.split_first() else {
-                finished.push(*node);
-                stack.pop();
-                continue;
-            };
-            if std::mem::replace(&mut limits[input.node].is_visited, true) {
-                limits[*node].earliest = limits[*node].earliest.max(limits[input.node].earliest);
-                *inputs = rest;
-            } else {
-                stack.push((input.node, graph.inputs(input.node)));
-            }
-        }
-    }
-    finished
 }
 
 fn note_uses(graph: &Graph, flow: &Flow, user: NodeId, block: BlockId, limits: &mut IndexVec<NodeId, Limits>) {

@@ -56,7 +56,7 @@ impl Constant {
 }
 
 /// The constants of a graph, most used first. `frequency_of` tells how often a node that uses one runs.
-pub fn constants(graph: &Graph, frequency_of: &dyn Fn(NodeId) -> f64) -> Vec<Constant> {
+pub fn constants(graph: &Graph, frequency_of: impl Fn(NodeId) -> f64) -> Vec<Constant> {
     let mut rows: Vec<Constant> = Vec::new();
     let mut row_of = vec![u32::MAX; graph.nodes().len()];
     let mut by_key = HashMap::default();

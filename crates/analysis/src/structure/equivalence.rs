@@ -10,7 +10,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
 use super::refine::{Edge, Slot, refine};
-use super::walk::inputs_first;
+use crate::order::inputs_first;
 use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Sym};
 use irscope_lists::Lists;
 

@@ -7,11 +7,11 @@ use foldhash::HashMap;
 use super::refine::{Edge, Slot, refine};
 use irscope_ir::{Flags, Graph, Node, NodeId, Sym, SymMap};
 
-/// One step in spelling out a group.
+/// One step in writing a group out as a key.
 #[derive(PartialEq, Eq, Hash)]
 enum Token {
     Node([Sym; 4]),
-    /// An input from the node at this place in the same group, with its role.
+    /// An input from the node at this index in the same group, with its role.
     Local(u32, Sym),
     /// An input from a node that belongs to no module, such as a literal.
     Foreign([Sym; 4]),
@@ -22,33 +22,34 @@ enum Token {
 pub fn equal_groups(graph: &Graph) -> Vec<Vec<Sym>> {
     let nodes = graph.nodes();
     let (mut groups, mut numbers) = (Vec::<(Sym, Vec<NodeId>)>::new(), SymMap::default());
-    let mut places = vec![None; nodes.len()];
+    let mut indices = vec![None; nodes.len()];
     for (id, node) in graph.counted_nodes().filter(|(_, node)| !node.group.is_empty()) {
         let number = numbers.get(node.group).unwrap_or(groups.len());
         if number == groups.len() {
             numbers.insert(node.group, number);
             groups.push((node.group, Vec::new()));
         }
-        places[id.index()] = Some((number, groups[number].1.len() as u32));
-        groups[number].1.push(id);
+        let (_, members) = &mut groups[number];
+        indices[id.index()] = Some((number, members.len() as u32));
+        members.push(id);
     }
     let label = |node: &Node| [node.class, node.ty, node.value, node.detail];
-    let (mut spellings, mut alike, mut instances) = (HashMap::default(), Vec::new(), Vec::new());
+    let (mut by_tokens, mut alike, mut instances) = (HashMap::default(), Vec::new(), Vec::new());
     for (number, (_, members)) in groups.iter().enumerate() {
         let mut tokens = Vec::new();
-        for (place, &id) in members.iter().enumerate() {
+        for (index, &id) in members.iter().enumerate() {
             let mut node = nodes[id];
             if let Some(module) = numbers.get(node.value).filter(|_| node.flags.contains(Flags::OPAQUE)) {
-                instances.push(Edge { user: number as u32, slot: Slot::At(place as u32), input: module as u32 });
+                instances.push(Edge { user: number as u32, slot: Slot::At(index as u32), input: module as u32 });
                 node.value = Sym::EMPTY;
             }
             tokens.push(Token::Node(label(&node)));
-            tokens.extend(graph.inputs(id).iter().map(|input| match places[input.node.index()] {
-                Some((group, place)) if group == number => Token::Local(place, input.role),
+            tokens.extend(graph.inputs(id).iter().map(|input| match indices[input.node.index()] {
+                Some((group, index)) if group == number => Token::Local(index, input.role),
                 _ => Token::Foreign(label(&nodes[input.node])),
             }));
         }
-        alike.push(*spellings.entry(tokens).or_insert(number as u32));
+        alike.push(*by_tokens.entry(tokens).or_insert(number as u32));
     }
     let mut sets = vec![Vec::new(); groups.len()];
     for (&(name, _), leader) in groups.iter().zip(refine(&alike, &instances)) {

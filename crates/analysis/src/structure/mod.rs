@@ -7,7 +7,6 @@ mod groups;
 mod redundancy;
 mod refine;
 mod sharing;
-mod walk;
 
 pub use constants::{Constant, Pool, Tally, constants};
 pub use diff::{Change, ClassChange, Diff, unique_from};

@@ -1,8 +1,8 @@
 //! Values that are computed again where an equal one is already at hand.
 
 use super::Equivalence;
-use super::walk::inputs_first;
 use crate::dynamics::{Dynamics, SATURATION};
+use crate::order::inputs_first;
 use irscope_ir::{EdgeKind, Flags, Graph, NodeId, Scopes};
 
 /// Equal nodes that value numbering could replace by the first of them.

@@ -25,46 +25,46 @@ pub(super) fn refine(groups: &[u32], edges: &[Edge]) -> Vec<u32> {
     let incoming = Lists::new(groups.len(), edges.iter().map(|&edge| (edge.input, edge)));
     let mut partition = Partition::new(groups);
     // A test is "input i is in the splitter" (2i) or "more than k unordered inputs are" (2k + 1).
-    let mut passers: Vec<Vec<u32>> = Vec::new();
+    let mut users_by_test: Vec<Vec<u32>> = Vec::new();
     let mut tests = Vec::new();
     let mut unordered = vec![0; groups.len()];
     let mut splitter = 0;
-    while splitter < partition.parts.len() {
+    while splitter < partition.classes.len() {
         for edge in partition.items(splitter).iter().flat_map(|&item| &incoming[item]) {
             let seen = &mut unordered[edge.user as usize];
             let test = match edge.slot {
                 Slot::At(index) => 2 * index as usize,
                 Slot::Any => 2 * std::mem::replace(seen, *seen + 1) + 1,
             };
-            if passers.len() <= test {
-                passers.resize(test + 1, Vec::new());
+            if users_by_test.len() <= test {
+                users_by_test.resize(test + 1, Vec::new());
             }
-            if passers[test].is_empty() {
+            if users_by_test[test].is_empty() {
                 tests.push(test);
             }
-            passers[test].push(edge.user);
+            users_by_test[test].push(edge.user);
         }
         for test in tests.drain(..) {
-            partition.split(&passers[test]);
-            passers[test].drain(..).for_each(|user| unordered[user as usize] = 0);
+            partition.split(&users_by_test[test]);
+            users_by_test[test].drain(..).for_each(|user| unordered[user as usize] = 0);
         }
         splitter += 1;
     }
-    partition.part_of.iter().map(|&part| partition.items(part as usize)[0]).collect()
+    partition.class_of.iter().map(|&class| partition.items(class as usize)[0]).collect()
 }
 
-struct Part {
+struct Class {
     span: Range<usize>,
     /// How many items at the front of the span are about to be split off.
     marked: usize,
 }
 
-/// Items arranged so that each part is one span.
+/// Items arranged so that each class is one span.
 struct Partition {
     items: Vec<u32>,
-    places: Vec<u32>,
-    part_of: Vec<u32>,
-    parts: Vec<Part>,
+    indices: Vec<u32>,
+    class_of: Vec<u32>,
+    classes: Vec<Class>,
     touched: Vec<u32>,
 }
 
@@ -72,50 +72,50 @@ impl Partition {
     fn new(groups: &[u32]) -> Self {
         let count = groups.len();
         let rows = Lists::by_key(count, groups.iter().copied());
-        let (mut items, mut parts) = (Vec::with_capacity(count), Vec::new());
-        let (mut places, mut part_of) = (vec![0; count], vec![0; count]);
+        let (mut items, mut classes) = (Vec::with_capacity(count), Vec::new());
+        let (mut indices, mut class_of) = (vec![0; count], vec![0; count]);
         for row in rows.ids().map(|group| &rows[group]).filter(|row| !row.is_empty()) {
             for &item in row {
-                (places[item as usize], part_of[item as usize]) = (items.len() as u32, parts.len() as u32);
+                (indices[item as usize], class_of[item as usize]) = (items.len() as u32, classes.len() as u32);
                 items.push(item);
             }
-            parts.push(Part { span: items.len() - row.len()..items.len(), marked: 0 });
+            classes.push(Class { span: items.len() - row.len()..items.len(), marked: 0 });
         }
-        Partition { items, places, part_of, parts, touched: Vec::new() }
+        Partition { items, indices, class_of, classes, touched: Vec::new() }
     }
 
-    fn items(&self, part: usize) -> &[u32] {
-        &self.items[self.parts[part].span.clone()]
+    fn items(&self, class: usize) -> &[u32] {
+        &self.items[self.classes[class].span.clone()]
     }
 
-    /// Separates `chosen`, which repeats no item, from the rest. The smaller half of a part becomes a new part, so
+    /// Separates `chosen`, which repeats no item, from the rest. The smaller half of a class becomes a new class, so
     /// an item is in a splitter only O(log n) times.
     fn split(&mut self, chosen: &[u32]) {
         chosen.iter().for_each(|&item| self.mark(item as usize));
         while let Some(index) = self.touched.pop() {
-            let part = &mut self.parts[index as usize];
-            let middle = part.span.start + std::mem::take(&mut part.marked);
-            let (front, back) = (part.span.start..middle, middle..part.span.end);
+            let class = &mut self.classes[index as usize];
+            let middle = class.span.start + std::mem::take(&mut class.marked);
+            let (front, back) = (class.span.start..middle, middle..class.span.end);
             if back.is_empty() {
                 continue;
             }
             let (small, large) = if front.len() <= back.len() { (front, back) } else { (back, front) };
-            part.span = large;
+            class.span = large;
             for &item in &self.items[small.clone()] {
-                self.part_of[item as usize] = self.parts.len() as u32;
+                self.class_of[item as usize] = self.classes.len() as u32;
             }
-            self.parts.push(Part { span: small, marked: 0 });
+            self.classes.push(Class { span: small, marked: 0 });
         }
     }
 
     fn mark(&mut self, item: usize) {
-        let part = &mut self.parts[self.part_of[item] as usize];
-        if part.marked == 0 {
-            self.touched.push(self.part_of[item]);
+        let class = &mut self.classes[self.class_of[item] as usize];
+        if class.marked == 0 {
+            self.touched.push(self.class_of[item]);
         }
-        let (from, to) = (self.places[item] as usize, part.span.start + part.marked);
-        part.marked += 1;
-        self.places.swap(item, self.items[to] as usize);
+        let (from, to) = (self.indices[item] as usize, class.span.start + class.marked);
+        class.marked += 1;
+        self.indices.swap(item, self.items[to] as usize);
         self.items.swap(from, to);
     }
 }

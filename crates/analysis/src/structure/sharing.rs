@@ -1,7 +1,7 @@
 //! How often each node is used, and how often a naive pass would visit it.
 
-use super::walk::inputs_first;
 use crate::dynamics::SATURATION;
+use crate::order::inputs_first;
 use irscope_ir::{EdgeKind, Flags, Graph, Node, NodeId, Op};
 use irscope_lists::Lists;
 

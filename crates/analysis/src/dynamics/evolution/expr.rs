@@ -65,7 +65,7 @@ impl Expr {
     }
 
     /// One word to hash, which is much quicker than hashing each field.
-    fn digest(&self) -> u64 {
+    fn hash_word(&self) -> u64 {
         let own = match *self {
             Expr::Constant(value) => value as u64 ^ (value >> 64) as u64 >> 1,
             Expr::RecurrentAddExpr { of_loop, .. } => of_loop.raw().into(),
@@ -122,7 +122,7 @@ impl<'a> Arena<'a> {
         if let Expr::Add(children) | Expr::Multiply(children) = &mut expr {
             children.sort_by_key(|&child| (self.value(child).is_none(), self[child].first_unknown, child));
         }
-        let hash = FixedState::default().hash_one(expr.digest() ^ u64::from(width) << 48);
+        let hash = FixedState::default().hash_one(expr.hash_word() ^ u64::from(width) << 48);
         let is_same = |&(id, other): &(ExprId, u64)| other == hash && self[id].width == width && self[id].expr == expr;
         if let Some(&(id, _)) = self.table.find(hash, is_same) {
             return id;

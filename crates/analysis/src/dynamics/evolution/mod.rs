@@ -2,13 +2,16 @@
 
 mod expr;
 mod formula;
+mod operands;
 mod operations;
 mod phis;
 mod progression;
+mod query;
 mod simplify;
 mod slots;
 mod solver;
 mod trips;
+mod values;
 
 pub use expr::{Expr, ExprId};
 
@@ -16,10 +19,11 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::{Flow, LoopId};
-use expr::Arena;
+use expr::{Arena, CAN_NOT_COMPUTE};
 use irscope_ir::{BlockId, Graph, Node, NodeId, Op, Scalar};
+use query::{Attempt, Stage, Stop, Value, may_evolve};
 use slots::Slots;
-use solver::{Answers, Stage, Value};
+use solver::Answers;
 use trips::CountedExit;
 
 /// A value that is `start + step × iteration`, where neither `start` nor `step` changes in the loop.
@@ -68,7 +72,7 @@ impl<'a> Evolution<'a> {
         // Most integers in a loop are made only of ones that do not evolve, and need no expression to tell so.
         let is_candidate = |node: &Node| {
             matches!(node.scalar, Scalar::Integer(_))
-                && operations::may_evolve(node.op)
+                && may_evolve(node.op)
                 && node.block.is_none_or(|block| flow.innermost(block).is_some())
         };
         let mut may_recur: IndexVec<NodeId, bool> = graph.nodes().iter().map(is_candidate).collect();
@@ -108,5 +112,18 @@ impl<'a> Evolution<'a> {
 
     pub fn expr(&self, id: ExprId) -> &Expr {
         &self.arena[id].expr
+    }
+
+    /// One try at an answer, which the solver repeats once it has what was lacking.
+    fn attempt(&mut self, stage: Stage, value: Value) -> Attempt<u32> {
+        if stage == Stage::Scope {
+            return self.find_scope(value);
+        }
+        let Some(width) = self.width(value) else { return Ok(CAN_NOT_COMPUTE.raw()) };
+        match self.express(stage, value, width) {
+            Err(Stop::Inexpressible) if stage == Stage::Step => Ok(CAN_NOT_COMPUTE.raw()),
+            Err(Stop::Inexpressible) => Ok(self.unknown(value, width).raw()),
+            other => other.map(ExprId::raw),
+        }
     }
 }

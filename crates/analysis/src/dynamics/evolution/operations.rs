@@ -4,9 +4,9 @@ use smallvec::smallvec;
 
 use super::Evolution;
 use super::expr::{Children, Expr, ExprId};
-use super::progression::read_as;
+use super::progression::{Signedness, read_as};
+use super::query::{Attempt, Stage, Stop, Value, may_evolve};
 use super::simplify::Terms;
-use super::solver::{Attempt, Stage, Stop, Value};
 use irscope_ir::{BlockId, NodeId, Op};
 
 /// The node that is being expressed.
@@ -18,18 +18,9 @@ struct Site {
     width: u16,
 }
 
-/// Whether a node with this operation can be a recurrence.
-pub(super) fn may_evolve(op: Op) -> bool {
-    use Op::{
-        Add, And, Copy, Load, Multiply, Negate, Or, Phi, ShiftLeft, SignExtend, Subtract, Truncate, Xor, ZeroExtend,
-    };
-    matches!(op, Phi | Copy | Load | Add | Subtract | Multiply | Negate | ShiftLeft)
-        || matches!(op, And | Or | Xor | SignExtend | ZeroExtend | Truncate)
-}
-
 impl Evolution<'_> {
     pub(super) fn express(&mut self, stage: Stage, value: Value, width: u16) -> Attempt {
-        if let Some(block) = self.phi_block(value) {
+        if let Some(block) = value.phi_block(self.graph) {
             return self.express_phi(stage, value, block, width);
         }
         let (node, op) = (value.node, self.graph.nodes()[value.node].op);
@@ -48,8 +39,7 @@ impl Evolution<'_> {
             _ if stage == Stage::Raw => Ok(self.solve(Stage::Simplified, value)),
             Op::And | Op::Or | Op::Xor => self.bitwise(site, op),
             Op::Truncate => self.truncate(site),
-            Op::SignExtend | Op::ZeroExtend => self.extend(site, op == Op::SignExtend),
-            _ => Err(Stop::Inexpressible),
+            _ => self.extend(site, Signedness::of_extension(op).ok_or(Stop::Inexpressible)?),
         }
     }
 
@@ -142,29 +132,22 @@ impl Evolution<'_> {
         })
     }
 
-    /// What a value is an extension of, and whether that is read as signed.
-    pub(super) fn extended(&self, value: Value) -> Option<(NodeId, bool)> {
-        let op = Some(self.graph.nodes()[value.node].op).filter(|op| matches!(op, Op::SignExtend | Op::ZeroExtend))?;
-        let narrow = self.graph.operands(value.node).next()?;
-        (self.width(narrow.into())? <= self.width(value)?).then_some((narrow, op == Op::SignExtend))
-    }
-
     /// A recurrence is still one after an extension only if it never wraps.
-    fn extend(&mut self, site: Site, is_signed: bool) -> Attempt {
+    fn extend(&mut self, site: Site, signedness: Signedness) -> Attempt {
         let narrow = self.operand_of_any_width(site, 0)?;
         let width = self.arena[narrow].width;
         if width > site.width.min(64) {
             return Err(Stop::Inexpressible);
         }
         if let Some(value) = self.arena.value(narrow) {
-            return Ok(self.arena.constant(read_as(value, width, is_signed), site.width));
+            return Ok(self.arena.constant(read_as(value, width, signedness), site.width));
         }
-        let least = if is_signed { -1 << (width - 1) } else { 0 };
+        let least = signedness.least(width);
         let (start, step, of_loop) = self.progression(narrow).ok_or(Stop::Inexpressible)?;
         if !self.stays_in(site, narrow, least, least + (1 << width) - 1) {
             return Err(Stop::Inexpressible);
         }
-        let children = [read_as(start, width, is_signed), step].map(|value| self.arena.constant(value, site.width));
+        let children = [read_as(start, width, signedness), step].map(|value| self.arena.constant(value, site.width));
         Ok(self.arena.recurrence(children, of_loop))
     }
 
@@ -172,31 +155,14 @@ impl Evolution<'_> {
     fn stays_in(&mut self, site: Site, id: ExprId, least: i128, most: i128) -> bool {
         let ends =
             self.progression(id).filter(|_| site.stage == Stage::Simplified).and_then(|(start, step, of_loop)| {
-                let first = read_as(start, self.arena[id].width, least < 0);
+                let first = read_as(
+                    start,
+                    self.arena[id].width,
+                    if least < 0 { Signedness::Signed } else { Signedness::Unsigned },
+                );
                 let last = i128::try_from(self.last_iteration(of_loop, site.here?)?).ok()?;
                 Some([first, step.checked_mul(last)?.checked_add(first)?])
             });
         ends.is_some_and(|ends| ends.iter().all(|end| (least..=most).contains(end)))
-    }
-
-    /// Builds an expression again, at a width no greater, with something else for each unknown.
-    pub(super) fn rebuild(
-        &mut self,
-        id: ExprId,
-        width: u16,
-        replace: &mut dyn FnMut(&mut Self, ExprId, Value) -> Attempt,
-    ) -> Attempt {
-        let expr = self.arena[id].expr.clone();
-        let children = expr.children().iter().map(|&child| self.rebuild(child, width, replace));
-        let children = children.collect::<Attempt<Children>>()?;
-        Ok(match expr {
-            Expr::Constant(value) => self.arena.constant(value, width),
-            Expr::RecurrentAddExpr { of_loop, .. } => self.arena.recurrence([children[0], children[1]], of_loop),
-            Expr::Add(_) => self.arena.sum(&children.iter().map(|&child| (child, 1)).collect::<Terms>(), width),
-            Expr::Multiply(_) => self.arena.product(&children, width),
-            Expr::Negative(_) => self.arena.sum(&[(children[0], -1)], width),
-            Expr::ValueUnknown { node, entering } => replace(self, id, Value { node, entering })?,
-            Expr::CanNotCompute => return Err(Stop::Inexpressible),
-        })
     }
 }

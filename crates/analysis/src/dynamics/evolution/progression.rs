@@ -1,6 +1,28 @@
 //! When a wrapping arithmetic progression first passes a test.
 
-use irscope_ir::{Literal, Predicate};
+use irscope_ir::{Literal, Op, Predicate};
+
+/// How the bits of an integer are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signedness {
+    Signed,
+    Unsigned,
+}
+
+impl Signedness {
+    pub(super) fn of_extension(op: Op) -> Option<Self> {
+        match op {
+            Op::SignExtend => Some(Signedness::Signed),
+            Op::ZeroExtend => Some(Signedness::Unsigned),
+            _ => None,
+        }
+    }
+
+    /// The least number of a width.
+    pub(super) fn least(self, width: u16) -> i128 {
+        if self == Signedness::Signed { -1 << (width - 1) } else { 0 }
+    }
+}
 
 /// `start + step × iteration`, wrapping at a width of at most 64 bits.
 #[derive(Clone, Copy)]
@@ -8,8 +30,8 @@ pub(super) struct Progression {
     pub start: i128,
     pub step: i128,
     pub width: u16,
-    /// It is read as signed if the test is made at a greater width.
-    pub is_sign_extended: bool,
+    /// How it is read if the test is made at a greater width.
+    pub extension: Signedness,
 }
 
 /// A test of `left` against `right`.
@@ -17,16 +39,16 @@ pub(super) struct Progression {
 pub(super) struct Test {
     /// Whether it passes if `left` is less, equal and greater.
     passes: [bool; 3],
-    is_signed: bool,
+    signedness: Signedness,
     width: u16,
 }
 
 /// The low `width` bits of a value.
-pub(super) fn read_as(value: i128, width: u16, is_signed: bool) -> i128 {
-    match (is_signed, width) {
-        (true, 1) => -(value & 1),
-        (true, _) => Literal::wrap(value, width),
-        (false, _) => value & ((1 << width) - 1),
+pub(super) fn read_as(value: i128, width: u16, signedness: Signedness) -> i128 {
+    match (signedness, width) {
+        (Signedness::Signed, 1) => -(value & 1),
+        (Signedness::Signed, _) => Literal::wrap(value, width),
+        (Signedness::Unsigned, _) => value & ((1 << width) - 1),
     }
 }
 
@@ -43,7 +65,8 @@ impl Test {
             GreaterOrEqual | AboveOrEqual => [false, true, true],
         };
         let is_signed = matches!(predicate, Less | LessOrEqual | Greater | GreaterOrEqual);
-        Test { passes: holds.map(|holds| holds == outcome), is_signed, width }
+        let signedness = if is_signed { Signedness::Signed } else { Signedness::Unsigned };
+        Test { passes: holds.map(|holds| holds == outcome), signedness, width }
     }
 
     pub fn swapped(mut self) -> Self {
@@ -56,7 +79,7 @@ impl Test {
     }
 
     fn least(self) -> i128 {
-        if self.is_signed { -1 << (self.width - 1) } else { 0 }
+        self.signedness.least(self.width)
     }
 
     fn most(self) -> i128 {
@@ -65,7 +88,7 @@ impl Test {
 
     /// The first iteration in which the test passes.
     pub fn first_pass(self, left: Progression, right: Progression) -> Option<u128> {
-        let value = |side: Progression| read_as(side.start, side.width, side.is_sign_extended);
+        let value = |side: Progression| read_as(side.start, side.width, side.extension);
         match (left.step, right.step) {
             (_, 0) => self.against_constant(left, value(right)),
             (0, _) => self.swapped().against_constant(right, value(left)),
@@ -83,12 +106,12 @@ impl Test {
     }
 
     fn against_constant(self, left: Progression, right: i128) -> Option<u128> {
-        let right = read_as(right, self.width, self.is_signed);
+        let right = read_as(right, self.width, self.signedness);
         let ranges = [(self.least(), right - 1), (right, right), (right + 1, self.most())];
         let passing = ranges.into_iter().zip(self.passes).filter(|&(_, passes)| passes);
         // The progression's own values are `size` numbers from `least` on, each of which the test may read as another.
         let (size, whole) = (1i128 << left.width, 1i128 << self.width);
-        let least = if left.is_sign_extended { -size / 2 } else { 0 };
+        let least = left.extension.least(left.width);
         let ranges = passing.flat_map(|((low, high), _)| [-whole, 0, whole].map(|shift| (low + shift, high + shift)));
         let clipped = ranges.map(|(low, high)| ((low - least).max(0), (high - least).min(size - 1)));
         let start = (left.start - least).rem_euclid(size);
@@ -110,7 +133,7 @@ impl Test {
         if self.passes[0] {
             return self.swapped().first_crossing(right, left);
         }
-        let [from_left, from_right] = [left, right].map(|side| read_as(side.start, self.width, self.is_signed));
+        let [from_left, from_right] = [left, right].map(|side| read_as(side.start, self.width, self.signedness));
         let gap = u128::try_from(from_right - from_left + i128::from(!self.passes[1])).unwrap_or(0);
         let gain = u128::try_from(left.step - right.step).ok().filter(|&gain| gain > 0);
         let iteration = if gap == 0 { 0 } else { gap.div_ceil(gain?) };

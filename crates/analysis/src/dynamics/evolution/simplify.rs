@@ -29,7 +29,7 @@ impl Arena<'_> {
         for &(part, times) in parts {
             self.gather(part, times, &mut terms, &mut constant);
         }
-        let Some(of_loop) = self.innermost_recurrence(terms.iter().map(|term| term.0)).map(|found| found.2) else {
+        let Some((.., of_loop)) = self.innermost_recurrence(terms.iter().map(|&(term, _)| term)) else {
             return self.plain_sum(terms, constant, width);
         };
         let (mut offsets, mut coefficients, mut varying) = (Terms::new(), Terms::new(), Terms::new());
@@ -81,10 +81,10 @@ impl Arena<'_> {
             .try_fold(0i128, |sum, &(part, times)| Some(sum.wrapping_add(self.value(part)?.wrapping_mul(times))))
     }
 
-    /// The place, the children and the loop of the recurrence whose loop is innermost.
+    /// The index, the children and the loop of the recurrence whose loop is innermost.
     fn innermost_recurrence(&self, among: impl Iterator<Item = ExprId>) -> Option<(usize, [ExprId; 2], LoopId)> {
         let found = among.enumerate().filter_map(|(index, id)| Some((index, self.as_recurrence(id)?)));
-        found.map(|(index, (children, of_loop))| (index, children, of_loop)).max_by_key(|found| found.2)
+        found.map(|(index, (children, of_loop))| (index, children, of_loop)).max_by_key(|&(.., of_loop)| of_loop)
     }
 
     fn gather(&mut self, id: ExprId, times: i128, terms: &mut Terms, constant: &mut i128) {
@@ -123,10 +123,11 @@ impl Arena<'_> {
     }
 
     fn plain_sum(&mut self, mut terms: Terms, constant: i128, width: u16) -> ExprId {
-        terms.sort_by_key(|term| term.0);
+        terms.sort_by_key(|&(term, _)| term);
         let mut children = Children::new();
-        for like in terms.chunk_by(|one, other| one.0 == other.0) {
-            let (term, times) = (like[0].0, like.iter().fold(0, |sum: i128, term| sum.wrapping_add(term.1)));
+        for like in terms.chunk_by(|(one, _), (other, _)| one == other) {
+            let (term, _) = like[0];
+            let times = like.iter().fold(0, |sum: i128, &(_, times)| sum.wrapping_add(times));
             match Literal::wrap(times, width) {
                 0 => {}
                 1 => children.push(term),

@@ -21,9 +21,17 @@ enum Usage {
     Escaped,
 }
 
+/// Sorts the accesses of each slot in the linear order of the blocks.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Access {
+    slot: NodeId,
+    /// The block's [`Flow::position`].
+    position: u32,
+    node: NodeId,
+}
+
 struct Store {
-    /// The slot, the block's [`Flow::position`] and the store itself: the order of [`Slots::stores`].
-    key: (NodeId, u32, NodeId),
+    key: Access,
     block: BlockId,
     value: NodeId,
 }
@@ -61,7 +69,11 @@ impl Slots {
             let scalar = match (index, node.op, node.block, graph.operands(user).nth(1)) {
                 (0, Op::Load, Some(_), _) => node.scalar,
                 (0, Op::Store, Some(block), Some(value)) => {
-                    self.stores.push(Store { key: (slot, flow.position(block), user), block, value });
+                    self.stores.push(Store {
+                        key: Access { slot, position: flow.position(block), node: user },
+                        block,
+                        value,
+                    });
                     graph.nodes()[value].scalar
                 }
                 _ => Scalar::Other,
@@ -82,12 +94,13 @@ impl Slots {
 
     /// What a slot holds in a reachable block, just before a node or else at the end.
     ///
-    /// A path from a dominator stays between the two in [`Flow::line`], but for loops that only the lower one is in.
-    /// So the stores next to the point in that line tell how far up its dominators the content stays the same.
+    /// A path from a dominator stays between the two in [`Flow::linear_order`], but for loops that only the lower one is in.
+    /// So the stores next to the point in that order tell how far up its dominators the content stays the same.
     pub fn content(&self, flow: &Flow, slot: NodeId, block: BlockId, before: Option<NodeId>) -> Content {
-        let key = (slot, flow.position(block), before.unwrap_or(NodeId::from_raw(u32::MAX)));
+        let key = Access { slot, position: flow.position(block), node: before.unwrap_or(NodeId::from_raw(u32::MAX)) };
         let (earlier, later) = self.stores.split_at(self.stores.partition_point(|store| store.key < key));
-        let [previous, next] = [earlier.last(), later.first()].map(|store| store.filter(|store| store.key.0 == slot));
+        let [previous, next] =
+            [earlier.last(), later.first()].map(|store| store.filter(|store| store.key.slot == slot));
         if let Some(store) = previous.filter(|store| store.block == block) {
             return Content::Stored(store.value);
         }
@@ -97,9 +110,9 @@ impl Slots {
             return Content::Entering(block);
         }
         let top = changing.map_or(0, |around| flow.position(around.header));
-        let first = match previous.filter(|store| store.key.1 >= top) {
+        let first = match previous.filter(|store| store.key.position >= top) {
             Some(store) if flow.dominates(store.block, block) => return Content::Stored(store.value),
-            Some(store) => store.key.1 + 1,
+            Some(store) => store.key.position + 1,
             None => top,
         };
         Content::Entering(flow.highest_dominator(block, |upper| flow.position(upper) >= first))

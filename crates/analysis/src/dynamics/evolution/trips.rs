@@ -4,8 +4,8 @@ use smallvec::SmallVec;
 
 use super::Evolution;
 use super::expr::{CAN_NOT_COMPUTE, ExprId};
-use super::progression::{Progression, Test, read_as};
-use super::solver::{Stage, Value};
+use super::progression::{Progression, Signedness, Test, read_as};
+use super::query::{Stage, Value};
 use crate::dynamics::LoopId;
 use irscope_ir::{BlockId, NodeId, Op, Predicate, Scalar};
 
@@ -14,7 +14,7 @@ const MAX_CONDITION_DEPTH: u32 = 6;
 
 /// The first iteration in which a condition is sure to end the loop.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::dynamics) struct End {
+pub(in crate::dynamics) struct ExitCount {
     pub iteration: u128,
     /// It is sure not to end the loop before.
     pub is_exact: bool,
@@ -25,12 +25,12 @@ pub(in crate::dynamics) struct End {
 pub(in crate::dynamics) struct CountedExit {
     pub block: BlockId,
     pub successor: usize,
-    pub end: End,
+    pub count: ExitCount,
 }
 
 /// Where a condition is tested.
 #[derive(Clone, Copy)]
-struct Place {
+struct ExitSite {
     of_loop: LoopId,
     block: BlockId,
 }
@@ -59,11 +59,11 @@ impl Evolution<'_> {
         while let Some(mut block) = next.filter(|&block| flow.contains(of_loop, block)) {
             match flow.outermost_loop(block, |inner| inner > of_loop) {
                 Some(inner) => block = flow.highest_dominator(block, |upper| flow.contains(inner, upper)),
-                None => exits.extend(self.counted_exit(Place { of_loop, block })),
+                None => exits.extend(self.counted_exit(ExitSite { of_loop, block })),
             }
             next = flow.immediate_dominator(block);
         }
-        exits.sort_by_key(|exit| (exit.end.iteration, flow.position(exit.block)));
+        exits.sort_by_key(|exit| (exit.count.iteration, flow.position(exit.block)));
         exits
     }
 
@@ -75,89 +75,92 @@ impl Evolution<'_> {
         }
         let exit = self.first_exits[&of_loop]?;
         let is_skipped = exit.block != here && self.flow.dominates(exit.block, here);
-        Some(exit.end.iteration.saturating_sub(is_skipped.into()))
+        Some(exit.count.iteration.saturating_sub(is_skipped.into()))
     }
 
-    fn counted_exit(&mut self, place: Place) -> Option<CountedExit> {
-        let [first, second] = self.graph.successors(place.block) else { return None };
-        let successor = usize::from(self.flow.contains(place.of_loop, first.to));
-        if self.flow.contains(place.of_loop, [first, second][successor].to) {
+    fn counted_exit(&mut self, site: ExitSite) -> Option<CountedExit> {
+        let [first, second] = self.graph.successors(site.block) else { return None };
+        let successor = usize::from(self.flow.contains(site.of_loop, first.to));
+        if self.flow.contains(site.of_loop, [first, second][successor].to) {
             return None;
         }
-        let condition = self.condition(place.block)?;
-        let end = self.end(place, condition, successor == 0, MAX_CONDITION_DEPTH)?;
-        Some(CountedExit { block: place.block, successor, end })
+        let condition = self.condition(site.block)?;
+        let count = self.exit_count(site, condition, successor == 0, MAX_CONDITION_DEPTH)?;
+        Some(CountedExit { block: site.block, successor, count })
     }
 
     /// When a condition first has this outcome.
-    fn end(&mut self, place: Place, condition: NodeId, outcome: bool, depth: u32) -> Option<End> {
+    fn exit_count(&mut self, site: ExitSite, condition: NodeId, outcome: bool, depth: u32) -> Option<ExitCount> {
         let (graph, depth) = (self.graph, depth.checked_sub(1)?);
         let node = &graph.nodes()[condition];
         let is_truth = matches!(node.scalar, Scalar::Integer(1) | Scalar::Other);
         let mut operands = graph.operands(condition);
         match (node.op, operands.next()?, operands.next()) {
-            (Op::Not, inner, _) => self.end(place, inner, !outcome, depth),
-            (Op::Copy | Op::ZeroExtend, inner, _) => self.end(place, inner, outcome, depth),
+            (Op::Not, inner, _) => self.exit_count(site, inner, !outcome, depth),
+            (Op::Copy | Op::ZeroExtend, inner, _) => self.exit_count(site, inner, outcome, depth),
             (Op::Xor, inner, Some(one)) if is_truth && graph.integer(one) == Some(1) => {
-                self.end(place, inner, !outcome, depth)
+                self.exit_count(site, inner, !outcome, depth)
             }
             (Op::And | Op::Or, one, Some(other)) if is_truth && outcome == (node.op == Op::Or) => {
-                let ends = [one, other].map(|part| self.end(place, part, outcome, depth));
-                let iteration = ends.iter().flatten().map(|end| end.iteration).min()?;
-                Some(End { iteration, is_exact: ends.iter().all(|end| end.is_some_and(|end| end.is_exact)) })
+                let counts = [one, other].map(|part| self.exit_count(site, part, outcome, depth));
+                let iteration = counts.iter().flatten().map(|count| count.iteration).min()?;
+                Some(ExitCount {
+                    iteration,
+                    is_exact: counts.iter().all(|count| count.is_some_and(|count| count.is_exact)),
+                })
             }
             (Op::Compare(predicate @ (Predicate::Equal | Predicate::NotEqual)), inner, Some(zero))
                 if graph.integer(zero) == Some(0) && matches!(graph.nodes()[inner].op, Op::Compare(_)) =>
             {
-                self.end(place, inner, outcome == (predicate == Predicate::NotEqual), depth)
+                self.exit_count(site, inner, outcome == (predicate == Predicate::NotEqual), depth)
             }
             (Op::Compare(predicate), left, Some(right)) => {
                 let width = self.width(left.into()).filter(|&width| width <= 64)?;
-                let sides = [left, right].map(|side| self.seen_at(place, side, width));
-                self.end_of_test(place, Test::new(predicate, outcome, width), sides)
+                let sides = [left, right].map(|side| self.seen_at(site, side, width));
+                self.count_of_test(site, Test::new(predicate, outcome, width), sides)
             }
             _ => {
                 let width = self.width(condition.into()).filter(|&width| width <= 64)?;
-                let sides = [self.seen_at(place, condition, width), self.arena.constant(0, width)];
-                self.end_of_test(place, Test::new(Predicate::NotEqual, outcome, width), sides)
+                let sides = [self.seen_at(site, condition, width), self.arena.constant(0, width)];
+                self.count_of_test(site, Test::new(Predicate::NotEqual, outcome, width), sides)
             }
         }
     }
 
-    fn end_of_test(&mut self, place: Place, test: Test, mut sides: [ExprId; 2]) -> Option<End> {
+    fn count_of_test(&mut self, site: ExitSite, test: Test, mut sides: [ExprId; 2]) -> Option<ExitCount> {
         if test.is_equality() && sides.iter().all(|&side| side != CAN_NOT_COMPUTE && self.arena.value(side).is_none()) {
             let width = self.arena[sides[0]].width;
             sides = [self.arena.sum(&[(sides[0], 1), (sides[1], -1)], width), self.arena.constant(0, width)];
         }
-        let (iteration, is_exact) = match sides.map(|side| self.side(place, side)) {
+        let (iteration, is_exact) = match sides.map(|side| self.side(site, side)) {
             [Some(left), Some(right)] => (test.first_pass(left, right)?, true),
             [Some(left), None] => (test.sure_pass(left)?, false),
             [None, right] => (test.swapped().sure_pass(right?)?, false),
         };
-        Some(End { iteration, is_exact })
+        Some(ExitCount { iteration, is_exact })
     }
 
-    fn seen_at(&mut self, place: Place, node: NodeId, width: u16) -> ExprId {
+    fn seen_at(&mut self, site: ExitSite, node: NodeId, width: u16) -> ExprId {
         let value = Value::from(node);
         self.solve(Stage::Plain, value);
-        self.operand(Stage::Plain, value, Some(place.block), width).unwrap_or(CAN_NOT_COMPUTE)
+        self.operand(Stage::Plain, value, Some(site.block), width).unwrap_or(CAN_NOT_COMPUTE)
     }
 
     /// One side of a test, if it is a constant or a recurrence of constants, perhaps extended.
-    fn side(&mut self, place: Place, mut id: ExprId) -> Option<Progression> {
-        let mut is_sign_extended = false;
-        if let Some((narrow, is_signed)) = self.as_unknown(id).and_then(|value| self.extended(value)) {
-            (id, is_sign_extended) = (self.seen_at(place, narrow, self.width(narrow.into())?), is_signed);
+    fn side(&mut self, site: ExitSite, mut id: ExprId) -> Option<Progression> {
+        let mut extension = Signedness::Unsigned;
+        if let Some((narrow, signedness)) = self.as_unknown(id).and_then(|value| self.extended(value)) {
+            (id, extension) = (self.seen_at(site, narrow, self.width(narrow.into())?), signedness);
         }
-        let constant = self.arena.value(id).map(|value| (value, 0, place.of_loop));
+        let constant = self.arena.value(id).map(|value| (value, 0, site.of_loop));
         let (start, step, of_loop) = constant.or(self.progression(id))?;
-        (of_loop == place.of_loop).then_some(Progression { start, step, width: self.arena[id].width, is_sign_extended })
+        (of_loop == site.of_loop).then_some(Progression { start, step, width: self.arena[id].width, extension })
     }
 
     /// The start, the signed step and the loop of a recurrence of constants of at most 64 bits.
     pub(super) fn progression(&self, id: ExprId) -> Option<(i128, i128, LoopId)> {
         let width = self.arena[id].width;
         let ([start, step], of_loop) = self.arena.as_recurrence(id).filter(|_| width <= 64)?;
-        Some((self.arena.value(start)?, read_as(self.arena.value(step)?, width, true), of_loop))
+        Some((self.arena.value(start)?, read_as(self.arena.value(step)?, width, Signedness::Signed), of_loop))
     }
 }

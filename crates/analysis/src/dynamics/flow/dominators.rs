@@ -1,22 +1,29 @@
-//! The dominator tree, by Lengauer and Tarjan's algorithm: the iterative one is quadratic on deep nests.
+//! The dominator tree, by Lengauer and Tarjan's algorithm: petgraph's iterative one is quadratic on deep nests.
 
 use index_vec::{IndexVec, index_vec};
 
-use super::search::Search;
-use super::tree::Tree;
+use super::search::DepthFirstSearch;
+use super::tree::AncestorTree;
 use irscope_ir::{BlockId, Graph};
 
 /// Blocks are numbered in preorder from 1, under a root that dominates the entries and the unreachable blocks.
 #[derive(Clone, Debug)]
 pub(super) struct Dominators {
     pub number: IndexVec<BlockId, u32>,
-    /// By number, from 1: the block, and how many it dominates.
-    subtrees: Vec<(BlockId, u32)>,
-    pub tree: Tree,
+    /// By number, from 1.
+    subtrees: Vec<Subtree>,
+    pub tree: AncestorTree,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Subtree {
+    root: BlockId,
+    /// How many blocks the root dominates.
+    size: u32,
 }
 
 impl Dominators {
-    pub fn new(graph: &Graph, search: &Search) -> Self {
+    pub fn new(graph: &Graph, search: &DepthFirstSearch) -> Self {
         let count = graph.blocks().len();
         let parents = immediate_dominators(graph, search);
         let mut sizes = vec![1; parents.len()];
@@ -24,7 +31,7 @@ impl Dominators {
             sizes[parents[vertex] as usize] += sizes[vertex];
         }
         let mut number = index_vec![0; count];
-        let mut subtrees = vec![(BlockId::new(0), 1); count];
+        let mut subtrees = vec![Subtree { root: BlockId::new(0), size: 1 }; count];
         let mut numbered_parents = vec![0; count];
         // For each vertex, its own number and that of its next child.
         let mut numbers = vec![(0, 1); parents.len()];
@@ -35,23 +42,23 @@ impl Dominators {
             numbered_parents[own as usize - 1] = *parent;
             numbers[vertex] = (own, own + 1);
             number[block] = own;
-            subtrees[own as usize - 1] = (block, sizes[vertex]);
+            subtrees[own as usize - 1] = Subtree { root: block, size: sizes[vertex] };
         }
         let unreachable = graph.blocks().indices().filter(|&block| search.preorder[block] == 0);
         for (block, own) in unreachable.zip(parents.len()..) {
             number[block] = own as u32;
-            subtrees[own - 1].0 = block;
+            subtrees[own - 1].root = block;
         }
-        Dominators { number, subtrees, tree: Tree::new(numbered_parents.into_iter()) }
+        Dominators { number, subtrees, tree: AncestorTree::new(numbered_parents.into_iter()) }
     }
 
     pub fn block(&self, number: u32) -> Option<BlockId> {
-        number.checked_sub(1).map(|index| self.subtrees[index as usize].0)
+        number.checked_sub(1).map(|index| self.subtrees[index as usize].root)
     }
 
     pub fn dominates(&self, upper: BlockId, lower: BlockId) -> bool {
         let first = self.number[upper];
-        self.number[lower].wrapping_sub(first) < self.subtrees[first as usize - 1].1
+        self.number[lower].wrapping_sub(first) < self.subtrees[first as usize - 1].size
     }
 }
 
@@ -98,7 +105,7 @@ impl Forest {
 }
 
 /// Each vertex's immediate dominator, all by their numbers in the search's preorder.
-fn immediate_dominators(graph: &Graph, search: &Search) -> Vec<u32> {
+fn immediate_dominators(graph: &Graph, search: &DepthFirstSearch) -> Vec<u32> {
     let parents = std::iter::once(0).chain(search.visits.iter().map(|&(_, parent)| parent));
     let vertex = |(ancestor, own)| Vertex { semidominator: own, ancestor, best: own, bucket: NONE, next: NONE };
     let mut forest = Forest { vertices: parents.zip(0..).map(vertex).collect(), path: Vec::new() };

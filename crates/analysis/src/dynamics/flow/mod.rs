@@ -1,57 +1,58 @@
 //! The shape of the control flow: order, dominators and loops.
 
 mod dominators;
-mod nest;
+mod forest;
 mod search;
 mod tree;
 
-pub use nest::{Loop, LoopId};
+pub use forest::{Loop, LoopId};
 
 use index_vec::IndexSlice;
 
 use dominators::Dominators;
+use forest::LoopForest;
 use irscope_ir::{BlockId, Graph};
-use nest::Nest;
-use search::Search;
-use tree::Tree;
+use search::DepthFirstSearch;
+use tree::AncestorTree;
 
 /// A graph's dominators and loops. An unreachable block is in no loop, and only it dominates itself.
 #[derive(Clone, Debug)]
 pub struct Flow {
-    search: Search,
+    search: DepthFirstSearch,
     dominators: Dominators,
-    nest: Nest,
+    forest: LoopForest,
     /// The loops, each numbered one more than its id.
-    loop_tree: Tree,
+    loop_tree: AncestorTree,
 }
 
 impl Flow {
     pub fn new(graph: &Graph) -> Self {
-        let search = Search::new(graph);
+        let search = DepthFirstSearch::new(graph);
         let dominators = Dominators::new(graph, &search);
-        let nest = Nest::new(&search, &dominators);
-        let loop_tree = Tree::new(nest.loops.iter().map(|each| each.parent.map_or(0, |parent| parent.raw() + 1)));
-        Flow { search, dominators, nest, loop_tree }
+        let forest = LoopForest::new(&search, &dominators);
+        let loop_tree =
+            AncestorTree::new(forest.loops.iter().map(|each| each.parent.map_or(0, |parent| parent.raw() + 1)));
+        Flow { search, dominators, forest, loop_tree }
     }
 
     /// Parents stand before their children.
     pub fn loops(&self) -> &IndexSlice<LoopId, [Loop]> {
-        &self.nest.loops
+        &self.forest.loops
     }
 
     pub fn innermost(&self, block: BlockId) -> Option<LoopId> {
-        self.nest.innermost[block]
+        self.forest.innermost[block]
     }
 
     /// Whether the block is in the loop, at any depth.
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
-        self.nest.spans[id].contains(&self.nest.position[block])
+        self.forest.spans[id].contains(&self.forest.position[block])
     }
 
     /// A loop's blocks, at any depth, the header first.
     pub fn blocks(&self, id: LoopId) -> &[BlockId] {
-        let span = &self.nest.spans[id];
-        &self.nest.line[span.start as usize..span.end as usize]
+        let span = &self.forest.spans[id];
+        &self.forest.linear_order[span.start as usize..span.end as usize]
     }
 
     /// Whether every path to `lower` passes `upper`. A block dominates itself.
@@ -93,14 +94,14 @@ impl Flow {
         self.search.predecessors(block)
     }
 
-    /// The reachable blocks, each loop in one stretch and each block after its dominators.
-    pub(super) fn line(&self) -> &[BlockId] {
-        &self.nest.line
+    /// The reachable blocks, each loop contiguous and each block after its dominators.
+    pub(super) fn linear_order(&self) -> &[BlockId] {
+        &self.forest.linear_order
     }
 
-    /// A block's place in [`Self::line`].
+    /// A block's index in [`Self::linear_order`].
     pub(super) fn position(&self, block: BlockId) -> u32 {
-        self.nest.position[block]
+        self.forest.position[block]
     }
 
     /// The block with this [`Self::dominator_preorder`]. 0 stands for none.

@@ -2,7 +2,7 @@
 
 /// Nodes are numbered from the root, 0, with parents before children.
 #[derive(Clone, Debug)]
-pub(super) struct Tree(Vec<Link>);
+pub(super) struct AncestorTree(Vec<Link>);
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Link {
@@ -12,7 +12,7 @@ struct Link {
     depth: u32,
 }
 
-impl Tree {
+impl AncestorTree {
     /// Takes the parents of the nodes from 1 on.
     pub fn new(parents: impl ExactSizeIterator<Item = u32>) -> Self {
         let mut links = Vec::with_capacity(parents.len() + 1);
@@ -23,7 +23,7 @@ impl Tree {
             let doubles = near.depth - far.depth == far.depth - links[far.jump as usize].depth;
             links.push(Link { parent, jump: if doubles { far.jump } else { parent }, depth: near.depth + 1 });
         }
-        Tree(links)
+        AncestorTree(links)
     }
 
     pub fn parent(&self, node: u32) -> u32 {

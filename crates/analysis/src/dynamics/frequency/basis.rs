@@ -17,34 +17,34 @@ pub enum Basis {
 
 /// The branches that some flow still depends on.
 ///
-/// A split marks its edges with scrambled bits that cancel once all of them have joined again, so the block after an
+/// A split tags its edges with scrambled bits that cancel once all of them have joined again, so the block after an
 /// `if` is as certain as the block before it. Each basis has 32 bits of its own.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Doubt(u128);
+pub(super) struct ControlDependence(u128);
 
-impl Doubt {
+impl ControlDependence {
     pub fn basis(self) -> Basis {
         const BASES: [Basis; 5] = [Basis::Edited, Basis::Estimate, Basis::TripCount, Basis::Dump, Basis::Certain];
         BASES[self.0.leading_zeros() as usize / 32]
     }
 
-    pub fn join(&mut self, other: Doubt) {
+    pub fn join(&mut self, other: ControlDependence) {
         self.0 ^= other.0;
     }
 }
 
-/// Hands out the marks.
+/// Hands out a new tag for each edge of a split.
 #[derive(Default)]
-pub(super) struct Marks(u32);
+pub(super) struct EdgeTags(u32);
 
-impl Marks {
-    /// The doubt of one edge of a split, which is taken out of `rest`. The last edge gets what remains.
-    pub fn split_off(&mut self, rest: &mut Doubt, basis: Basis) -> Doubt {
-        let Some(lane) = (basis as u32).checked_sub(1) else { return Doubt::default() };
+impl EdgeTags {
+    /// The dependence of one edge of a split, which is taken out of `rest`. The last edge gets what remains.
+    pub fn split_off(&mut self, rest: &mut ControlDependence, basis: Basis) -> ControlDependence {
+        let Some(lane) = (basis as u32).checked_sub(1) else { return ControlDependence::default() };
         self.0 += 1;
-        // Each step is one-to-one, so no mark is 0 and no two are the same.
+        // Each step is one-to-one, so no tag is 0 and no two are the same.
         let scramble = |bits: u32| (bits ^ bits >> 15).wrapping_mul(0x9e37_79b1);
-        let part = Doubt(u128::from(scramble(scramble(scramble(self.0)))) << (32 * lane));
+        let part = ControlDependence(u128::from(scramble(scramble(scramble(self.0)))) << (32 * lane));
         rest.join(part);
         part
     }

@@ -60,8 +60,8 @@ impl Branches {
         let mut exit_counts = None;
         for (id, _) in flow.loops().iter_enumerated().filter(|(_, each)| !each.irreducible) {
             let mut exits = evolution.counted_exits(id);
-            exits.retain(|exit| exit.end.is_exact);
-            let Some(runs) = exits.first().map(|first| first.end.iteration + 1) else { continue };
+            exits.retain(|exit| exit.count.is_exact);
+            let Some(runs) = exits.first().map(|first| first.count.iteration + 1) else { continue };
             let all_exits = exit_counts.get_or_insert_with(|| flow.exit_counts(graph))[id];
             self.trip_counts[id] = (all_exits as usize == exits.len()).then_some(runs);
             for (index, exit) in exits.iter().enumerate() {

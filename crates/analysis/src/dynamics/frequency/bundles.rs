@@ -10,8 +10,13 @@ const MIN_EDGES: usize = 8;
 /// Exits to more levels than this share bundles.
 const MOST_LANDINGS: usize = 32;
 
-/// The loop in which an edge ends, its target and its chance.
-type Exit = (Option<LoopId>, BlockId, f64);
+#[derive(Clone, Copy)]
+struct Exit {
+    /// The loop in which the edge ends.
+    landing: Option<LoopId>,
+    to: BlockId,
+    chance: f64,
+}
 
 /// Where a block, a whole loop or a whole region sends what enters it.
 #[derive(Clone, Default)]
@@ -48,8 +53,8 @@ impl Bundles {
         self.bundles.get(target.index().checked_sub(self.block_count)?)
     }
 
-    /// Ties together the exits of a loop that end in the same loop around it.
-    pub fn tie(&mut self, flow: &Flow, id: LoopId, outflow: &mut Outflow) {
+    /// Bundles the exits of a loop that end in the same loop around it.
+    pub fn gather(&mut self, flow: &Flow, id: LoopId, outflow: &mut Outflow) {
         if outflow.edges.len() < MIN_EDGES {
             return;
         }
@@ -58,14 +63,15 @@ impl Bundles {
             Some(bundle) => bundle.landing,
             None => flow.innermost_where(to, |around| flow.contains(around, header)),
         };
-        let mut edges: Vec<_> = outflow.edges.drain(..).map(|(to, chance)| (landing(to), to, chance)).collect();
-        edges.sort_by_key(|edge| edge.0);
-        let groups = edges.chunk_by(|one, other| one.0 == other.0);
+        let mut edges: Vec<_> =
+            outflow.edges.drain(..).map(|(to, chance)| Exit { landing: landing(to), to, chance }).collect();
+        edges.sort_by_key(|edge| edge.landing);
+        let groups = edges.chunk_by(|one, other| one.landing == other.landing);
         let mut exits: Vec<Exit> = groups.map(|group| self.bundle(group, outflow.basis)).collect();
         if exits.len() > MOST_LANDINGS {
             exits = self.bundle_by_distance(&exits, outflow.basis);
         }
-        outflow.edges.extend(exits.into_iter().map(|(_, to, chance)| (to, chance)));
+        outflow.edges.extend(exits.into_iter().map(|exit| (exit.to, exit.chance)));
     }
 
     /// Bundles that double in size from the nearest landing outwards, so that each level opens only small ones.
@@ -81,18 +87,19 @@ impl Bundles {
 
     /// One exit for some, of which the last lands nearest.
     fn bundle(&mut self, exits: &[Exit], basis: Basis) -> Exit {
-        let (landing, mut target, _) = exits[exits.len() - 1];
-        let total: f64 = exits.iter().map(|exit| exit.2).sum();
+        let Exit { landing, to: mut target, .. } = exits[exits.len() - 1];
+        let total: f64 = exits.iter().map(|exit| exit.chance).sum();
         if exits.len() > 1 {
-            let edges = exits.iter().map(|&(_, to, chance)| (to, if total > 0.0 { chance / total } else { 0.0 }));
+            let edges =
+                exits.iter().map(|&Exit { to, chance, .. }| (to, if total > 0.0 { chance / total } else { 0.0 }));
             target = BlockId::new(self.block_count + self.bundles.len());
             self.bundles.push(Bundle { landing, parts: Outflow { edges: edges.collect(), basis, kept: 0.0 } });
         }
-        (landing, target, total)
+        Exit { landing, to: target, chance: total }
     }
 
-    /// Unties the bundles that end in the loop around this one; all of them, if that is a region.
-    pub fn untie(&self, flow: &Flow, id: LoopId, outflow: &mut Outflow) {
+    /// Opens the bundles that end in the loop around this one; all of them, if that is a region.
+    pub fn open(&self, flow: &Flow, id: LoopId, outflow: &mut Outflow) {
         let parent = flow.loops()[id].parent;
         let is_region = parent.is_some_and(|parent| flow.loops()[parent].irreducible);
         let mut index = 0;

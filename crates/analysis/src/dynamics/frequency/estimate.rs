@@ -4,6 +4,7 @@ use index_vec::{IndexVec, index_vec};
 
 use crate::dynamics::{Flow, LoopId};
 use irscope_ir::{BlockId, Flags, Graph, NodeId, Op, Predicate, Scalar};
+use irscope_lists::reachable;
 
 /// The odds of staying in a loop against leaving it.
 const STAY: f64 = 31.0;
@@ -67,7 +68,7 @@ impl<'a> Estimator<'a> {
             let (inner, outer) = (leaves(around, next.to), leaves(outer, next.to));
             *weight = self.heat[next.to].weight() * against(inner, STAY) * against(outer, STAY);
         }
-        // The weaker signs speak only where the stronger ones are silent.
+        // The heuristics for calls and comparisons only break a tie.
         let [taken, other] = weights else { return };
         if taken == other {
             let is_likely = condition.and_then(|condition| is_likely(self.graph, condition));
@@ -85,17 +86,12 @@ fn spread_backwards(graph: &Graph, flow: &Flow, own: &IndexVec<BlockId, Heat>) -
     let exit_counts = flow.exit_counts(graph);
     ends.extend(flow.loops().iter().zip(exit_counts).filter(|&(_, exits)| exits == 0).map(|(each, _)| each.header));
     let mut heat = index_vec![Heat::Trap; own.len()];
-    for level in [Heat::Normal, Heat::Cold] {
-        let mut colder = Vec::new();
-        while let Some(block) = ends.pop() {
-            if own[block] < level {
-                colder.push(block);
-            } else if heat[block] < level {
-                heat[block] = level;
-                ends.extend(flow.predecessors(block));
-            }
+    for level in [Heat::Cold, Heat::Normal] {
+        let too_cold = own.iter().map(|&heat| heat < level).collect();
+        let predecessors = |block| flow.predecessors(BlockId::from_raw(block)).iter().map(|from| from.raw());
+        for block in reachable(too_cold, ends.iter().map(|end| end.raw()).collect(), predecessors) {
+            heat[BlockId::from_raw(block)] = level;
         }
-        ends = colder;
     }
     heat
 }

@@ -5,7 +5,7 @@ mod branches;
 mod bundles;
 mod equations;
 mod estimate;
-mod walk;
+mod propagation;
 
 pub use basis::Basis;
 pub use branches::Edit;
@@ -15,10 +15,13 @@ use index_vec::{IndexVec, index_vec};
 use super::{Flow, LoopId};
 use branches::Branches;
 use irscope_ir::{BlockId, Graph};
-use walk::Walk;
+use propagation::Propagation;
 
 /// 2^500, which no frequency exceeds. The product of two is still finite.
 pub const SATURATION: f64 = f64::from_bits((1023 + 500) << 52);
+
+/// A frequency this near a trip count, relatively, is that count.
+const SAME_COUNT: f64 = 1e-12;
 
 fn saturate(frequency: f64) -> f64 {
     frequency.min(SATURATION)
@@ -41,7 +44,7 @@ impl LoopFrequency {
 
     fn new(frequency: f64, basis: Basis, trip_count: Option<u128>) -> Self {
         // 1 / (1 / n) is not always n.
-        let exact = trip_count.map(|runs| runs as f64).filter(|runs| (runs / frequency - 1.0).abs() < 1e-12);
+        let exact = trip_count.map(|runs| runs as f64).filter(|runs| (runs / frequency - 1.0).abs() < SAME_COUNT);
         let frequency = exact.unwrap_or(frequency);
         LoopFrequency { frequency, saturated: frequency >= SATURATION, basis, trip_count }
     }
@@ -60,25 +63,27 @@ pub struct Frequencies {
 impl Frequencies {
     pub(super) fn new(graph: &Graph, flow: &Flow, edits: &[Edit]) -> Self {
         let branches = Branches::new(graph, flow, edits);
-        let Walk { shares, loops, .. } = Walk::new(graph, flow, &branches);
-        let mut blocks = index_vec![(0.0, Basis::Certain); shares.len()];
+        let Propagation { local, loops, .. } = Propagation::new(graph, flow, &branches);
+        let mut blocks = index_vec![(0.0, Basis::Certain); local.len()];
         for &block in flow.order() {
             let (outer, outer_basis) = outer_header(flow, block).map_or((1.0, Basis::Certain), |header| blocks[header]);
             let own = flow.headed_by(block).map_or(LoopFrequency::ONCE, |id| loops[id]);
-            let basis = shares[block].doubt.basis().max(outer_basis).max(own.basis);
-            blocks[block] = (saturate(saturate(outer * shares[block].runs) * own.frequency), basis);
+            let basis = local[block].dependence.basis().max(outer_basis).max(own.basis);
+            blocks[block] = (saturate(saturate(outer * local[block].runs) * own.frequency), basis);
         }
-        Frequencies { local: shares.iter().map(|share| share.runs).collect(), branches, blocks, loops }
+        Frequencies { local: local.iter().map(|each| each.runs).collect(), branches, blocks, loops }
     }
 
     /// A block's expected runs in one call of the unit.
     pub fn block(&self, block: BlockId) -> f64 {
-        self.blocks[block].0
+        let (runs, _) = self.blocks[block];
+        runs
     }
 
     /// The least certain thing that a block's frequency depends on.
     pub fn block_source(&self, block: BlockId) -> Basis {
-        self.blocks[block].1
+        let (_, basis) = self.blocks[block];
+        basis
     }
 
     pub fn of_loop(&self, id: LoopId) -> LoopFrequency {
@@ -99,11 +104,11 @@ impl Frequencies {
             let own = flow.headed_by(block).map_or(1.0, |inner| self.loops[inner].frequency);
             runs[block] = saturate(saturate(outer * self.local[block]) * own);
         }
-        let share = |(block, next)| (block, next, runs[block] * self.probability(graph, block, next).0);
+        let share = |(block, next)| (block, next, runs[block] * self.branches.of(graph, block)[next]);
         let mut shares: Vec<(BlockId, usize, f64)> = flow.exits(graph, id).into_iter().map(share).collect();
-        let total: f64 = shares.iter().map(|share| share.2).sum();
+        let total: f64 = shares.iter().map(|(.., chance)| chance).sum();
         if is_region && total > 0.0 {
-            shares.iter_mut().for_each(|share| share.2 = share.2 / total / self.loops[id].frequency);
+            shares.iter_mut().for_each(|(.., chance)| *chance = *chance / total / self.loops[id].frequency);
         }
         shares
     }

@@ -1,12 +1,12 @@
-//! Finds natural loops and the irreducible regions among them, and lines the blocks up so that each is one stretch.
+//! Finds natural loops and the irreducible regions among them, and orders the blocks so that each is contiguous.
 
 use std::ops::Range;
 
 use index_vec::{IndexVec, index_vec};
 
 use super::dominators::Dominators;
-use super::search::Search;
-use super::tree::Tree;
+use super::search::DepthFirstSearch;
+use super::tree::AncestorTree;
 use irscope_ir::BlockId;
 
 index_vec::define_index_type! {
@@ -27,12 +27,12 @@ pub struct Loop {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Nest {
+pub(super) struct LoopForest {
     pub loops: IndexVec<LoopId, Loop>,
     pub innermost: IndexVec<BlockId, Option<LoopId>>,
     /// The reachable blocks, in an order that only edges around a cycle go against.
-    pub line: Vec<BlockId>,
-    /// Each block's place in `line`; `u32::MAX` if it is unreachable.
+    pub linear_order: Vec<BlockId>,
+    /// Each block's place in `linear_order`; `u32::MAX` if it is unreachable.
     pub position: IndexVec<BlockId, u32>,
     pub spans: IndexVec<LoopId, Range<u32>>,
 }
@@ -47,26 +47,26 @@ struct Membership {
     region: u32,
 }
 
-impl Nest {
-    pub fn new(search: &Search, dominators: &Dominators) -> Self {
+impl LoopForest {
+    pub fn new(search: &DepthFirstSearch, dominators: &Dominators) -> Self {
         let count = search.rank.len();
         let mut members = vec![Membership::default(); search.order.len() + 1];
         if find_natural_loops(search, dominators, &mut members) {
             find_regions(search, dominators, &mut members);
         }
-        let mut nest = Nest {
+        let mut forest = LoopForest {
             loops: IndexVec::new(),
             innermost: index_vec![None; count],
-            line: search.order.clone(),
+            linear_order: search.order.clone(),
             position: index_vec![u32::MAX; count],
             spans: IndexVec::new(),
         };
-        nest.number_loops(search, &members);
-        nest.line_up(search);
-        nest
+        forest.number_loops(search, &members);
+        forest.order_linearly(search);
+        forest
     }
 
-    fn number_loops(&mut self, search: &Search, members: &[Membership]) {
+    fn number_loops(&mut self, search: &DepthFirstSearch, members: &[Membership]) {
         let mut regions = vec![None; members.len()];
         for (&header, rank) in search.order.iter().zip(1..) {
             let Membership { is_header, owner, region } = members[rank];
@@ -83,7 +83,7 @@ impl Nest {
         }
     }
 
-    fn line_up(&mut self, search: &Search) {
+    fn order_linearly(&mut self, search: &DepthFirstSearch) {
         let slot = |id: Option<LoopId>| id.map_or(0, |id| id.index() + 1);
         let mut sizes = vec![0; self.loops.len() + 1];
         for &block in &search.order {
@@ -102,14 +102,16 @@ impl Nest {
                 self.spans.push(start..start + sizes[own]);
             }
             let cursor = &mut cursors[slot(self.innermost[block])];
-            (self.position[block], self.line[*cursor as usize]) = (*cursor, block);
+            (self.position[block], self.linear_order[*cursor as usize]) = (*cursor, block);
             *cursor += 1;
         }
     }
 }
 
 /// Walks back from the latches of each header, inner ones first. Returns whether some other edge retreats.
-fn find_natural_loops(search: &Search, dominators: &Dominators, members: &mut [Membership]) -> bool {
+fn find_natural_loops(search: &DepthFirstSearch, dominators: &Dominators, members: &mut [Membership]) -> bool {
+    // A block stands for the outermost loop found around it so far. Each set must keep its header as
+    // its root, which petgraph's `UnionFind` does not promise.
     let mut outermost: Vec<u32> = (0..members.len() as u32).collect();
     let (mut stack, mut is_irreducible) = (Vec::new(), false);
     for &header in search.order.iter().rev() {
@@ -138,8 +140,9 @@ fn find_natural_loops(search: &Search, dominators: &Dominators, members: &mut [M
 }
 
 /// The second pass of Kosaraju's algorithm, on each loop's body with the loops inside it shrunk to their headers.
-fn find_regions(search: &Search, dominators: &Dominators, members: &mut [Membership]) {
-    let owners = Tree::new(members[1..].iter().map(|member| member.owner));
+/// petgraph's `kosaraju_scc` would take one run over the graph for each level of nesting.
+fn find_regions(search: &DepthFirstSearch, dominators: &Dominators, members: &mut [Membership]) {
+    let owners = AncestorTree::new(members[1..].iter().map(|member| member.owner));
     let mut seen = vec![false; members.len()];
     let mut stack = Vec::new();
     for first in 1..members.len() {
