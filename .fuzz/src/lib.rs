@@ -37,10 +37,10 @@ fn analyse(dump: &Store) {
         lay_out(&diagram(&graph));
         let fresh = NewGraph { graph, previous: Some(other), nth: 1, spans_files: false };
         Row::new(&fresh);
-        let (study, summary) = fresh.analyse();
+        let (analyses, summary) = fresh.analyse();
         assert!(summary.nonequivalent <= summary.unique);
-        let runs = |block| study.dynamics.frequencies.block(block);
-        assert!(study.graph.blocks().indices().map(runs).all(|runs| runs.is_finite() && runs >= 0.0));
+        let runs = |block| analyses.dynamics.frequencies.block(block);
+        assert!(analyses.graph.blocks().indices().map(runs).all(|runs| runs.is_finite() && runs >= 0.0));
     }
 }
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use fastrand::Rng;
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::structure::{Constant, Diff};
 use irscope_analysis::summary::Summary;
 use irscope_ir::*;
@@ -152,21 +152,22 @@ fn extras(graph: &Graph, node: NodeId) -> Vec<String> {
 
 /// What the analyses make of a graph, with no name in it.
 fn numbers(graph: Arc<Graph>) -> Vec<String> {
-    let study = Study::new(graph.clone(), &[]);
-    let frequencies = &study.dynamics.frequencies;
+    let analyses = GraphAnalyses::new(graph.clone(), &[]);
+    let frequencies = &analyses.dynamics.frequencies;
     let nodes = graph.nodes().indices().map(|id| {
-        let sharing = (study.uses.of(id).len(), study.equivalence.members(id), study.visits.of(id));
-        format!("{sharing:?} {}", rounded(study.dynamics.node_frequency(id)))
+        let sharing = (analyses.uses.of(id).len(), analyses.equivalence.members(id), analyses.visits.of(id));
+        format!("{sharing:?} {}", rounded(analyses.dynamics.node_frequency(id)))
     });
-    let loops = study.dynamics.flow.loops().indices().map(|id| frequencies.of_loop(id));
+    let loops = analyses.dynamics.flow.loops().indices().map(|id| frequencies.of_loop(id));
     let loops = loops.map(|each| format!("{} {:?} {:?}", rounded(each.frequency), each.basis, each.trip_count));
     let constants =
-        study.constants().into_iter().map(|row| format!("{} {} {:?} {:?}", row.uses, row.pooled, row.hex, row.bits));
+        analyses.constants().into_iter().map(|row| format!("{} {} {:?} {:?}", row.uses, row.pooled, row.hex, row.bits));
     nodes.chain(loops).chain(constants).collect()
 }
 
 fn counts(dump: &Store, unit: usize) -> Vec<String> {
-    let sizes = |it: &Summary| (it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, it.signs.redundant);
+    let sizes =
+        |it: &Summary| (it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, it.outliers.redundant);
     let timeline = &dump.units[unit];
     let steps =
         timeline.steps.iter().map(|step| format!("{} {} {:?}", step.printed, step.changed, step.summary().map(sizes)));
@@ -430,7 +431,7 @@ fn a_part_keeps_the_whole_graphs_names_and_numbers() {
     let dump =
         dump_of([(9000, 100), (12_000, 5000)].map(|(nodes, blocks)| Some(random_graph(&mut rng, nodes, blocks))));
     let state = ViewState { against: Some(Against::Previous), view: View::Constants, ..at(0, 1) };
-    let (whole, wanted) = (Study::new(shown(&dump, &state), &[]), [7000, 11_999, 3].map(NodeId::new));
+    let (whole, wanted) = (GraphAnalyses::new(shown(&dump, &state), &[]), [7000, 11_999, 3].map(NodeId::new));
     let diff = Diff::new(&graph_at(&dump, 0, 0), &whole.graph);
     let (_, first) = send(&Request { other: step_ref(0, 0), wanted: &wanted, ..request(&dump, &state) });
     let long_base = format!("{BASE}{}", "x".repeat(50_000));
@@ -716,7 +717,7 @@ fn digest(dump: &Store, state: &ViewState) -> serde_json::Value {
         "view": [state.step, state.view, state.selection, state.against, state.note, state.search],
     "choices": [state.focus, state.refolded, Vec::from_iter(state.edits.iter().map(|edit| ProbabilityEdit { at: None, ..edit.clone() })), state.stages, state.tables, state.camera],
         "phases": steps.map(|step| (&step.heading.name, step.summary().map(|it| (it.unique, it.nonequivalent)))).collect::<Vec<_>>(),
-        "nonequivalent": Study::new(graph.clone(), &[]).equivalence.count(),
+        "nonequivalent": GraphAnalyses::new(graph.clone(), &[]).equivalence.count(),
         "nodes": nodes.collect::<Vec<_>>(),
         "edges": edges.collect::<Vec<_>>(),
     })

@@ -282,8 +282,8 @@ fn a_loop_is_marked_stale_only_where_a_finding_could_say_so() {
     for (probability, recorded, is_stale) in cases {
         let mut page = Page::of_graphs(spin(probability, Some(recorded)));
         let is_marked = page.act(Action::View(View::Loops)).rows(TableId::Loops)[0][0].ends_with('⚠');
-        let signs = &page.session.store().units[0].steps[0].summary().unwrap().signs;
-        assert_eq!([is_marked, signs.stale.is_some()], [is_stale; 2], "{probability:?} {recorded}");
+        let outliers = &page.session.store().units[0].steps[0].summary().unwrap().outliers;
+        assert_eq!([is_marked, outliers.stale.is_some()], [is_stale; 2], "{probability:?} {recorded}");
     }
 }
 

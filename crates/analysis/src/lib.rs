@@ -1,11 +1,11 @@
 //! Pure functions of graphs. Nothing here knows a format.
 
 pub mod dynamics;
+mod graph_analyses;
 mod order;
-pub mod signs;
+pub mod outliers;
 pub mod structure;
-mod study;
 pub mod summary;
 pub mod words;
 
-pub use study::Study;
+pub use graph_analyses::GraphAnalyses;

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Study;
+use super::GraphAnalyses;
 use super::dynamics::SATURATION;
-use super::signs::Signs;
+use super::outliers::Outliers;
 use super::structure::unique_from;
 use irscope_ir::{Graph, SymMap};
 
@@ -22,7 +22,7 @@ pub struct Summary {
     /// Sorted by class.
     pub classes: Vec<ClassCount>,
     pub has_blocks: bool,
-    pub signs: Signs,
+    pub outliers: Outliers,
 }
 
 /// The nodes of one class in one graph.
@@ -36,17 +36,17 @@ pub struct ClassCount {
 }
 
 impl Summary {
-    pub fn new(study: &Study, previous: Option<&Graph>) -> Self {
-        let classes = count_classes(study);
-        let frequencies = study.graph.counted_nodes().map(|(node, _)| study.dynamics.node_frequency(node));
+    pub fn new(analyses: &GraphAnalyses, previous: Option<&Graph>) -> Self {
+        let classes = count_classes(analyses);
+        let frequencies = analyses.graph.counted_nodes().map(|(node, _)| analyses.dynamics.node_frequency(node));
         Summary {
             unique: classes.iter().map(|class| class.nodes).sum(),
-            nonequivalent: study.equivalence.count(),
-            unique_from_previous: previous.map(|previous| unique_from(previous, &study.graph)),
+            nonequivalent: analyses.equivalence.count(),
+            unique_from_previous: previous.map(|previous| unique_from(previous, &analyses.graph)),
             weighted: frequencies.fold(0.0, |sum, frequency| sum + frequency).min(SATURATION),
             classes,
-            has_blocks: !study.graph.blocks().is_empty(),
-            signs: Signs::new(study),
+            has_blocks: !analyses.graph.blocks().is_empty(),
+            outliers: Outliers::new(analyses),
         }
     }
 
@@ -60,20 +60,25 @@ impl Summary {
     }
 }
 
-fn count_classes(study: &Study) -> Vec<ClassCount> {
+fn count_classes(analyses: &GraphAnalyses) -> Vec<ClassCount> {
     let mut classes: Vec<ClassCount> = Vec::new();
     let mut row_of = SymMap::default();
-    let mut seen = vec![false; study.graph.nodes().len()];
-    for (id, node) in study.graph.counted_nodes() {
+    let mut seen = vec![false; analyses.graph.nodes().len()];
+    for (id, node) in analyses.graph.counted_nodes() {
         let row = row_of.get(node.class).unwrap_or_else(|| {
-            classes.push(ClassCount { class: study.graph.text(node.class).into(), nodes: 0, duplicates: 0, uses: 0 });
+            classes.push(ClassCount {
+                class: analyses.graph.text(node.class).into(),
+                nodes: 0,
+                duplicates: 0,
+                uses: 0,
+            });
             row_of.insert(node.class, classes.len() - 1);
             classes.len() - 1
         });
         let count = &mut classes[row];
         count.nodes += 1;
-        count.duplicates += u32::from(std::mem::replace(&mut seen[study.equivalence.class(id) as usize], true));
-        count.uses += study.uses.of(id).len() as u32;
+        count.duplicates += u32::from(std::mem::replace(&mut seen[analyses.equivalence.class(id) as usize], true));
+        count.uses += analyses.uses.of(id).len() as u32;
     }
     classes.sort_by(|a, b| a.class.cmp(&b.class));
     classes

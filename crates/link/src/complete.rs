@@ -1,9 +1,9 @@
-//! Works out again what a link does not spell: the classes and signs of its whole graphs.
+//! Works out again what a link does not spell: the classes and outliers of its whole graphs.
 
 use std::sync::Arc;
 
 use super::Evidence;
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::summary::Summary;
 use irscope_store::Snapshot;
 
@@ -24,6 +24,6 @@ pub fn complete(evidence: &mut Evidence) {
 
 fn completed(snapshot: &Snapshot) -> Snapshot {
     let Some(graph) = snapshot.graph.load() else { return snapshot.clone() };
-    let Summary { classes, signs, .. } = Summary::new(&Study::new(graph, &[]), None);
-    Snapshot::new(Summary { classes, signs, ..snapshot.summary }, snapshot.graph.clone())
+    let Summary { classes, outliers, .. } = Summary::new(&GraphAnalyses::new(graph, &[]), None);
+    Snapshot::new(Summary { classes, outliers, ..snapshot.summary }, snapshot.graph.clone())
 }

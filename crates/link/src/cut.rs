@@ -4,14 +4,14 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::structure::Diff;
 use irscope_ir::{BlockId, Flags, NodeId, Successor};
 
 /// Some of a graph, in the graph's own order.
 pub struct Cut<'a> {
-    study: &'a Study,
+    analyses: &'a GraphAnalyses,
     pub nodes: Vec<NodeId>,
     pub blocks: Vec<BlockId>,
 }
@@ -33,37 +33,44 @@ fn surround<T: Copy + Eq + Hash>(
     found
 }
 
-fn neighbours(study: &Study, node: NodeId, with_users: bool) -> impl Iterator<Item = NodeId> {
-    let users = if with_users { study.uses.of(node) } else { &[] };
-    study.graph.inputs(node).iter().map(|input| input.node).chain(users.iter().copied())
+fn neighbours(analyses: &GraphAnalyses, node: NodeId, with_users: bool) -> impl Iterator<Item = NodeId> {
+    let users = if with_users { analyses.uses.of(node) } else { &[] };
+    analyses.graph.inputs(node).iter().map(|input| input.node).chain(users.iter().copied())
 }
 
 /// The users of a constant have nothing to do with each other.
-fn joins_users(study: &Study, node: NodeId) -> bool {
-    !study.graph.nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+fn joins_users(analyses: &GraphAnalyses, node: NodeId) -> bool {
+    !analyses.graph.nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
 }
 
 impl<'a> Cut<'a> {
     /// Up to `size` nodes around the seeds, and up to `blocks` blocks: `first`, those of the nodes, and a few more.
-    pub fn around(study: &'a Study, seeds: &[NodeId], first: Option<BlockId>, [size, blocks]: [usize; 2]) -> Self {
-        let around = |node, rank| neighbours(study, node, rank == 0 || joins_users(study, node)).collect();
-        Self::of(study, surround(seeds.iter().copied(), size, &around), first, blocks)
+    pub fn around(
+        analyses: &'a GraphAnalyses,
+        seeds: &[NodeId],
+        first: Option<BlockId>,
+        [size, blocks]: [usize; 2],
+    ) -> Self {
+        let around = |node, rank| neighbours(analyses, node, rank == 0 || joins_users(analyses, node)).collect();
+        Self::of(analyses, surround(seeds.iter().copied(), size, &around), first, blocks)
     }
 
     /// The same place in the earlier graph of a diff: the partners of these nodes, and what was removed near them.
-    pub fn before<'b>(&self, study: &'b Study, diff: &Diff, [size, blocks]: [usize; 2]) -> Cut<'b> {
+    pub fn before<'b>(&self, analyses: &'b GraphAnalyses, diff: &Diff, [size, blocks]: [usize; 2]) -> Cut<'b> {
         let partners: Vec<_> = self.nodes.iter().filter_map(|&node| diff.before_of(node)).collect();
         let removed = |node, _| {
-            neighbours(study, node, joins_users(study, node)).filter(|&near| diff.after_of(near).is_none()).collect()
+            neighbours(analyses, node, joins_users(analyses, node))
+                .filter(|&near| diff.after_of(near).is_none())
+                .collect()
         };
         let size = partners.len() + size / 2;
         let seeds = if partners.is_empty() { diff.removed() } else { &partners };
-        Cut::of(study, surround(seeds.iter().copied(), size, &removed), None, blocks)
+        Cut::of(analyses, surround(seeds.iter().copied(), size, &removed), None, blocks)
     }
 
-    fn of(study: &'a Study, mut nodes: Vec<NodeId>, first: Option<BlockId>, most_blocks: usize) -> Self {
-        let (graph, flow) = (&study.graph, &study.dynamics.flow);
-        let homes = first.into_iter().chain(nodes.iter().filter_map(|&node| study.dynamics.placement[node]));
+    fn of(analyses: &'a GraphAnalyses, mut nodes: Vec<NodeId>, first: Option<BlockId>, most_blocks: usize) -> Self {
+        let (graph, flow) = (&analyses.graph, &analyses.dynamics.flow);
+        let homes = first.into_iter().chain(nodes.iter().filter_map(|&node| analyses.dynamics.placement[node]));
         let outer_headers = |block, _| {
             let around = std::iter::successors(flow.innermost(block), |&id| flow.loops()[id].parent);
             around.take(2).map(|id| flow.loops()[id].header).collect()
@@ -83,7 +90,7 @@ impl<'a> Cut<'a> {
             surround(needed.into_iter(), size, &|block, _| adjacent.get(&block).cloned().unwrap_or_default());
         nodes.sort();
         blocks.sort();
-        Cut { study, nodes, blocks }
+        Cut { analyses, nodes, blocks }
     }
 
     pub fn node(&self, node: NodeId) -> Option<NodeId> {
@@ -96,15 +103,15 @@ impl<'a> Cut<'a> {
 
     /// An edge with the probability that it has in the whole graph, which a part is too little to work out again.
     pub fn successor(&self, block: BlockId, index: usize) -> Successor {
-        let graph = &self.study.graph;
-        let (probability, basis) = self.study.dynamics.frequencies.probability(graph, block, index);
+        let graph = &self.analyses.graph;
+        let (probability, basis) = self.analyses.dynamics.frequencies.probability(graph, block, index);
         let own = graph.successors(block)[index];
         Successor { probability: Some(probability), guessed: own.guessed || basis > Basis::Dump, ..own }
     }
 
     /// The blocks that control reaches only from those left behind, which must become entries to stay reachable.
     pub fn entrances(&self) -> HashSet<BlockId> {
-        let (graph, flow) = (&self.study.graph, &self.study.dynamics.flow);
+        let (graph, flow) = (&self.analyses.graph, &self.analyses.dynamics.flow);
         let mut entrances: HashSet<_> = self.blocks.iter().copied().filter(|&block| flow.is_reachable(block)).collect();
         for &block in self.blocks.iter().filter(|&&block| flow.is_reachable(block)) {
             for next in graph.successors(block).iter().filter(|next| !flow.is_back_edge(block, next.to)) {

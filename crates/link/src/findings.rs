@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Request;
 use super::excerpt::Span;
 use super::names::{Kind, Names};
-use irscope_analysis::signs::Signs;
+use irscope_analysis::outliers::Outliers;
 use irscope_ir::Stored;
 use irscope_store::findings::{Finding, findings_where};
 use irscope_store::{Snapshot, StepRef, Timeline, UnitId};
@@ -46,7 +46,7 @@ fn retell(findings: &[&Finding], timeline: &Timeline, names: &mut Names) -> Vec<
         names.step(step);
         step.snapshot = step.snapshot.as_ref().filter(|_| step.changed).map(|snapshot| {
             let mut summary = snapshot.summary.clone();
-            rename_signs(&mut summary.signs, names);
+            rename_outliers(&mut summary.outliers, names);
             Arc::new(Snapshot::new(summary, Stored::Absent))
         });
     }
@@ -57,8 +57,9 @@ fn retell(findings: &[&Finding], timeline: &Timeline, names: &mut Names) -> Vec<
     findings.iter().filter_map(again).collect()
 }
 
-fn rename_signs(signs: &mut Signs, names: &mut Names) {
-    let Signs { redundant: _, redundant_weight: _, most_redundant, most_visited, hottest, saturated, stale } = signs;
+fn rename_outliers(outliers: &mut Outliers, names: &mut Names) {
+    let Outliers { redundant: _, redundant_weight: _, most_redundant, most_visited, hottest, saturated, stale } =
+        outliers;
     let nodes = [most_redundant, most_visited].into_iter().flatten().map(|sign| &mut sign.name);
     let headers = [hottest, saturated, stale].into_iter().flatten().map(|sign| &mut sign.header);
     nodes.chain(headers).for_each(|name| names.rename(Kind::Name, name));

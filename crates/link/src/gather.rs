@@ -11,8 +11,8 @@ use super::cut::Cut;
 use super::excerpt::{Excerpt, Span};
 use super::names::{Kind, Names};
 use super::{Evidence, Part, Request, findings, state};
-use irscope_analysis::Study;
-use irscope_analysis::signs::Signs;
+use irscope_analysis::GraphAnalyses;
+use irscope_analysis::outliers::Outliers;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::{ClassCount, Summary};
 use irscope_ir::Heading;
@@ -48,7 +48,7 @@ struct Needed<'a> {
 /// The analyses from which parts are cut.
 struct Survey {
     /// One for each needed graph.
-    studies: Vec<Study>,
+    all_analyses: Vec<GraphAnalyses>,
     diff: Option<Diff>,
     numbers: Part,
 }
@@ -178,7 +178,7 @@ impl<'a> Gatherer<'a> {
                 let has_classes = plan.classes || place.is_some() && is_part && !plan.is_bare;
                 let summary = Summary {
                     classes: if has_classes { renamed_classes(&snapshot.summary, names) } else { Vec::new() },
-                    signs: Signs { redundant: snapshot.summary.signs.redundant, ..Signs::default() },
+                    outliers: Outliers { redundant: snapshot.summary.outliers.redundant, ..Outliers::default() },
                     ..snapshot.summary
                 };
                 let graph = place.map_or(Stored::Absent, |place| Stored::Live(graphs[place].clone()));
@@ -210,20 +210,20 @@ impl<'a> Gatherer<'a> {
 
     fn survey(&self) -> &Survey {
         self.survey.get_or_init(|| {
-            let study = |Needed { graph, snapshot }: &Needed| Study::new(graph.clone(), &snapshot.edits);
-            let studies: Vec<Study> = self.needed.iter().map(study).collect();
+            let analyses = |Needed { graph, snapshot }: &Needed| GraphAnalyses::new(graph.clone(), &snapshot.edits);
+            let all_analyses: Vec<GraphAnalyses> = self.needed.iter().map(analyses).collect();
             let is_one_run = self.request.other.is_some_and(|other| other.unit == self.request.state.unit);
             let compare = if is_one_run { Diff::new } else { Diff::matching };
-            let diff = studies.get(1).map(|before| compare(&before.graph, &studies[0].graph));
-            let numbers = Part::measure(&studies[0], diff.as_ref());
-            Survey { studies, diff, numbers }
+            let diff = all_analyses.get(1).map(|before| compare(&before.graph, &all_analyses[0].graph));
+            let numbers = Part::measure(&all_analyses[0], diff.as_ref());
+            Survey { all_analyses, diff, numbers }
         })
     }
 
     /// A cut of each needed graph.
     fn cuts(&self, sizes: [usize; 2]) -> Vec<Cut<'_>> {
         let Some(Needed { graph, .. }) = self.needed.first() else { return Vec::new() };
-        let Survey { studies, diff, .. } = self.survey();
+        let Survey { all_analyses, diff, .. } = self.survey();
         let selection = self.request.state.selection.as_ref();
         let block = selection
             .and_then(|subject| if let Subject::Block(name) = subject { graph.find_block(name) } else { None });
@@ -237,8 +237,8 @@ impl<'a> Gatherer<'a> {
         if seeds.is_empty() {
             seeds.extend(graph.nodes().indices().take(sizes[0]));
         }
-        let shown = Cut::around(&studies[0], &seeds, block, sizes);
-        let other = diff.as_ref().map(|diff| shown.before(&studies[1], diff, sizes));
+        let shown = Cut::around(&all_analyses[0], &seeds, block, sizes);
+        let other = diff.as_ref().map(|diff| shown.before(&all_analyses[1], diff, sizes));
         [shown].into_iter().chain(other).collect()
     }
 

@@ -92,7 +92,7 @@ pub enum Opened {
 
 /// All that a link carries.
 ///
-/// A step whose class counts were left behind has none in its summary, and only a whole graph has all its signs.
+/// A step whose class counts were left behind has none in its summary, and only a whole graph has all its outliers.
 #[derive(Debug)]
 pub struct Evidence {
     pub dump: Store,

@@ -98,7 +98,7 @@ impl<'a> UnitRow<'a> {
                 unique: summary.unique,
                 growth: previous.map(|previous| i64::from(summary.unique) - i64::from(previous.unique)),
                 nonequivalent: summary.nonequivalent,
-                redundant: summary.signs.redundant,
+                redundant: summary.outliers.redundant,
                 weighted: summary.weighted,
             })
         });

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::overview::{Phases, finding_rows};
 use super::write_json;
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::{Basis, Evolution};
 use irscope_analysis::summary::Summary;
 use irscope_ir::Fate;
@@ -85,16 +85,16 @@ struct UnitRow<'a> {
 
 impl Row {
     pub fn new(new: &NewGraph) -> Self {
-        let (study, summary) = new.analyse();
+        let (analyses, summary) = new.analyse();
         let mut json = Vec::new();
-        write_json(&mut json, &fields(&study, &summary)).expect("the fields are plain data");
+        write_json(&mut json, &fields(&analyses, &summary)).expect("the fields are plain data");
         Row { snapshot: new.numbers_only(summary), fields: json }
     }
 }
 
-fn fields<'a>(study: &Study, summary: &'a Summary) -> Fields<'a> {
-    let (graph, flow, frequencies) = (&*study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
-    let constants = study.constants().into_iter().map(|constant| ConstantRow {
+fn fields<'a>(analyses: &GraphAnalyses, summary: &'a Summary) -> Fields<'a> {
+    let (graph, flow, frequencies) = (&*analyses.graph, &analyses.dynamics.flow, &analyses.dynamics.frequencies);
+    let constants = analyses.constants().into_iter().map(|constant| ConstantRow {
         r#type: constant.ty,
         value: constant.value,
         bits: constant.bits,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::Edit;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::Summary;
@@ -41,7 +41,7 @@ impl Store {
                 Some(partial) if partial.carried < partial.whole => snapshot.summary.clone(),
                 _ => Summary {
                     unique_from_previous: snapshot.summary.unique_from_previous,
-                    ..Summary::new(&Study::new(graph, &edits), None)
+                    ..Summary::new(&GraphAnalyses::new(graph, &edits), None)
                 },
             };
             Some((step, Snapshot { summary, graph: snapshot.graph.clone(), edits }))

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::summary::Summary;
 use irscope_ir::{Attribution, Fate, Graph, Heading, Packer, Phase, Source, Stage, Stored, Unit};
 use irscope_read::{Detail, Error, Sink};
@@ -75,10 +75,10 @@ pub struct NewGraph {
 }
 
 impl NewGraph {
-    pub fn analyse(&self) -> (Study, Summary) {
-        let study = Study::new(self.graph.clone(), &[]);
-        let summary = Summary::new(&study, self.previous.as_deref());
-        (study, summary)
+    pub fn analyse(&self) -> (GraphAnalyses, Summary) {
+        let analyses = GraphAnalyses::new(self.graph.clone(), &[]);
+        let summary = Summary::new(&analyses, self.previous.as_deref());
+        (analyses, summary)
     }
 
     /// The graph's summary, with the graph packed for later.

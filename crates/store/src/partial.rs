@@ -1,6 +1,6 @@
 //! What a link to a part of a graph knows of the whole.
 
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::{Basis, LoopFrequency};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff};
 use irscope_ir::{BlockId, NodeId};
@@ -38,12 +38,12 @@ pub struct NodeNumbers {
 }
 
 impl NodeNumbers {
-    pub fn of(study: &Study, node: NodeId) -> Self {
-        let dynamics = &study.dynamics;
+    pub fn of(analyses: &GraphAnalyses, node: NodeId) -> Self {
+        let dynamics = &analyses.dynamics;
         NodeNumbers {
-            uses: study.uses.of(node).len() as u32,
-            equal: study.equivalence.size(node),
-            visits: study.visits.of(node),
+            uses: analyses.uses.of(node).len() as u32,
+            equal: analyses.equivalence.size(node),
+            visits: analyses.visits.of(node),
             frequency: dynamics.node_frequency(node),
             basis: dynamics.placement[node].map_or(Basis::Certain, |block| dynamics.frequencies.block_source(block)),
         }
@@ -87,8 +87,8 @@ impl PartialGraph {
     }
 
     /// The numbers of all of a graph.
-    pub fn measure(study: &Study, diff: Option<&Diff>) -> Self {
-        let (graph, flow, frequencies) = (&study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
+    pub fn measure(analyses: &GraphAnalyses, diff: Option<&Diff>) -> Self {
+        let (graph, flow, frequencies) = (&analyses.graph, &analyses.dynamics.flow, &analyses.dynamics.frequencies);
         let block =
             |id| BlockNumbers { frequency: frequencies.block(id), basis: frequencies.block_source(id), heads: None };
         let mut blocks: Vec<_> = graph.blocks().indices().map(block).collect();
@@ -96,11 +96,11 @@ impl PartialGraph {
             blocks[each.header.index()].heads = Some(frequencies.of_loop(id));
         }
         PartialGraph {
-            nodes: graph.nodes().indices().map(|node| NodeNumbers::of(study, node)).collect(),
+            nodes: graph.nodes().indices().map(|node| NodeNumbers::of(analyses, node)).collect(),
             blocks,
             changes: diff.map_or(Vec::new(), |diff| graph.nodes().indices().map(|id| diff.change(id)).collect()),
             class_changes: diff.map_or(Vec::new(), |diff| diff.by_class().to_vec()),
-            constants: study.constants(),
+            constants: analyses.constants(),
             ..PartialGraph::default()
         }
     }

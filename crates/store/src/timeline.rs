@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use index_vec::IndexVec;
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::Edit;
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::list;
@@ -35,8 +35,8 @@ impl Snapshot {
     }
 
     /// `None` if only the graph's numbers were kept.
-    pub fn analyse(&self) -> Option<Study> {
-        Some(Study::new(self.graph.load()?, &self.edits))
+    pub fn analyse(&self) -> Option<GraphAnalyses> {
+        Some(GraphAnalyses::new(self.graph.load()?, &self.edits))
     }
 
     /// Both graphs, unless they can be seen to be equal without unpacking them, or one was not kept.

@@ -170,7 +170,7 @@ impl<'a> Context<'a> {
     pub fn history(&self, current: &Current) -> Option<Rc<[NodeEvent]>> {
         let (timeline, node) = (self.timeline(), current.node?);
         let nodes: u64 = timeline.changes().map(|(_, snapshot)| u64::from(snapshot.summary.unique)).sum();
-        let follow = || node_history(timeline, self.state.step, &current.shown.study.graph, node).into();
+        let follow = || node_history(timeline, self.state.step, &current.shown.analyses.graph, node).into();
         let key = (self.store.revision(), self.state.at(), node);
         (self.state.full_history || nodes <= QUICK_HISTORY_NODES).then(|| self.cache.history.get(key, follow))
     }

@@ -162,7 +162,7 @@ impl<'a> Reducer<'a> {
                 let here = current.hits.iter().position(|&hit| Some(hit) == current.node);
                 Some(reveal(current.hits[cycle(here, current.hits.len(), is_forward)?]))
             }
-            Action::Follow(true) => shown.study.uses.of(current.node?).first().copied().map(reveal),
+            Action::Follow(true) => shown.analyses.uses.of(current.node?).first().copied().map(reveal),
             Action::Follow(false) => graph.inputs(current.node?).first().map(|input| reveal(input.node)),
             Action::Neighbours => {
                 let name = graph.node_name(current.node?).into_owned();

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
 
-use irscope_analysis::Study;
+use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use irscope_ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op};
 use irscope_store::partial::{NodeNumbers, PartialGraph};
 
 pub struct Shown {
-    pub study: Study,
+    pub analyses: GraphAnalyses,
     /// The whole graph's numbers, when a link carried only a part of it.
     part: Option<Arc<PartialGraph>>,
     members: OnceCell<IndexVec<BlockId, Vec<NodeId>>>,
@@ -21,9 +21,9 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn new(study: Study, part: Option<Arc<PartialGraph>>) -> Self {
+    pub fn new(analyses: GraphAnalyses, part: Option<Arc<PartialGraph>>) -> Self {
         let mut shown =
-            Shown { study, part, members: OnceCell::new(), redundancies: OnceCell::new(), saturated: index_vec![] };
+            Shown { analyses, part, members: OnceCell::new(), redundancies: OnceCell::new(), saturated: index_vec![] };
         for id in shown.flow().loops().indices() {
             let outer = shown.flow().loops()[id].parent.is_some_and(|parent| shown.saturated[parent]);
             shown.saturated.push(outer || shown.loop_frequency(id).saturated);
@@ -32,16 +32,16 @@ impl Shown {
     }
 
     pub fn graph(&self) -> &Graph {
-        &self.study.graph
+        &self.analyses.graph
     }
 
     pub fn flow(&self) -> &Flow {
-        &self.study.dynamics.flow
+        &self.analyses.dynamics.flow
     }
 
     /// The node's own block, or where it would probably be scheduled.
     pub fn place(&self, node: NodeId) -> Option<BlockId> {
-        self.study.dynamics.placement[node]
+        self.analyses.dynamics.placement[node]
     }
 
     pub fn loop_of(&self, node: NodeId) -> Option<LoopId> {
@@ -62,19 +62,19 @@ impl Shown {
     }
 
     pub fn numbers(&self, node: NodeId) -> NodeNumbers {
-        self.part.as_ref().and_then(|part| part.node(node)).unwrap_or_else(|| NodeNumbers::of(&self.study, node))
+        self.part.as_ref().and_then(|part| part.node(node)).unwrap_or_else(|| NodeNumbers::of(&self.analyses, node))
     }
 
     /// How often a block runs in one call, and what that rests on.
     pub fn runs(&self, block: BlockId) -> (f64, Basis) {
-        let frequencies = &self.study.dynamics.frequencies;
+        let frequencies = &self.analyses.dynamics.frequencies;
         let carried = self.part.as_ref().and_then(|part| part.block(block));
         carried.unwrap_or_else(|| (frequencies.block(block), frequencies.block_source(block)))
     }
 
     pub fn loop_frequency(&self, id: LoopId) -> LoopFrequency {
         let carried = self.part.as_ref().and_then(|part| part.of_loop(self.flow().loops()[id].header));
-        carried.unwrap_or_else(|| self.study.dynamics.frequencies.of_loop(id))
+        carried.unwrap_or_else(|| self.analyses.dynamics.frequencies.of_loop(id))
     }
 
     /// How a node differs from the diff's other graph.
@@ -88,11 +88,11 @@ impl Shown {
 
     pub fn constants(&self) -> Vec<Constant> {
         let carried = self.part.as_ref().filter(|part| part.carried < part.whole);
-        carried.map_or_else(|| self.study.constants(), |part| part.constants().to_vec())
+        carried.map_or_else(|| self.analyses.constants(), |part| part.constants().to_vec())
     }
 
     pub fn probability(&self, block: BlockId, successor: usize) -> (f64, Basis) {
-        self.study.dynamics.frequencies.probability(self.graph(), block, successor)
+        self.analyses.dynamics.frequencies.probability(self.graph(), block, successor)
     }
 
     /// Whether a block's frequency is the cap, or a mere share of it.
@@ -103,7 +103,7 @@ impl Shown {
     }
 
     pub fn redundancies(&self) -> &[Redundancy] {
-        self.redundancies.get_or_init(|| redundant(self.graph(), &self.study.equivalence, &self.study.dynamics))
+        self.redundancies.get_or_init(|| redundant(self.graph(), &self.analyses.equivalence, &self.analyses.dynamics))
     }
 
     /// A block's nodes in an order in which they could run.

@@ -86,7 +86,7 @@ fn most_used_first(mut rows: Vec<Constant>) -> Vec<Constant> {
 
 /// The constants of one type.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Tally {
+pub struct TypeTotal {
     pub ty: String,
     pub distinct: u32,
     /// How many of the distinct constants are pooled.
@@ -119,15 +119,16 @@ impl Pool {
     }
 
     /// One for each type, most used first.
-    pub fn tallies(&self) -> Vec<Tally> {
-        let mut by_type: HashMap<&str, Tally> = HashMap::default();
+    pub fn tallies(&self) -> Vec<TypeTotal> {
+        let mut by_type: HashMap<&str, TypeTotal> = HashMap::default();
         for row in &self.rows {
-            let tally = by_type.entry(&row.ty).or_insert_with(|| Tally { ty: row.ty.clone(), ..Tally::default() });
-            tally.distinct += 1;
-            tally.pooled += u32::from(row.pooled);
-            tally.uses = tally.uses.saturating_add(row.uses);
+            let total =
+                by_type.entry(&row.ty).or_insert_with(|| TypeTotal { ty: row.ty.clone(), ..TypeTotal::default() });
+            total.distinct += 1;
+            total.pooled += u32::from(row.pooled);
+            total.uses = total.uses.saturating_add(row.uses);
         }
-        let mut tallies: Vec<Tally> = by_type.into_values().collect();
+        let mut tallies: Vec<TypeTotal> = by_type.into_values().collect();
         tallies.sort_by(|a, b| b.uses.cmp(&a.uses).then_with(|| a.ty.cmp(&b.ty)));
         tallies
     }

@@ -8,7 +8,7 @@ mod redundancy;
 mod refine;
 mod sharing;
 
-pub use constants::{Constant, Pool, Tally, constants};
+pub use constants::{Constant, Pool, TypeTotal, constants};
 pub use diff::{Change, ClassChange, Diff, unique_from};
 pub use equivalence::Equivalence;
 pub use groups::equal_groups;

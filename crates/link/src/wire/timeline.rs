@@ -7,7 +7,7 @@ use super::columns::{Column, Reader, Writer};
 use super::templates::{Known, Written};
 use super::{graph, read_maybe, write_maybe};
 use index_vec::IndexVec;
-use irscope_analysis::signs::Signs;
+use irscope_analysis::outliers::Outliers;
 use irscope_analysis::summary::Summary;
 use irscope_ir::{Attribution, Fate, Heading};
 use irscope_ir::{Source, Stored, Unit};
@@ -15,7 +15,7 @@ use irscope_store::{FileId, Snapshot, Step, Timeline};
 
 /// The counts that are written as changes from the previous graph's.
 fn sizes(summary: &Summary) -> [u32; 3] {
-    [summary.unique, summary.unique - summary.nonequivalent, summary.signs.redundant]
+    [summary.unique, summary.unique - summary.nonequivalent, summary.outliers.redundant]
 }
 
 pub fn write<'a>(out: &mut Writer, templates: &mut Written<'a>, timeline: &'a Timeline) {
@@ -134,7 +134,7 @@ impl Snapshots {
             weighted: input.amount()?,
             classes: if has_classes { self.tallies.read(input, unique)? } else { Vec::new() },
             has_blocks,
-            signs: Signs { redundant, ..Signs::default() },
+            outliers: Outliers { redundant, ..Outliers::default() },
         };
         let graph = if has_graph { Stored::Live(Arc::new(graph::read(input, templates)?)) } else { Stored::Absent };
         Some(Snapshot::new(summary, graph))

@@ -136,14 +136,15 @@ impl<'a> Stretch<'a> {
     /// Growth that is mostly copies of nodes which could have been shared.
     fn lost_sharing(&self) -> Option<Candidate> {
         let [before, after] = self.sizes();
-        let [had, has] = [self.before, self.after].map(|point| f64::from(point.summary.signs.redundant));
+        let [had, has] = [self.before, self.after].map(|point| f64::from(point.summary.outliers.redundant));
         let distinct = |point: Point| f64::from(point.summary.nonequivalent);
         let is_copying = has - had >= 0.75 * (after - before) && distinct(self.after) <= 1.2 * distinct(self.before);
         if has - had < f64::max(5.0, 0.1 * before) || after <= before || !is_copying {
             return None;
         }
         let doublings = (1.0 + (has - had) / (before + SMOOTHING)).log2();
-        let score = 1.2 * doublings * (has - had).ln() * (0.5 + 0.5 * self.lasting(|summary| summary.signs.redundant));
+        let score =
+            1.2 * doublings * (has - had).ln() * (0.5 + 0.5 * self.lasting(|summary| summary.outliers.redundant));
         let text = format!(
             "{} lost sharing in {}: it grew from {} to {} nodes, of which only {} are distinct, copying {}.{}",
             self.subject(),
@@ -154,7 +155,7 @@ impl<'a> Stretch<'a> {
             largest(&self.rises(|count| count.duplicates)),
             self.ending(),
         );
-        let subject = self.after.summary.signs.most_redundant.as_ref().map(|sign| &*sign.name);
+        let subject = self.after.summary.outliers.most_redundant.as_ref().map(|outlier| &*outlier.name);
         Some(self.candidate(FindingKind::LostSharing, subject, score, text))
     }
 

@@ -3,32 +3,32 @@
 use super::candidate::{Candidate, Topic, UnitHistory};
 use crate::finding::FindingKind;
 use irscope_analysis::dynamics::Basis;
-use irscope_analysis::signs::{LoopSign, Signs};
+use irscope_analysis::outliers::{LoopOutlier, Outliers};
 use irscope_analysis::words::{figure, percent};
 
-type Pick = fn(&Signs) -> Option<&LoopSign>;
+type Pick = fn(&Outliers) -> Option<&LoopOutlier>;
 
 /// The loop that `pick` gives in the graph at `end`, as it was when it first looked much the same.
 fn trace<'a>(
     history: &UnitHistory<'a>,
     end: usize,
     pick: Pick,
-    measure: fn(&LoopSign) -> f64,
-) -> Option<(usize, &'a LoopSign)> {
-    let amount = measure(pick(&history.points[end].summary.signs)?);
-    let is_alike = |sign: &LoopSign| (0.8..1.25).contains(&(measure(sign) / amount));
-    let nth = history.onset(end, |summary| pick(&summary.signs).is_some_and(is_alike));
-    Some((nth, pick(&history.points[nth].summary.signs)?))
+    measure: fn(&LoopOutlier) -> f64,
+) -> Option<(usize, &'a LoopOutlier)> {
+    let amount = measure(pick(&history.points[end].summary.outliers)?);
+    let is_alike = |outlier: &LoopOutlier| (0.8..1.25).contains(&(measure(outlier) / amount));
+    let nth = history.onset(end, |summary| pick(&summary.outliers).is_some_and(is_alike));
+    Some((nth, pick(&history.points[nth].summary.outliers)?))
 }
 
 fn last_with(history: &UnitHistory, pick: Pick) -> Option<usize> {
-    history.points.iter().rposition(|point| pick(&point.summary.signs).is_some())
+    history.points.iter().rposition(|point| pick(&point.summary.outliers).is_some())
 }
 
 /// Where the finished unit spends its time.
 pub fn hot(history: &UnitHistory) -> Option<Candidate> {
     let end = history.points.iter().rposition(|point| point.summary.has_blocks)?;
-    let (nth, hot) = trace(history, end, |signs| signs.hottest.as_deref(), |sign| sign.runs)?;
+    let (nth, hot) = trace(history, end, |outliers| outliers.hottest.as_deref(), |outlier| outlier.runs)?;
     let at = history.points[nth];
     let is_estimate = hot.basis >= Basis::Estimate;
     // Every loop nest is hot by estimate, so only the deep ones are news.
@@ -49,11 +49,11 @@ pub fn hot(history: &UnitHistory) -> Option<Candidate> {
 }
 
 pub fn saturated(history: &UnitHistory) -> Option<Candidate> {
-    let pick: Pick = |signs| signs.saturated.as_deref();
+    let pick: Pick = |outliers| outliers.saturated.as_deref();
     let (nth, endless) = trace(history, last_with(history, pick)?, pick, |_| 1.0)?;
     let (score, cause) = match endless {
-        LoopSign { has_exit: false, .. } => (2.6, "has no exit"),
-        sign if sign.frequency < sign.runs => (2.8, "stands in so many hot loops"),
+        LoopOutlier { has_exit: false, .. } => (2.6, "has no exit"),
+        outlier if outlier.frequency < outlier.runs => (2.8, "stands in so many hot loops"),
         _ => (3.0, "has no chance of reaching an exit"),
     };
     let link = if endless.has_exit && endless.frequency < endless.runs { " that" } else { ", so" };
@@ -68,12 +68,12 @@ pub fn saturated(history: &UnitHistory) -> Option<Candidate> {
 
 /// The worst disagreement that outlasts a pass: one that the next graph mends has misled nobody.
 pub fn stale(history: &UnitHistory) -> Option<Candidate> {
-    let pick: Pick = |signs| signs.stale.as_deref();
+    let pick: Pick = |outliers| outliers.stale.as_deref();
     let staleness =
-        |nth: usize| history.points.get(nth).map(|at| pick(&at.summary.signs).map_or(1.0, LoopSign::staleness));
+        |nth: usize| history.points.get(nth).map(|at| pick(&at.summary.outliers).map_or(1.0, LoopOutlier::staleness));
     let lasting = |nth| f64::min(staleness(nth).unwrap_or(1.0), staleness(nth + 1).unwrap_or(f64::MAX));
     let worst = (0..history.points.len()).rev().max_by(|&a, &b| lasting(a).total_cmp(&lasting(b)))?;
-    let (nth, stale) = trace(history, worst, pick, LoopSign::staleness)?;
+    let (nth, stale) = trace(history, worst, pick, LoopOutlier::staleness)?;
     let text = format!(
         "The compiler records a frequency of {} for the loop at {} in {}{}, but its branch probabilities give {}.",
         figure(stale.recorded?),

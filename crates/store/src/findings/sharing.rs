@@ -14,23 +14,23 @@ fn noun(class: &str) -> String {
 pub fn duplicates(history: &UnitHistory) -> Option<Candidate> {
     let end = history.points.len().checked_sub(1)?;
     let last = history.points[end].summary;
-    let left = last.signs.redundant;
+    let left = last.outliers.redundant;
     if left < 2 {
         return None;
     }
-    let nth = history.onset(end, |summary| summary.signs.redundant * 2 >= left);
+    let nth = history.onset(end, |summary| summary.outliers.redundant * 2 >= left);
     let at = history.points[nth];
-    let (signs, worst) = (&at.summary.signs, at.summary.signs.most_redundant.as_ref()?);
+    let (outliers, worst) = (&at.summary.outliers, at.summary.outliers.most_redundant.as_ref()?);
     let share =
-        f64::max(f64::from(left) / f64::from(last.unique), last.signs.redundant_weight / last.weighted.max(1.0));
+        f64::max(f64::from(left) / f64::from(last.unique), last.outliers.redundant_weight / last.weighted.max(1.0));
     let score = 1.0 + 0.5 * ((3.0 * share).sqrt().min(1.0) * f64::from(left).ln() * 0.65).ln();
     let ending = if nth == end { String::new() } else { format!(" It ends with {}.", figure(left.into())) };
     let text = format!(
         "{} has {} redundant nodes{} ({} of {}); the costliest are {} equal {}s.{ending}",
         history.title,
-        figure(signs.redundant.into()),
+        figure(outliers.redundant.into()),
         history.after(nth),
-        percent(f64::from(signs.redundant) / f64::from(at.summary.unique)),
+        percent(f64::from(outliers.redundant) / f64::from(at.summary.unique)),
         figure(at.summary.unique.into()),
         figure(worst.amount),
         noun(&worst.class),
@@ -43,13 +43,17 @@ pub fn duplicates(history: &UnitHistory) -> Option<Candidate> {
 /// A node with far more visits than the graph has nodes.
 pub fn tree_blowup(history: &UnitHistory) -> Option<Candidate> {
     let excess = |summary: &Summary| {
-        summary.signs.most_visited.as_ref().map_or(0.0, |sign| (sign.amount / f64::from(summary.unique)).log2())
+        summary
+            .outliers
+            .most_visited
+            .as_ref()
+            .map_or(0.0, |outlier| (outlier.amount / f64::from(summary.unique)).log2())
     };
     let excesses = history.points.iter().map(|point| excess(point.summary)).enumerate();
     let (peak, most) = excesses.rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|peak| peak.1 >= 4.0)?;
     let nth = history.onset(peak, |summary| excess(summary) >= most / 2.0);
     let at = history.points[nth];
-    let worst = at.summary.signs.most_visited.as_ref()?;
+    let worst = at.summary.outliers.most_visited.as_ref()?;
     let text = format!(
         "A pass that walked {} as a tree{} would visit one {} {} times, though the graph has only {} nodes.",
         history.title,

@@ -35,7 +35,7 @@ fn pool_of<'a>(snapshots: impl Iterator<Item = &'a Snapshot>) -> (Pool, Basis) {
 }
 
 pub fn page(context: Context, current: &Current) -> Page {
-    let (scope, study) = (context.state.scope, &current.shown.study);
+    let (scope, analyses) = (context.state.scope, &current.shown.analyses);
     let toolbar = vec![Widget::choice("Pool of", scope, &SCOPES, Action::Scope)];
     let covers = match scope {
         Scope::Graph => "Click a constant to see its users.",
@@ -45,7 +45,7 @@ pub fn page(context: Context, current: &Current) -> Page {
     let of_graph = || {
         let mut pool = Pool::default();
         pool.add(&current.shown.constants());
-        tables(&pool, basis(&study.graph, &study.dynamics))
+        tables(&pool, basis(&analyses.graph, &analyses.dynamics))
     };
     let of_many = || {
         let (pool, basis) = match scope {

@@ -77,7 +77,7 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("Unique", figure(summary.unique.into())),
         ("Distinct", figure(summary.nonequivalent.into())),
         ("New in this phase", new.map(|new| figure(new.into()) + matched).unwrap_or_default()),
-        ("Redundant", count(summary.signs.redundant as usize)),
+        ("Redundant", count(summary.outliers.redundant as usize)),
         ("Weighted size", if summary.has_blocks { super::timeline::weighted(&summary) } else { String::new() }),
         ("Blocks", count(shown.graph().blocks().len())),
         ("Loops", count(shown.flow().loops().len())),
@@ -134,7 +134,7 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
         let from = input.from.map(|block| format!("from {}", block_title(graph, block)));
         link(input.node).detail(from.unwrap_or_else(|| graph.text(input.role).into_owned()))
     });
-    let (uses, equal) = (shown.study.uses.of(id), shown.study.equivalence.members(id));
+    let (uses, equal) = (shown.analyses.uses.of(id), shown.analyses.equivalence.members(id));
     let block = shown
         .place(id)
         .map(|block| Offer::new(block_title(graph, block), Action::Reveal(current.block_subject(block))));

@@ -14,7 +14,7 @@ use crate::svg::charts::{self, Span, Tile};
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Offer, ProbabilityField, Widget};
 use irscope_analysis::dynamics::{LoopId, SATURATION};
-use irscope_analysis::signs::{is_stale_block, is_stale_loop};
+use irscope_analysis::outliers::{is_stale_block, is_stale_loop};
 use irscope_analysis::words::{count_of, percent};
 use irscope_ir::BlockId;
 use irscope_state::Action;
@@ -158,7 +158,7 @@ pub fn block_details(current: &Current, block: BlockId) -> Vec<Widget> {
 fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
     let (graph, flow, found) = (shown.graph(), shown.flow(), &shown.flow().loops()[id]);
     let per_entry = shown.loop_frequency(id);
-    let mut exits = shown.study.dynamics.frequencies.exit_shares(graph, flow, id);
+    let mut exits = shown.analyses.dynamics.frequencies.exit_shares(graph, flow, id);
     exits.sort_by(|a, b| b.2.total_cmp(&a.2));
     let nest: Vec<LoopId> = std::iter::successors(Some(id), |&id| flow.loops()[id].parent).collect();
     let product = nest.iter().fold(1.0, |all: f64, &id| (all * shown.loop_frequency(id).frequency).min(SATURATION));

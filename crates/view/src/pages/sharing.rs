@@ -96,7 +96,7 @@ fn duplicates(context: Context, current: &Current) -> Vec<Widget> {
             context.table(Table::new(TableId::Duplicates, "Redundant nodes", &columns, rows.collect()).bars(3), None)
         }
     }];
-    if let Some(node) = shown.study.visits.worst().filter(|&node| shown.numbers(node).visits > 1.0) {
+    if let Some(node) = shown.analyses.visits.worst().filter(|&node| shown.numbers(node).visits > 1.0) {
         let offer = Offer::new(label::described(graph, node), show(node, Colour::Visits, Lens::Blowup));
         let visits = format!("{} visits", figure(shown.numbers(node).visits));
         widgets.extend([Widget::heading("Most visited as a tree"), Widget::Links(vec![offer.detail(visits)])]);

@@ -105,11 +105,12 @@ impl Focus<'_> {
             Lens::BackwardSlice(name) => self.spread(named(name), false, true),
             Lens::ForwardSlice(name) => self.spread(named(name), true, true),
             Lens::Equal(name) => {
-                let equal = graph.find_node(name).map_or(&[][..], |node| shown.study.equivalence.members(node));
+                let equal = graph.find_node(name).map_or(&[][..], |node| shown.analyses.equivalence.members(node));
                 self.surround(equal.to_vec());
             }
             Lens::Blowup(name) => {
-                let path = graph.find_node(name).map(|node| shown.study.visits.path(graph, &shown.study.uses, node));
+                let path =
+                    graph.find_node(name).map(|node| shown.analyses.visits.path(graph, &shown.analyses.uses, node));
                 self.spread(path.unwrap_or_default(), true, false);
             }
             Lens::Loop(header) => {
@@ -175,7 +176,7 @@ impl Focus<'_> {
         while let Some(node) = stack.pop() {
             if to_users {
                 let feeds = |&user: &NodeId| graph.inputs(user).iter().any(|i| i.node == node && follows(i.kind));
-                next.extend(shown.study.uses.of(node).iter().copied().filter(|user| !seen[*user] && feeds(user)));
+                next.extend(shown.analyses.uses.of(node).iter().copied().filter(|user| !seen[*user] && feeds(user)));
             } else {
                 next.extend(graph.inputs(node).iter().filter(|input| follows(input.kind)).map(|input| input.node));
             }

@@ -32,7 +32,7 @@ impl Session {
             Export::GraphJson if self.store.partial.is_some() => None,
             Export::GraphJson => {
                 let (timeline, graph) =
-                    (self.context().timeline(), Some(self.screen.current.as_ref()?.shown.study.graph.clone()));
+                    (self.context().timeline(), Some(self.screen.current.as_ref()?.shown.analyses.graph.clone()));
                 let step = self.context().step();
                 let phase = Phase { heading: (*step.heading).clone(), attribution: (*step.attribution).clone(), graph };
                 let mut writer = Writer::new(Vec::new(), None).ok()?;

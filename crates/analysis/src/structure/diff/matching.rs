@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use index_vec::IndexVec;
 
 use super::super::Uses;
-use super::prints::{DEPTHS, Prints, mix, prints};
+use super::fingerprints::{DEPTHS, Fingerprints, fingerprints, mix};
 use super::side::{
     AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, is_literal, is_unordered, pair_by_key, unpaired,
 };
@@ -64,7 +64,7 @@ fn line_up(sides: &Sides) -> bool {
 
 struct Matcher<'a, 'g> {
     sides: &'a Sides<'g>,
-    prints: [Prints; 2],
+    fingerprints: [Fingerprints; 2],
     uses: [Uses; 2],
     /// Empty unless both graphs are listings.
     listings: [Listing; 2],
@@ -82,7 +82,8 @@ impl<'a, 'g> Matcher<'a, 'g> {
     fn new(sides: &'a mut Sides<'g>, pairing: Pairing<NodeId>, is_free: fn(&Node) -> bool) -> Self {
         let listings = sides.are_listings().then(|| sides.graphs.map(Listing::new));
         Matcher {
-            prints: SIDES.map(|side| prints(sides, side, listings.as_ref().map(|listings| &listings[side]))),
+            fingerprints: SIDES
+                .map(|side| fingerprints(sides, side, listings.as_ref().map(|listings| &listings[side]))),
             uses: sides.graphs.map(Uses::new),
             listings: listings.unwrap_or_default(),
             free: sides.graphs.map(|graph| graph.nodes().iter().map(is_free).collect()),
@@ -111,7 +112,7 @@ impl<'a, 'g> Matcher<'a, 'g> {
         let [before, after] = SIDES.map(|side| {
             let parameters =
                 self.sides.graphs[side].nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Parameter);
-            let mut parameters: Vec<_> = parameters.map(|(id, _)| (self.prints[side][0][id], id)).collect();
+            let mut parameters: Vec<_> = parameters.map(|(id, _)| (self.fingerprints[side][0][id], id)).collect();
             parameters.sort_unstable();
             parameters
         });
@@ -130,19 +131,19 @@ impl<'a, 'g> Matcher<'a, 'g> {
         self.free[side].iter_enumerated().filter(|(_, free)| **free).map(|(id, _)| id)
     }
 
-    /// The free nodes whose print at `depth` occurs once in each graph.
+    /// The free nodes whose fingerprint at `depth` occurs once in each graph.
     fn unique(&self, depth: usize) -> Vec<[NodeId; 2]> {
-        let print = |side: usize, id: NodeId| self.prints[side][depth][id];
+        let fingerprint = |side: usize, id: NodeId| self.fingerprints[side][depth][id];
         let mut found: HashMap<u64, (NodeId, [u8; 2])> =
-            self.free_nodes(BEFORE).map(|id| (print(BEFORE, id), (id, [0, 0]))).collect();
+            self.free_nodes(BEFORE).map(|id| (fingerprint(BEFORE, id), (id, [0, 0]))).collect();
         for side in SIDES {
-            for print in &self.prints[side][depth] {
-                if let Some((_, counts)) = found.get_mut(print) {
+            for fingerprint in &self.fingerprints[side][depth] {
+                if let Some((_, counts)) = found.get_mut(fingerprint) {
                     counts[side] = counts[side].saturating_add(1);
                 }
             }
         }
-        let pair = |after| match found.get(&print(AFTER, after))? {
+        let pair = |after| match found.get(&fingerprint(AFTER, after))? {
             &(before, [1, 1]) => Some([before, after]),
             _ => None,
         };
@@ -154,11 +155,11 @@ impl<'a, 'g> Matcher<'a, 'g> {
     fn pair_in_order(&mut self, depth: usize) {
         let mut waiting: HashMap<u64, Vec<NodeId>> = HashMap::default();
         for id in self.free_nodes(BEFORE).rev() {
-            waiting.entry(self.prints[BEFORE][depth][id]).or_default().push(id);
+            waiting.entry(self.fingerprints[BEFORE][depth][id]).or_default().push(id);
         }
         for after in self.free[AFTER].indices() {
             if self.free[AFTER][after]
-                && let Some(peers) = waiting.get_mut(&self.prints[AFTER][depth][after])
+                && let Some(peers) = waiting.get_mut(&self.fingerprints[AFTER][depth][after])
                 && let Some(before) = std::iter::from_fn(|| peers.pop()).find(|&id| self.free[BEFORE][id])
             {
                 self.suggest([before, after], Likeness::Label);
@@ -201,13 +202,13 @@ impl<'a, 'g> Matcher<'a, 'g> {
         for attempt in 0..3 {
             related.clear();
             for side in SIDES {
-                let print = |id: NodeId| match (attempt, likeness) {
-                    (0, _) => self.prints[side][1][id],
-                    (1, _) => self.print_with_partners(side, id),
+                let fingerprint = |id: NodeId| match (attempt, likeness) {
+                    (0, _) => self.fingerprints[side][1][id],
+                    (1, _) => self.fingerprint_with_partners(side, id),
                     (_, Likeness::Class) => u64::from(self.sides.labels[side][id].class),
-                    _ => self.prints[side][0][id],
+                    _ => self.fingerprints[side][0][id],
                 };
-                related.extend(self.related(side, pair[side], likeness).map(|id| (print(id), side, id)));
+                related.extend(self.related(side, pair[side], likeness).map(|id| (fingerprint(id), side, id)));
             }
             related.sort_unstable();
             related.dedup();
@@ -229,12 +230,12 @@ impl<'a, 'g> Matcher<'a, 'g> {
         all.filter(move |&id| self.free[side][id])
     }
 
-    /// A print of the node itself and of which of its inputs are which.
-    fn print_with_partners(&self, side: usize, id: NodeId) -> u64 {
+    /// A fingerprint of the node itself and of which of its inputs are which.
+    fn fingerprint_with_partners(&self, side: usize, id: NodeId) -> u64 {
         let inputs = self.sides.graphs[side].inputs(id).iter().take(GLANCE);
-        inputs.fold(self.prints[side][0][id], |print, input| {
+        inputs.fold(self.fingerprints[side][0][id], |fingerprint, input| {
             let pair = self.pairing.partner(side, input.node).map(|partner| [input.node, partner][side]);
-            mix(print, pair.map_or(u64::MAX, |before| before.raw().into()))
+            mix(fingerprint, pair.map_or(u64::MAX, |before| before.raw().into()))
         })
     }
 

@@ -1,8 +1,8 @@
 //! How one graph differs from another.
 
 mod changes;
+mod fingerprints;
 mod matching;
-mod prints;
 mod side;
 
 use std::borrow::Cow;

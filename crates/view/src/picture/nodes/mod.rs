@@ -102,7 +102,7 @@ impl Builder<'_> {
             && shown.graph().inputs(node).is_empty();
         let is_wanted = self.is_hit[node] || self.current.node == Some(node);
         let has_user = |&user: &NodeId| self.sights[user] == Sight::Visible && self.folds.of_node(user).is_none();
-        self.repeats && is_leaf && (!is_wanted || shown.study.uses.of(node).iter().any(has_user))
+        self.repeats && is_leaf && (!is_wanted || shown.analyses.uses.of(node).iter().any(has_user))
     }
 
     fn add_node(&mut self, node: NodeId) -> u32 {

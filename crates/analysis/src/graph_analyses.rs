@@ -7,7 +7,7 @@ use super::structure::{self, Constant, Equivalence, Uses, Visits};
 use irscope_ir::Graph;
 
 /// An analysed graph.
-pub struct Study {
+pub struct GraphAnalyses {
     pub graph: Arc<Graph>,
     pub equivalence: Equivalence,
     pub uses: Uses,
@@ -15,11 +15,17 @@ pub struct Study {
     pub dynamics: Dynamics,
 }
 
-impl Study {
+impl GraphAnalyses {
     pub fn new(graph: Arc<Graph>, edits: &[Edit]) -> Self {
         let uses = Uses::new(&graph);
         let visits = Visits::new(&graph, &uses);
-        Study { equivalence: Equivalence::new(&graph), dynamics: Dynamics::new(&graph, edits), uses, visits, graph }
+        GraphAnalyses {
+            equivalence: Equivalence::new(&graph),
+            dynamics: Dynamics::new(&graph, edits),
+            uses,
+            visits,
+            graph,
+        }
     }
 
     pub fn constants(&self) -> Vec<Constant> {

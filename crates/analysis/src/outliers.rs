@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Study;
+use super::GraphAnalyses;
 use super::dynamics::{Basis, Loop, LoopFrequency, LoopId, SATURATION};
 use super::structure::redundant;
 use irscope_ir::{Flags, NodeId};
@@ -15,25 +15,25 @@ const STALE_FACTOR: f64 = 1.5;
 
 /// The worst case of each kind in a graph. Most are absent from most graphs, so they are boxed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Signs {
+pub struct Outliers {
     /// The nodes that value numbering could remove, constants aside.
     pub redundant: u32,
     /// The sum of their frequencies.
     pub redundant_weight: f64,
     /// The most costly set of them, with the number of its nodes.
-    pub most_redundant: Option<Box<NodeSign>>,
+    pub most_redundant: Option<Box<NodeOutlier>>,
     /// The node that a walk as a tree visits most, with its visits.
-    pub most_visited: Option<Box<NodeSign>>,
+    pub most_visited: Option<Box<NodeOutlier>>,
     /// The loop that does the most work itself, among those that end.
-    pub hottest: Option<Box<LoopSign>>,
-    pub saturated: Option<Box<LoopSign>>,
+    pub hottest: Option<Box<LoopOutlier>>,
+    pub saturated: Option<Box<LoopOutlier>>,
     /// The loop whose recorded frequency is furthest from what the dump's own probabilities give.
-    pub stale: Option<Box<LoopSign>>,
+    pub stale: Option<Box<LoopOutlier>>,
 }
 
 /// A node that stands out, and by how much.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct NodeSign {
+pub struct NodeOutlier {
     pub name: String,
     pub class: String,
     pub amount: f64,
@@ -41,7 +41,7 @@ pub struct NodeSign {
 
 /// A loop that stands out.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LoopSign {
+pub struct LoopOutlier {
     pub header: String,
     pub depth: u32,
     /// Runs of the header for one entry into the loop.
@@ -55,7 +55,7 @@ pub struct LoopSign {
     pub has_exit: bool,
 }
 
-impl LoopSign {
+impl LoopOutlier {
     /// By what factor the recorded and the recomputed frequency differ; at least 1.
     pub fn staleness(&self) -> f64 {
         self.recorded.filter(|&recorded| recorded >= 1.0).map_or(1.0, |recorded| staleness(self.frequency, recorded))
@@ -67,7 +67,7 @@ fn staleness(frequency: f64, recorded: f64) -> f64 {
     f64::max(recorded / frequency, frequency / recorded)
 }
 
-/// Only the dump's own probabilities can belie a record, and no loop runs less than once.
+/// A recorded frequency is compared only with one from the dump's own probabilities. One below 1 is no loop's.
 fn loop_staleness(found: &Loop, runs: LoopFrequency, recorded: Option<f64>) -> f64 {
     let comparable = recorded.filter(|&recorded| recorded >= 1.0 && runs.basis == Basis::Dump && !found.irreducible);
     comparable.map_or(1.0, |recorded| staleness(runs.frequency, recorded))
@@ -83,37 +83,38 @@ pub fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> boo
     basis <= Basis::Dump && recorded.is_some_and(|recorded| staleness(runs, recorded) > STALE_FACTOR)
 }
 
-impl Signs {
-    pub fn new(study: &Study) -> Self {
-        let mut signs = Signs::default();
-        signs.add_sharing(study);
-        if !study.dynamics.flow.loops().is_empty() {
-            signs.add_loops(study);
+impl Outliers {
+    pub fn new(analyses: &GraphAnalyses) -> Self {
+        let mut outliers = Outliers::default();
+        outliers.add_sharing(analyses);
+        if !analyses.dynamics.flow.loops().is_empty() {
+            outliers.add_loops(analyses);
         }
-        signs
+        outliers
     }
 
-    fn add_sharing(&mut self, study: &Study) {
-        let graph = &*study.graph;
-        let sign = |node: NodeId, amount| {
+    fn add_sharing(&mut self, analyses: &GraphAnalyses) {
+        let graph = &*analyses.graph;
+        let outlier = |node: NodeId, amount| {
             let class = graph.text(graph.nodes()[node].class).into_owned();
-            Box::new(NodeSign { name: graph.node_name(node).into_owned(), class, amount })
+            Box::new(NodeOutlier { name: graph.node_name(node).into_owned(), class, amount })
         };
-        let sets = redundant(graph, &study.equivalence, &study.dynamics);
+        let sets = redundant(graph, &analyses.equivalence, &analyses.dynamics);
         for set in sets.iter().filter(|set| !graph.nodes()[set.nodes[0]].flags.contains(Flags::CONSTANT)) {
-            let weight: f64 = set.nodes[1..].iter().map(|&copy| study.dynamics.node_frequency(copy)).sum();
+            let weight: f64 = set.nodes[1..].iter().map(|&copy| analyses.dynamics.node_frequency(copy)).sum();
             self.redundant += set.redundant;
             self.redundant_weight = (self.redundant_weight + weight).min(SATURATION);
-            self.most_redundant.get_or_insert_with(|| sign(set.nodes[0], set.nodes.len() as f64));
+            self.most_redundant.get_or_insert_with(|| outlier(set.nodes[0], set.nodes.len() as f64));
         }
-        let worst = study.visits.worst().map(|node| (node, study.visits.of(node)));
-        self.most_visited = worst.filter(|worst| worst.1 >= MANY_VISITS).map(|(node, visits)| sign(node, visits));
+        let worst = analyses.visits.worst().map(|node| (node, analyses.visits.of(node)));
+        self.most_visited =
+            worst.filter(|&(_, visits)| visits >= MANY_VISITS).map(|(node, visits)| outlier(node, visits));
     }
 
-    fn add_loops(&mut self, study: &Study) {
-        let (graph, flow, frequencies) = (&*study.graph, &study.dynamics.flow, &study.dynamics.frequencies);
+    fn add_loops(&mut self, analyses: &GraphAnalyses) {
+        let (graph, flow, frequencies) = (&*analyses.graph, &analyses.dynamics.flow, &analyses.dynamics.frequencies);
         let mut weights = vec![0.0; flow.loops().len()];
-        for block in graph.counted_nodes().filter_map(|(node, _)| study.dynamics.placement[node]) {
+        for block in graph.counted_nodes().filter_map(|(node, _)| analyses.dynamics.placement[node]) {
             if let Some(id) = flow.innermost(block) {
                 weights[id.index()] = (weights[id.index()] + frequencies.block(block)).min(SATURATION);
             }
@@ -121,9 +122,9 @@ impl Signs {
         let header = |id: LoopId| flow.loops()[id].header;
         let recorded =
             |id| graph.blocks()[header(id)].recorded_loop_frequency.filter(|_| !flow.loops()[id].irreducible);
-        let sign = |id: LoopId| {
+        let outlier = |id: LoopId| {
             let frequency = frequencies.of_loop(id);
-            Box::new(LoopSign {
+            Box::new(LoopOutlier {
                 header: graph.block_name(header(id)).into_owned(),
                 depth: flow.loops()[id].depth,
                 frequency: frequency.frequency,
@@ -137,10 +138,10 @@ impl Signs {
         let loops = || flow.loops().indices();
         let most = |measure: &dyn Fn(LoopId) -> f64, least: f64| {
             let measured = loops().rev().map(|id| (id, measure(id))).filter(|&(_, amount)| amount > least);
-            measured.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(id, _)| sign(id))
+            measured.max_by(|(_, a), (_, b)| a.total_cmp(b)).map(|(id, _)| outlier(id))
         };
         let is_saturated = |id| frequencies.block(header(id)) >= SATURATION;
-        self.saturated = loops().find(|&id| frequencies.of_loop(id).saturated || is_saturated(id)).map(sign);
+        self.saturated = loops().find(|&id| frequencies.of_loop(id).saturated || is_saturated(id)).map(outlier);
         if self.saturated.is_none() {
             self.hottest = most(&|id| weights[id.index()], 0.0);
         }

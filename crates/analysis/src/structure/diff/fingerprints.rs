@@ -8,27 +8,27 @@ use index_vec::IndexVec;
 use super::side::{Listing, Sides, is_literal, is_unordered};
 use irscope_ir::NodeId;
 
-/// Print `k` covers the nodes within `k` steps, along edges or from one line of a listing to the next.
+/// Fingerprint `k` covers the nodes within `k` steps, along edges or from one line of a listing to the next.
 pub(super) const DEPTHS: usize = 3;
 
-pub(super) type Prints = [IndexVec<NodeId, u64>; DEPTHS];
+pub(super) type Fingerprints = [IndexVec<NodeId, u64>; DEPTHS];
 
 pub(super) fn mix(left: u64, right: u64) -> u64 {
     let product = (left.rotate_left(23) ^ right).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
     product ^ product >> 29
 }
 
-pub(super) fn prints(sides: &mut Sides, side: usize, listing: Option<&Listing>) -> Prints {
+pub(super) fn fingerprints(sides: &mut Sides, side: usize, listing: Option<&Listing>) -> Fingerprints {
     let graph = sides.graphs[side];
     let own = graph.nodes().iter().zip(&sides.labels[side]).map(|(node, label)| {
         let names = [node.group, node.name].map(|sym| sides.vocabulary.word(side, sym));
         FixedState::default().hash_one((label, names))
     });
-    let mut prints = Prints::default();
-    prints[0] = own.collect();
+    let mut fingerprints = Fingerprints::default();
+    fingerprints[0] = own.collect();
     for depth in 1..DEPTHS {
-        let near = &prints[depth - 1];
-        let mut far: IndexVec<NodeId, u64> = near.iter().map(|&print| mix(print, 0)).collect();
+        let near = &fingerprints[depth - 1];
+        let mut far: IndexVec<NodeId, u64> = near.iter().map(|&fingerprint| mix(fingerprint, 0)).collect();
         for (id, node) in graph.nodes().iter_enumerated() {
             if let Some(next) = listing.and_then(|listing| listing.next[id]) {
                 far[id] = far[id].wrapping_add(mix(near[next], u64::MAX));
@@ -43,7 +43,7 @@ pub(super) fn prints(sides: &mut Sides, side: usize, listing: Option<&Listing>) 
                 }
             }
         }
-        prints[depth] = far;
+        fingerprints[depth] = far;
     }
-    prints
+    fingerprints
 }
