@@ -126,6 +126,12 @@ pub fn is_link(text: &str) -> bool {
     link::is_link(text)
 }
 
+/// Whether a path within a folder is of version control or of a desktop, and so is passed over without a word.
+#[wasm_bindgen(js_name = isClutter)]
+pub fn is_clutter(path: &str) -> bool {
+    irscope_read::is_clutter(path)
+}
+
 /// `None` becomes `null`, as the generated types say.
 fn to_js<T: Tsify + Serialize>(value: T) -> Result<Ts<T>, JsError> {
     Ok(Ts::new_unchecked(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?))

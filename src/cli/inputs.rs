@@ -6,42 +6,41 @@ use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use irscope_link::{self as link, Choice, Evidence, Opened};
+use irscope_read::Origin;
 use irscope_view::{Session, Viewport};
-use walkdir::WalkDir;
 
 use super::Failure;
+use super::folder::{self, Found};
 
 pub struct Input {
     pub path: PathBuf,
-    /// The user named it, so it must be a dump. A file that was only found in a folder need not be.
-    pub is_named: bool,
+    pub origin: Origin,
     /// 0 if unknown.
     pub bytes: u64,
     /// The graphs of a permalink that stood in place of a path.
     carried: Option<Vec<u8>>,
+    /// Why it is not even to be opened.
+    fault: Option<String>,
 }
 
 pub struct Inputs(pub Vec<Input>);
 
 impl Inputs {
-    /// Folders are searched to any depth, in order of name, hidden files aside.
     pub fn find(paths: &[PathBuf]) -> Result<Self, Failure> {
         let mut inputs = Vec::new();
         for path in paths {
             let size = |path: &Path| path.metadata().map_or(0, |metadata| metadata.len());
             if !path.is_dir() {
-                inputs.push(Input { path: path.clone(), is_named: true, bytes: size(path), carried: carried(path)? });
+                let (bytes, carried) = (size(path), carried(path)?);
+                inputs.push(Input { path: path.clone(), origin: Origin::Named, bytes, carried, fault: None });
                 continue;
             }
-            let (walk, before) = (WalkDir::new(path).sort_by_file_name().min_depth(1).into_iter(), inputs.len());
-            for entry in walk.filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b".")) {
-                let path = entry.map_err(|error| Failure::Input(error.to_string()))?.into_path();
-                if path.is_file() {
-                    inputs.push(Input { bytes: size(&path), path, is_named: false, carried: None });
-                }
-            }
-            if inputs.len() == before {
+            let found = folder::search(path);
+            if found.is_empty() {
                 return Err(Failure::Input(format!("{}: the folder holds no files", path.display())));
+            }
+            for Found { path, fault } in found {
+                inputs.push(Input { bytes: size(&path), path, origin: Origin::Found, carried: None, fault });
             }
         }
         Ok(Inputs(inputs))
@@ -96,6 +95,9 @@ impl Input {
     }
 
     pub fn open(&self) -> io::Result<Source> {
+        if let Some(fault) = &self.fault {
+            return Err(io::Error::other(fault.clone()));
+        }
         Ok(match &self.carried {
             Some(bytes) => Source::Stream(Box::new(io::Cursor::new(bytes.clone()))),
             None if self.is_stdin() => Source::Stream(Box::new(io::stdin())),

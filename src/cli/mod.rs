@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod filter;
+mod folder;
 mod inputs;
 mod output_file;
 mod pipeline;

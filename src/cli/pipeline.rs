@@ -8,8 +8,8 @@ use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use indicatif::ProgressBar;
-use irscope_read::{Detail, Error};
-use irscope_store::{Content, Event, NewGraph, ingest};
+use irscope_read::{Detail, Error, Origin};
+use irscope_store::{Content, Event, NewGraph, Skipped, describe_skipped, ingest_as};
 use rayon::prelude::*;
 
 use super::filter::Filter;
@@ -26,7 +26,7 @@ const LEAD: usize = 512;
 /// What a reader tells the caller's thread.
 enum Ticket<T> {
     Batch(Receiver<Vec<Event<T>>>),
-    /// The file gave no graph.
+    /// A file that the user named gave no graph.
     Unreadable(String),
 }
 
@@ -36,7 +36,8 @@ type Job<T> = (Vec<Event<NewGraph>>, SyncSender<Vec<Event<T>>>);
 #[derive(Default)]
 pub struct Reading {
     unreadable: usize,
-    warnings: usize,
+    /// Warnings, and files that were left out.
+    omissions: usize,
 }
 
 impl Reading {
@@ -49,7 +50,7 @@ impl Reading {
 
     pub fn all_whole(&self) -> Result<(), Failure> {
         self.all_read()?;
-        if self.warnings == 0 { Ok(()) } else { Err(Failure::Input("only a part of the input could be read".into())) }
+        if self.omissions == 0 { Ok(()) } else { Err(Failure::Input("only a part of the input could be read".into())) }
     }
 }
 
@@ -112,19 +113,16 @@ impl<T> Reader<'_, T> {
             }
             self.add(event)
         };
-        let source = input.open().map_err(|error| Error::Invalid(format!("{name}: {error}")));
-        match source.and_then(|source| ingest(progress.wrap_read(source), &name, Detail::Numbers, &mut listener)) {
-            Ok(()) => self.flush().ok(),
-            Err(error) => {
-                let mut cause = error.to_string();
-                // Advice on what to open instead would be repeated for each stray file in a folder.
-                if !input.is_named
-                    && let Some(end) = cause.get(name.len()..).and_then(|rest| rest.find(". "))
-                {
-                    cause.truncate(name.len() + end);
-                }
-                self.tickets.send(Ticket::Unreadable(cause)).ok()
+        let outcome = match (input.open(), input.origin) {
+            (Ok(source), origin) => {
+                ingest_as(progress.wrap_read(source), &name, origin, Detail::Numbers, &mut listener)
             }
+            (Err(error), Origin::Found) => listener(Event::Skipped(Skipped { path: name, cause: error.to_string() })),
+            (Err(error), Origin::Named) => Err(Error::Invalid(format!("{name}: {error}"))),
+        };
+        match outcome {
+            Ok(()) => self.flush().ok(),
+            Err(error) => self.tickets.send(Ticket::Unreadable(error.to_string())).ok(),
         };
     }
 
@@ -152,37 +150,39 @@ fn gather<T>(
     progress: &ProgressBar,
     consume: &mut dyn FnMut(Event<T>) -> io::Result<()>,
 ) -> Result<Reading, Failure> {
-    let (mut reading, mut unread, mut has_graph) = (Reading::default(), 0, false);
+    let (mut reading, mut skipped) = (Reading::default(), Vec::new());
+    let (mut has_unit, mut has_match) = (false, false);
     let tell = |message: &str| progress.suspend(|| complain(message));
-    for (input, tickets) in inputs.0.iter().zip(files) {
-        for ticket in tickets {
-            let events = match ticket {
-                Ticket::Batch(batch) => batch.recv().map_err(io::Error::other)?,
-                Ticket::Unreadable(cause) if inputs.0.len() == 1 => return Err(Failure::Input(cause)),
-                Ticket::Unreadable(cause) => {
-                    unread += 1;
-                    reading.unreadable += usize::from(input.is_named);
-                    tell(&if input.is_named { cause.clone() } else { format!("skipped {cause}") });
-                    consume(Event::Warning(cause))?;
-                    continue;
-                }
-            };
-            for event in events {
-                match &event {
-                    Event::Warning(message) => {
-                        reading.warnings += 1;
-                        tell(&format!("warning: {message}"));
-                    }
-                    Event::Phase { heading, .. } => has_graph = has_graph || filter.has_phase(heading),
-                    _ => {}
-                }
-                consume(event)?;
+    for ticket in files.into_iter().take(inputs.0.len()).flatten() {
+        let events = match ticket {
+            Ticket::Batch(batch) => batch.recv().map_err(io::Error::other)?,
+            Ticket::Unreadable(cause) if inputs.0.len() == 1 => return Err(Failure::Input(cause)),
+            Ticket::Unreadable(cause) => {
+                reading.unreadable += 1;
+                tell(&cause);
+                consume(Event::Warning(cause))?;
+                continue;
             }
+        };
+        for event in events {
+            match &event {
+                Event::Warning(message) => {
+                    reading.omissions += 1;
+                    tell(&format!("warning: {message}"));
+                }
+                Event::Skipped(file) => skipped.push(file.clone()),
+                Event::Unit(_) => has_unit = true,
+                Event::Phase { heading, .. } => has_match = has_match || filter.has_phase(heading),
+                _ => {}
+            }
+            consume(event)?;
         }
     }
-    match has_graph {
-        true => Ok(reading),
-        false if unread == inputs.0.len() => Err(Failure::Input("none of the files could be read".into())),
-        false => Err(Failure::Input(format!("nothing matches {filter}"))),
+    reading.omissions += skipped.len();
+    describe_skipped(&skipped).iter().for_each(|message| tell(message));
+    match (has_unit, has_match) {
+        (_, true) => Ok(reading),
+        (true, false) => Err(Failure::Input(format!("nothing matches {filter}"))),
+        (false, false) => Err(Failure::Input("none of the files holds a graph that could be read".into())),
     }
 }

@@ -77,8 +77,8 @@ impl Sight {
         for input in Inputs::find(std::slice::from_ref(&self.path))?.0 {
             let name = input.name();
             let read = input.open().map_err(|error| format!("{name}: {error}"));
-            match read.and_then(|source| dump.read(source, &name).map_err(|error| error.to_string())) {
-                Err(cause) if input.is_named => return Err(Failure::Input(cause)),
+            match read.and_then(|source| dump.read_as(source, &name, input.origin).map_err(|error| error.to_string())) {
+                Err(cause) if input.origin == irscope_read::Origin::Named => return Err(Failure::Input(cause)),
                 Err(cause) => dump.warnings.push(cause),
                 Ok(()) => {}
             }

@@ -87,6 +87,36 @@ fn a_folder_is_read_in_order_of_name_and_what_is_no_dump_is_skipped() {
 }
 
 #[test]
+fn a_check_passes_a_folder_only_if_nothing_but_sources_and_clutter_went_unread() {
+    let check = |extra: &[(&str, &str)], prepare: &dyn Fn(&str)| {
+        let quiet = [("a.c", "int a;"), (".DS_Store", "\0"), ("._.main.json", "\0\x05\x16\x07")];
+        let files = quiet.iter().chain(extra).map(|&(name, text)| (name.to_owned(), text.to_owned()));
+        let path = folder("strays", files.chain([("._Z1fv.json".into(), dump("f", &[3]))]));
+        std::fs::create_dir(format!("{path}/.git")).unwrap();
+        std::fs::write(format!("{path}/.git/HEAD"), "ref").unwrap();
+        prepare(&path);
+        let run = irscope(&["check", "--max-nodes", "5", &path]);
+        assert_eq!(irscope(&["diff", "--exit-code", &path, &path]).status == 2, run.status == 2);
+        (run.status, run.errors.replace(&path, ""))
+    };
+    assert_eq!(check(&[], &|_| {}), (0, String::new()));
+    assert_eq!(check(&[(".main.json", &dump("main", &[6]))], &|_| {}).0, 1);
+    let (status, errors) = check(&["1", "2", "3", "4", "5"].map(|name| (name, "notes")), &|_| {});
+    assert!(status == 2 && errors.starts_with("irscope: skipped /1, /2, /3 and 2 other files: no dump"), "{errors}");
+    assert!(errors.lines().count() == 2 && !errors.contains("irscope opens"), "{errors}");
+    assert_eq!(check(&[("empty", "")], &|_| {}).0, 2);
+    assert_eq!(check(&[("cut", &dump("g", &[3])[..60])], &|_| {}).0, 2);
+    #[cfg(unix)]
+    {
+        let link =
+            |target: &'static str| move |path: &str| std::os::unix::fs::symlink(target, format!("{path}/l")).unwrap();
+        let (status, errors) = check(&[], &link("gone"));
+        assert!(status == 2 && errors.contains("/l: this is a broken symbolic link"), "{errors}");
+        assert_eq!(check(&[], &link(".")), (0, String::new()));
+    }
+}
+
+#[test]
 fn errors_name_the_file_and_fail() {
     let prose = file("prose", "Some notes.".into());
     for path in ["no-such-file", &prose] {

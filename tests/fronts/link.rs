@@ -205,7 +205,7 @@ fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
             block: block(rng),
             op: rng.choice(OPS).unwrap(),
             scalar: rng.choice([Scalar::Other, Scalar::Integer(u16::MAX), Scalar::Float(16), Scalar::Pointer]).unwrap(),
-            flags: Flags::from_bits_truncate(rng.u16(..) & rng.u16(..)),
+            flags: Flags::from_bits_truncate(rng.u16(..) & rng.u16(..) & 0x3ff),
             ..Node::default()
         };
         let id = builder.add_node(id);

@@ -18,6 +18,7 @@ pub struct Budget<'a> {
     sink: &'a mut dyn Sink,
     meter: Meter,
     spent: u64,
+    graphs: u64,
     /// A unit that repeats this graph costs nothing.
     last: (Unit, Weak<Graph>),
     /// `None` once a source has been left out.
@@ -26,7 +27,12 @@ pub struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     pub fn new(sink: &'a mut dyn Sink, meter: Meter) -> Self {
-        Budget { sink, meter, spent: 0, last: Default::default(), source_room: Some(MOST_SOURCE_BYTES) }
+        Budget { sink, meter, spent: 0, graphs: 0, last: Default::default(), source_room: Some(MOST_SOURCE_BYTES) }
+    }
+
+    /// How many graphs have been passed on.
+    pub fn graphs(&self) -> u64 {
+        self.graphs
     }
 }
 
@@ -49,6 +55,7 @@ impl Sink for Budget<'_> {
             let limit = format!("the graphs take over {RATIO} times the dump's size, which is the limit");
             return Err(Error::Invalid(format!("at {}, {limit}", unit.name)));
         }
+        self.graphs += u64::from(phase.graph.is_some());
         self.sink.phase(unit, phase)
     }
 
@@ -70,7 +77,11 @@ impl Sink for Budget<'_> {
     }
 
     fn source_file(&mut self, path: &str, text: String) {
-        self.sink.source_file(path, text);
+        self.source_room = self.source_room.and_then(|room| room.checked_sub(text.len()));
+        match self.source_room {
+            Some(_) => self.sink.source_file(path, text),
+            None => self.sink.skip(path, "source text passes 128 MiB, which is the limit".into()),
+        }
     }
 
     fn skip(&mut self, path: &str, cause: String) {

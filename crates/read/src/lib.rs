@@ -4,6 +4,7 @@ mod archive;
 mod attribution;
 mod bgv;
 mod budget;
+mod clutter;
 mod compression;
 mod detect;
 mod dot;
@@ -16,10 +17,13 @@ mod llvm;
 mod meter;
 mod open;
 mod sink;
+mod source_code;
 mod spirv;
 mod stream;
 mod v8;
 
+pub use clutter::is_clutter;
+pub use open::Origin;
 pub use sink::{Collected, Detail, Error, Sink};
 
 use std::io::{self, BufRead, BufReader, Read, Seek};
@@ -46,11 +50,16 @@ pub fn formats() -> impl Iterator<Item = &'static Format> {
 /// is read from front to back.
 ///
 /// Graphs that the sink got before an error are whole. The error does not name the file.
-pub fn read(mut input: impl Read + Seek, name: &str, sink: &mut dyn Sink) -> Result<(), Error> {
-    open::open(&mut input, name, sink)
+pub fn read(input: impl Read + Seek, name: &str, sink: &mut dyn Sink) -> Result<(), Error> {
+    read_as(input, name, Origin::Named, sink)
 }
 
-/// The bytes of a file, with gzip and zstd undone within the same limits as for [`read`].
+/// As [`read`]. A file that was only [found](Origin::Found) fails only if the sink stops it: the sink is told the rest.
+pub fn read_as(mut input: impl Read + Seek, name: &str, origin: Origin, sink: &mut dyn Sink) -> Result<(), Error> {
+    open::open(&mut input, name, origin, sink)
+}
+
+/// The bytes of a file, with its compression undone within the same limits as for [`read`].
 pub fn unpack<'a>(input: impl Read + 'a) -> io::Result<impl BufRead + 'a> {
     let meter = Meter::default();
     Ok(BufReader::new(compression::unpack(Box::new(meter.file(input)), &meter)?.bytes))

@@ -7,18 +7,26 @@ use std::rc::Rc;
 /// Any file may unpack to this much.
 const ALLOWANCE: u64 = 128 << 20;
 
-/// A kind of compression, and the most by which a real dump shrinks under it.
+/// A way to pack data.
 #[derive(Clone, Copy)]
 pub struct Method {
     name: &'static str,
-    ratio: u64,
+    /// The most by which a real dump shrinks under it, if it compresses.
+    ratio: Option<u64>,
 }
 
 /// Deflate cannot pass 1,032, and comes near that only on one byte repeated.
-pub const GZIP: Method = Method { name: "gzip", ratio: 800 };
+pub const GZIP: Method = Method { name: "gzip", ratio: Some(800) };
 pub const ZIP: Method = Method { name: "zip", ..GZIP };
 /// Its window spans a whole module, which a pass log prints again and again.
-pub const ZSTD: Method = Method { name: "zstd", ratio: 8000 };
+pub const ZSTD: Method = Method { name: "zstd", ratio: Some(8000) };
+/// LZMA cannot pass about 7,000.
+pub const XZ: Method = Method { name: "xz", ratio: Some(5000) };
+pub const LZMA: Method = Method { name: "LZMA", ..XZ };
+/// It finds repeats only within 900 kB, but shrinks one byte repeated by millions.
+pub const BZIP2: Method = Method { name: "bzip2", ratio: Some(2000) };
+pub const STORED_ZIP: Method = Method { name: "zip", ratio: None };
+pub const TAR: Method = Method { name: "tar", ratio: None };
 
 /// The account of one file, shared by all its layers and members.
 #[derive(Clone, Default)]
@@ -40,9 +48,10 @@ impl Meter {
         File { input, meter: self.clone() }
     }
 
-    /// Counts what a decoder gives. If the data is cut short or damaged, the error is [`ErrorKind::InvalidData`].
+    /// Counts what a decoder gives. If the data is cut short or damaged, the error is [`ErrorKind::InvalidData`], and
+    /// every later read repeats it.
     pub fn decoded<'a>(&self, decoder: impl Read + 'a, method: Method) -> Box<dyn Read + 'a> {
-        Box::new(Decoded { decoder: Box::new(decoder), method, meter: self.clone(), given: 0 })
+        Box::new(Decoded { decoder: Box::new(decoder), method, meter: self.clone(), given: 0, fault: None })
     }
 
     /// How much has been read so far, unpacked.
@@ -60,6 +69,10 @@ impl Meter {
         self.0.borrow_mut().halt.take()
     }
 
+    fn check(&self) -> io::Result<()> {
+        self.0.borrow().halt.as_ref().map_or(Ok(()), |halt| Err(io::Error::other(halt.to_string())))
+    }
+
     /// Keeps the first cause, and returns an error with its words.
     fn halt(&self, cause: io::Error) -> io::Error {
         io::Error::other(self.0.borrow_mut().halt.get_or_insert(cause).to_string())
@@ -73,6 +86,7 @@ pub struct File<R> {
 
 impl<R: Read> Read for File<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.meter.check()?;
         loop {
             match self.input.read(buffer) {
                 Ok(length) => {
@@ -97,13 +111,21 @@ struct Decoded<'a> {
     method: Method,
     meter: Meter,
     given: u64,
+    fault: Option<String>,
 }
 
 impl Read for Decoded<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.meter.check()?;
+        if let Some(fault) = &self.fault {
+            return Err(explained(fault));
+        }
+        if buffer.is_empty() {
+            return Ok(0);
+        }
         let length = self.decoder.read(buffer).map_err(|error| self.explain(error))?;
         self.given += length as u64;
-        let Method { name, ratio } = self.method;
+        let Method { name, ratio: Some(ratio) } = self.method else { return Ok(length) };
         let mut account = self.meter.0.borrow_mut();
         account.unpacked += length as u64;
         account.owed += length as f64 / ratio as f64;
@@ -119,21 +141,30 @@ impl Read for Decoded<'_> {
 }
 
 impl Decoded<'_> {
-    fn explain(&self, error: io::Error) -> io::Error {
+    fn explain(&mut self, error: io::Error) -> io::Error {
         if self.meter.is_halted() {
             return self.meter.halt(error);
         }
-        if error.get_ref().is_some_and(|cause| cause.is::<Damage>()) {
-            return error;
-        }
-        let state =
-            if error.kind() == ErrorKind::UnexpectedEof { "cut short".into() } else { format!("damaged ({error})") };
-        let message = format!("the {} data is {state} after {} unpacked bytes", self.method.name, self.given);
-        io::Error::new(ErrorKind::InvalidData, Damage(message))
+        let describe =
+            |state: &str| format!("the {} data is {state} after {} unpacked bytes", self.method.name, self.given);
+        let fault = match error.kind() {
+            _ if is_explained(&error) => error.to_string(),
+            ErrorKind::UnexpectedEof => describe("cut short"),
+            _ => describe(&format!("damaged ({error})")),
+        };
+        explained(self.fault.insert(fault))
     }
 }
 
-/// An error that an outer layer has already explained.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Damage(String);
+struct Explained(String);
+
+/// An error in the data, whose words no layer above will change.
+pub fn explained(message: &str) -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, Explained(message.to_owned()))
+}
+
+pub fn is_explained(error: &io::Error) -> bool {
+    error.get_ref().is_some_and(|cause| cause.is::<Explained>())
+}

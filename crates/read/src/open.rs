@@ -5,73 +5,116 @@ use std::io::{self, BufReader, Read, Seek};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use zip::ZipArchive;
 
-use super::archive::{self, Visit};
+use super::archive::{self, Archive, Visit};
 use super::budget::Budget;
+use super::clutter::{is_apple_double, is_clutter};
 use super::compression::{Unpacked, unpack};
 use super::detect::detect;
 use super::meter::Meter;
+use super::source_code::{self, LARGEST_SOURCE, is_named_as_source};
 use super::stream::Stream;
-use super::{Error, Sink, formats};
+use super::{Detail, Error, Sink, formats};
 
-/// How deep zip archives may stand in each other.
+/// How deep archives may stand in each other.
 const DEEPEST_ARCHIVE: u32 = 3;
 
 pub trait Input: Read + Seek {}
 impl<T: Read + Seek> Input for T {}
 
-pub fn open(input: &mut dyn Input, name: &str, sink: &mut dyn Sink) -> Result<(), Error> {
+/// How a file came to be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The user named it, so it must hold a dump.
+    Named,
+    /// It was in a folder, and is treated like a member of an archive.
+    Found,
+}
+
+pub fn open(input: &mut dyn Input, name: &str, origin: Origin, sink: &mut dyn Sink) -> Result<(), Error> {
     let meter = Meter::default();
-    let sink = &mut Budget::new(sink, meter.clone());
-    let mut opener = Opener { sink, meter, depth: 0, dumps: 0, first_failure: None };
-    let result = opener.file(input, name);
-    match (opener.meter.take_halt(), result) {
-        (Some(halt), _) => Err(Error::Io(halt)),
-        (None, Err(Error::Invalid(cause))) if opener.dumps == 0 => {
-            let titles: Vec<&str> = formats().map(|format| format.title).collect();
-            Err(Error::Invalid(format!("{cause}. irscope opens {}; also in gzip, zstd or zip", titles.join(", "))))
+    let sink = Budget::new(sink, meter.clone());
+    let mut opener = Opener { sink, meter, depth: 0, last_dump: None, first_skipped: None };
+    let mut result = opener.file(input, name);
+    if let Some(halt) = opener.meter.take_halt() {
+        result = Err(Error::Io(halt));
+    }
+    match (origin, result) {
+        (Origin::Found, result) => opener.account_for(name, 0, result),
+        (Origin::Named, Ok(Content::Dump)) => Ok(()),
+        (Origin::Named, Ok(Content::Archive(_))) if opener.last_dump.is_some() => Ok(()),
+        (Origin::Named, Ok(Content::Archive(archive))) => {
+            let example = opener.first_skipped.map_or(String::new(), |skipped| format!(" ({skipped})"));
+            Err(with_formats(&format!("the {} archive holds no dump{example}", archive.name())))
         }
-        (None, result) => result,
+        (Origin::Named, Ok(Content::AppleDouble)) => Err(with_formats("this holds another file's macOS attributes")),
+        (Origin::Named, Ok(Content::SourceCode { advice: cause } | Content::Unknown { cause })) => {
+            Err(with_formats(&cause))
+        }
+        (Origin::Named, Err(error)) => Err(error),
     }
 }
 
+fn with_formats(cause: &str) -> Error {
+    let titles = formats().map(|format| format.title).collect::<Vec<_>>().join(", ");
+    Error::Invalid(format!("{cause}. irscope opens {titles}; also in gzip, zstd, xz, bzip2, zip or tar"))
+}
+
+/// What a file turned out to hold.
+enum Content {
+    Dump,
+    Archive(Archive),
+    AppleDouble,
+    SourceCode { advice: String },
+    Unknown { cause: String },
+}
+
 struct Opener<'a> {
-    sink: &'a mut dyn Sink,
+    sink: Budget<'a>,
     meter: Meter,
     /// How many archives are open.
     depth: u32,
-    /// How many files have been of a known format.
-    dumps: usize,
-    first_failure: Option<String>,
+    /// The name of the last file of a known format.
+    last_dump: Option<String>,
+    first_skipped: Option<String>,
 }
 
 impl Opener<'_> {
-    fn file(&mut self, input: &mut dyn Input, name: &str) -> Result<(), Error> {
+    fn file(&mut self, input: &mut dyn Input, name: &str) -> Result<Content, Error> {
         let can_seek = input.stream_position().is_ok_and(|position| position == 0);
         let mut file = self.meter.file(input);
         let content = unpack(Box::new(&mut file), &self.meter)?;
-        if !(content.is_zip && !content.was_packed && can_seek) {
+        if !(Archive::of(&content.head) == Some(Archive::Zip) && !content.was_packed && can_seek) {
             return self.content(content, name);
         }
         drop(content);
         // In an archive that is cut short, the last directory may be that of a member.
         if let Some(zip) = ZipArchive::new(BufReader::new(&mut file)).ok().filter(|zip| zip.offset() == 0) {
-            return self.archive(name, |meter, visit| archive::walk_directory(zip, meter, visit));
+            return self.archive(Archive::Zip, name, |meter, visit| archive::walk_directory(zip, meter, visit));
         }
         file.rewind()?;
-        self.archive(name, |meter, visit| archive::walk_stream(&mut file, meter, visit))
+        self.archive(Archive::Zip, name, |meter, visit| Archive::Zip.walk(&mut file, meter, visit))
     }
 
-    fn content(&mut self, mut content: Unpacked, name: &str) -> Result<(), Error> {
-        if content.is_zip {
-            return self.archive(name, |meter, visit| archive::walk_stream(&mut content.bytes, meter, visit));
+    fn content(&mut self, Unpacked { mut bytes, head, .. }: Unpacked, name: &str) -> Result<Content, Error> {
+        match Archive::of(&head) {
+            Some(archive) => self.archive(archive, name, |meter, visit| archive.walk(&mut bytes, meter, visit)),
+            None if is_apple_double(&head) => Ok(Content::AppleDouble),
+            None => self.single_file(bytes, name),
         }
-        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(content.bytes);
+    }
+
+    fn single_file(&mut self, bytes: impl Read, name: &str) -> Result<Content, Error> {
+        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         let mut stream = Stream::new(&mut text);
-        let result = detect(&mut stream).and_then(|format| {
-            self.dumps += 1;
-            self.sink.file(name, format.name);
-            (format.read)(&mut stream, self.sink)
-        });
+        let result = match detect(&mut stream) {
+            Ok(format) => {
+                self.last_dump = Some(name.to_owned());
+                self.sink.file(name, format.name);
+                (format.read)(&mut stream, &mut self.sink).map(|()| Content::Dump)
+            }
+            Err(Error::Invalid(cause)) => self.other_file(&mut stream, name, cause),
+            Err(error) => Err(error),
+        };
         match (stream.damage, result) {
             (None, result) | (_, result @ Err(Error::Stopped)) => result,
             (Some(damage), Err(Error::Invalid(cause))) => Err(Error::Invalid(format!("{damage}: {cause}"))),
@@ -79,33 +122,60 @@ impl Opener<'_> {
         }
     }
 
-    fn archive(&mut self, name: &str, walk: impl FnOnce(&Meter, Visit) -> Result<(), Error>) -> Result<(), Error> {
+    fn other_file(&mut self, stream: &mut Stream, name: &str, cause: String) -> Result<Content, Error> {
+        // A dump may name a file in any language.
+        if self.sink.detail() == Detail::Full
+            && let Some(text) = source_code::as_text(stream.head(LARGEST_SOURCE + 1)?)
+            && stream.damage.is_none()
+        {
+            self.sink.source_file(name, text);
+        }
+        Ok(if is_named_as_source(name) { Content::SourceCode { advice: cause } } else { Content::Unknown { cause } })
+    }
+
+    fn archive(
+        &mut self,
+        archive: Archive,
+        name: &str,
+        walk: impl FnOnce(&Meter, Visit) -> Result<(), Error>,
+    ) -> Result<Content, Error> {
         if self.depth == DEEPEST_ARCHIVE {
-            return Err(Error::Invalid(format!(
-                "zip archives nest more than {DEEPEST_ARCHIVE} deep, which is the limit"
-            )));
+            return Err(Error::Invalid(format!("archives nest more than {DEEPEST_ARCHIVE} deep, which is the limit")));
         }
         self.depth += 1;
         let result = walk(&self.meter.clone(), &mut |path, bytes| self.member(name, path, bytes));
         self.depth -= 1;
-        if result.is_ok() && self.dumps == 0 {
-            let example = self.first_failure.take().map_or(String::new(), |failure| format!(" ({failure})"));
-            return Err(Error::Invalid(format!("the zip archive holds no dump{example}")));
-        }
-        result
+        result.map(|()| Content::Archive(archive))
     }
 
-    /// One member that cannot be read does not cost the others.
     fn member(&mut self, archive: &str, path: &str, bytes: io::Result<&mut dyn Read>) -> Result<(), Error> {
-        let content = bytes.and_then(|bytes| unpack(Box::new(bytes), &self.meter));
-        match content.map_err(Error::Io).and_then(|content| self.content(content, &format!("{archive}/{path}"))) {
-            Err(error) if !matches!(error, Error::Stopped) && !self.meter.is_halted() => {
-                let failure = format!("{path}: {error}");
-                self.first_failure.get_or_insert_with(|| failure.clone());
-                self.sink.warn(failure);
-                Ok(())
-            }
-            result => result,
+        if path.ends_with(['/', '\\']) || is_clutter(path) {
+            return Ok(());
         }
+        let (name, graphs_before) = (format!("{archive}/{path}"), self.sink.graphs());
+        let content = bytes.and_then(|bytes| unpack(Box::new(bytes), &self.meter));
+        let result = content.map_err(Error::Io).and_then(|content| self.content(content, &name));
+        self.account_for(&name, graphs_before, result)
+    }
+
+    /// Tells the sink of a file that was not read to its end. One such file does not cost the others.
+    fn account_for(&mut self, name: &str, graphs_before: u64, result: Result<Content, Error>) -> Result<(), Error> {
+        let cause = match result {
+            Ok(Content::Dump | Content::Archive(_) | Content::AppleDouble | Content::SourceCode { .. }) => {
+                return Ok(());
+            }
+            Ok(Content::Unknown { cause }) => cause,
+            Err(error) if matches!(error, Error::Stopped) || self.meter.is_halted() => return Err(error),
+            Err(error) => error.to_string(),
+        };
+        if self.sink.graphs() == graphs_before {
+            self.first_skipped.get_or_insert_with(|| format!("{name}: {cause}"));
+            self.sink.skip(name, cause);
+        } else if self.last_dump.as_deref() == Some(name) {
+            self.sink.warn(cause);
+        } else {
+            self.sink.skip(&format!("the rest of {name}"), cause);
+        }
+        Ok(())
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::summary::Summary;
 use irscope_ir::{Attribution, Fate, Graph, Heading, Packer, Phase, Source, Stage, Stored, Unit};
-use irscope_read::{Detail, Error, Sink};
+use irscope_read::{Detail, Error, Origin, Sink};
 
 use crate::skipped::Skipped;
 use crate::timeline::Snapshot;
@@ -111,22 +111,35 @@ pub fn ingest(
     detail: Detail,
     listener: Listener,
 ) -> Result<(), Error> {
+    ingest_as(input, name, Origin::Named, detail, listener)
+}
+
+/// The same, except that the trouble of a file that was only found in a folder is always an event.
+pub fn ingest_as(
+    input: impl std::io::Read + std::io::Seek,
+    name: &str,
+    origin: Origin,
+    detail: Detail,
+    listener: Listener,
+) -> Result<(), Error> {
     let mut sink = Ingest {
         listener,
         detail,
         file: name.to_owned(),
         numbers: HashMap::default(),
         latest: Vec::new(),
-        early_warnings: Some(Vec::new()),
+        early_warnings: (origin == Origin::Named).then(Vec::new),
+        first_skipped: None,
     };
-    let outcome = irscope_read::read(input, name, &mut sink);
+    let outcome = irscope_read::read_as(input, name, origin, &mut sink);
     match (outcome, sink.early_warnings.take()) {
         (Err(Error::Stopped), _) => Err(Error::Stopped),
-        (Err(error), Some(warnings)) => Err(Error::Invalid(explain(&sink.file, &error.to_string(), warnings.first()))),
+        (Err(error), Some(warnings)) => Err(Error::Invalid(explain(name, &error.to_string(), warnings.first()))),
         (Ok(()), Some(warnings)) => {
-            Err(Error::Invalid(warnings.into_iter().next().unwrap_or_else(|| format!("{name}: it holds no graph"))))
+            let cause = warnings.into_iter().next().or(sink.first_skipped);
+            Err(Error::Invalid(cause.unwrap_or_else(|| format!("{name}: it holds no graph"))))
         }
-        (Err(error), None) => (sink.listener)(Event::Warning(format!("{}: {error}", sink.file))),
+        (Err(error), None) => (sink.listener)(Event::Warning(format!("{name}: {error}"))),
         (Ok(()), None) => Ok(()),
     }
 }
@@ -146,6 +159,7 @@ struct Ingest<'a> {
     latest: Vec<(Option<Arc<Graph>>, usize)>,
     /// Held back until the first graph, and `None` from then on. If no graph comes, they are the error.
     early_warnings: Option<Vec<String>>,
+    first_skipped: Option<String>,
 }
 
 impl Ingest<'_> {
@@ -214,6 +228,7 @@ impl Sink for Ingest<'_> {
     }
 
     fn skip(&mut self, path: &str, cause: String) {
+        self.first_skipped.get_or_insert_with(|| format!("{path}: {cause}"));
         self.tell(Event::Skipped(Skipped { path: path.to_owned(), cause }));
     }
 

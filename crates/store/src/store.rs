@@ -8,11 +8,11 @@ use index_vec::IndexVec;
 use irscope_analysis::structure::unique_from;
 use irscope_analysis::words::directory;
 use irscope_ir::{Attribution, Heading, Packer, Source, Unit};
-use irscope_read::{Detail, Error};
+use irscope_read::{Detail, Error, Origin};
 
 use crate::finding::Finding;
 use crate::ids::{FileId, RunId, StepRef, UnitId};
-use crate::ingest::{Content, Event, ingest};
+use crate::ingest::{Content, Event, ingest_as};
 use crate::partial::PartialGraph;
 use crate::skipped::{Skipped, describe_skipped};
 use crate::timeline::{Snapshot, Step, Timeline};
@@ -102,8 +102,17 @@ impl Store {
 
     /// Reads a file into this store, keeping all of every graph.
     pub fn read(&mut self, input: impl std::io::Read + std::io::Seek, name: &str) -> Result<(), Error> {
+        self.read_as(input, name, Origin::Named)
+    }
+
+    pub fn read_as(
+        &mut self,
+        input: impl std::io::Read + std::io::Seek,
+        name: &str,
+        origin: Origin,
+    ) -> Result<(), Error> {
         let (mut cursor, mut packer) = (Cursor::default(), Packer::default());
-        ingest(input, name, Detail::Full, &mut |event| {
+        ingest_as(input, name, origin, Detail::Full, &mut |event| {
             self.apply(&mut cursor, event.map(|new| new.pack_with(&mut packer)));
             Ok(())
         })

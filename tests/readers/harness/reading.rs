@@ -17,7 +17,8 @@ pub fn attempt(bytes: impl AsRef<[u8]>, detail: Detail) -> (Collected, Option<St
 /// What was read, and each warning and error on a line of its own.
 pub fn complaints(bytes: impl AsRef<[u8]>) -> (Collected, String) {
     let (dump, error) = attempt(bytes, Detail::Full);
-    let all: Vec<String> = dump.warnings.iter().cloned().chain(error).collect();
+    let skipped = dump.skipped.iter().map(|(path, cause)| format!("{path}: {cause}"));
+    let all: Vec<String> = dump.warnings.iter().cloned().chain(skipped).chain(error).collect();
     (dump, all.join("\n"))
 }
 

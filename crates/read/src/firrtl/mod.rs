@@ -58,7 +58,14 @@ fn is_version(text: &str) -> bool {
 fn is_circuit(text: &str) -> bool {
     let mut lines = text.lines().map(str::trim_ascii);
     let is_module = |line| statement::begins_module(&mut Cursor::new(line)) && statement::opens_block(line);
-    lines.next().and_then(text::header).is_some_and(|(_, annotations)| !annotations.is_empty() || lines.any(is_module))
+    // Such a name leaves no room in `text` for the main module, which repeats it.
+    let has_long_name =
+        |rest: &str| rest.bytes().take_while(|&byte| byte == b'_' || byte.is_ascii_alphanumeric()).count() > 500;
+    text.strip_prefix("circuit ").is_some_and(has_long_name)
+        || lines
+            .next()
+            .and_then(text::header)
+            .is_some_and(|(_, annotations)| !annotations.is_empty() || lines.any(is_module))
 }
 
 fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
