@@ -188,7 +188,7 @@ fn diff_names_the_first_phase_that_differs() {
     let first = |options: &[&str]| {
         irscope(&[&["diff", "--json", &old, &new], options].concat()).json()["units"][0]["first_difference"].clone()
     };
-    assert_eq!(first(&[]), json!({"phase": "P2", "pass": "P2", "only_in": null, "nodes": [7, 9]}));
+    assert_eq!(first(&[]), json!({"phase": "P2", "pass": "P2", "passes": ["P2"], "only_in": null, "nodes": [7, 9]}));
     assert_eq!(first(&["--phase", "P3"]), Value::Null);
     assert_eq!([irscope(&["diff", &old, &new]).status, irscope(&["diff", "--exit-code", &old, &new]).status], [0, 1]);
 }

@@ -75,15 +75,15 @@ impl Page {
     }
 
     /// All that the last frame offers to do.
-    fn offers(&self) -> Vec<Action> {
+    fn commands(&self) -> Vec<Action> {
         let frame = &self.frame;
         let widgets = [&frame.toolbar, &frame.sheet, &frame.inspector, &frame.growth.sidebar].into_iter().flatten();
         let actions = widgets.flat_map(|widget| match widget {
-            Widget::Links(offers) | Widget::Buttons(offers) | Widget::Findings(offers) => {
-                offers.iter().map(|offer| offer.action.clone()).collect()
+            Widget::Links(commands) | Widget::Buttons(commands) | Widget::Findings(commands) => {
+                commands.iter().map(|command| command.action.clone()).collect()
             }
             Widget::Choice(group) | Widget::Switches(group) => {
-                group.offers.iter().map(|offer| offer.action.clone()).collect()
+                group.commands.iter().map(|command| command.action.clone()).collect()
             }
             Widget::Table(head) => self.session.rows(head.id, 0, 3).into_iter().filter_map(|row| row.action).collect(),
             Widget::Probability(field) => {
@@ -243,7 +243,7 @@ fn any_run_of_actions_gives_a_frame_that_its_state_restores() {
             let keys = [Action::Onward(true), Action::NextBox(true), Action::NextBox(false), Action::FoldSelection];
             let others =
                 [Action::Colour(Colour::Change), Action::NextHit(true), Action::Search("new".into()), Action::Fit];
-            let choices = [page.offers(), keys.into(), others.into(), VIEWS.map(Action::View).into()];
+            let choices = [page.commands(), keys.into(), others.into(), VIEWS.map(Action::View).into()];
             let kind = random.usize(..choices.len());
             let Some(action) = random.choice(choices[kind].clone()) else { continue };
             page.act(action.clone());
@@ -399,7 +399,7 @@ fn each_unit_keeps_its_edits_and_its_phase() {
     page.act(Action::Unit(UnitId::new(1))).act(Action::UndoEdit);
     assert_eq!((&*page.frame.phase, &*page.rows(TableId::Loops)[0][2]), ("A", "2"));
     page.act(Action::Unit(UnitId::new(0)));
-    assert_eq!((&*page.frame.phase, &*page.rows(TableId::Loops)[0][2]), ("B", "1,000*"));
+    assert_eq!((&*page.frame.phase, &*page.rows(TableId::Loops)[0][2]), ("B", "1.0k*"));
 }
 
 #[test]
@@ -407,12 +407,12 @@ fn an_edit_follows_its_edge_and_all_that_depends_on_it_is_worked_out_again() {
     let mut page = Page::of_graphs(json!([loop_phase("f", "A", false), loop_phase("f", "Invert", true)]));
     let before = page.act(Action::View(View::Phases)).panes();
     page.act(rare_exit());
-    assert_eq!(Vec::from_iter(page.rows(TableId::Phases).into_iter().map(|row| row[8].clone())), ["~1k"; 2]);
+    assert_eq!(Vec::from_iter(page.rows(TableId::Phases).into_iter().map(|row| row[8].clone())), ["~1.0k"; 2]);
     let Widget::Findings(findings) = &page.frame.growth.sidebar[1] else { panic!("no finding") };
     assert!(findings[0].detail.contains("1,000 times a call"), "{}", findings[0].detail);
     assert!(page.act(Action::UndoEdit).panes() == before);
     page.act(rare_exit()).act(Action::Onward(true)).act(Action::View(View::Loops));
-    assert_eq!(page.rows(TableId::Loops)[0][2], "1,000*");
+    assert_eq!(page.rows(TableId::Loops)[0][2], "1.0k*");
 }
 
 /// Reads these files, each with its time, and gives the names of the old run and the new.

@@ -5,7 +5,7 @@ import { Table } from "./table.js";
 import { hideTip, showTip } from "./tip.js";
 
 /** @typedef {import("#core").Widget} Widget */
-/** @typedef {import("#core").Offer} Offer */
+/** @typedef {import("#core").Command} Command */
 /** @typedef {{dispatch: (action: import("#core").Action) => unknown, core: () => import("../core.js").Core | undefined}} Host */
 
 /** For each element in a panel, the widget that it shows. @type {WeakMap<Element, {key: string, table?: Table}>} */
@@ -49,11 +49,11 @@ export function render(panel, widgets, host) {
  * @returns {Element}
  */
 function create({ kind, body }, { dispatch }) {
-  /** @param {Offer} offer */
+  /** @param {Command} command */
   const acts = ({ label, action }) => ({ name: label, onclick: () => dispatch(action) });
-  /** @param {Offer} offer */
-  const button = (offer) =>
-    make("button", { className: "button", ariaPressed: offer.on ? "true" : null, ...acts(offer) }, offer.label);
+  /** @param {Command} command */
+  const button = (command) =>
+    make("button", { className: "button", ariaPressed: command.on ? "true" : null, ...acts(command) }, command.label);
   switch (kind) {
     case "heading":
       return make("h2", {}, body);
@@ -69,7 +69,9 @@ function create({ kind, body }, { dispatch }) {
       return make(
         "div",
         { className: kind },
-        ...body.map((offer) => make("button", acts(offer), make("b", {}, offer.label), make("span", {}, offer.detail))),
+        ...body.map((command) =>
+          make("button", acts(command), make("b", {}, command.label), make("span", {}, command.detail)),
+        ),
       );
     case "buttons":
       return make("div", { className: kind }, ...body.map(button));
@@ -78,11 +80,16 @@ function create({ kind, body }, { dispatch }) {
         "div",
         { className: kind, role: "group", ariaLabel: body.label },
         make("span", {}, body.label),
-        ...body.offers.map(button),
+        ...body.commands.map(button),
       );
     case "switches": {
-      const boxes = body.offers.map((offer) =>
-        make("label", {}, make("input", { type: "checkbox", checked: offer.on, ...acts(offer) }), ` ${offer.label}`),
+      const boxes = body.commands.map((command) =>
+        make(
+          "label",
+          {},
+          make("input", { type: "checkbox", checked: command.on, ...acts(command) }),
+          ` ${command.label}`,
+        ),
       );
       return make("details", { className: "menu" }, make("summary", {}, body.label), make("div", {}, ...boxes));
     }

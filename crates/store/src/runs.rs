@@ -1,5 +1,6 @@
 //! Tells whether the files of one drop are two runs of one compilation, and which is the older.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
@@ -38,11 +39,13 @@ impl Store {
             candidates.iter().enumerate().flat_map(|(nth, one)| candidates[..nth].iter().map(move |it| [it, one]));
         let plausible = pairs.filter(|_| candidates.len() <= MOST_CANDIDATES).filter(|&pair| are_runs(self, pair));
         let plausible: Vec<_> = plausible.collect();
-        let named: Vec<_> = plausible.iter().copied().filter(|&pair| order_by_name(pair).is_some()).collect();
+        let named: Vec<_> = plausible.iter().copied().filter(|&pair| are_named_as_runs(pair)).collect();
         let (([pair], _) | (_, [pair])) = (&plausible[..], &named[..]) else { return None };
         let time = |run: &Candidate| modified.get(&self.files[run.first_file].name);
-        let is_newer_first = time(pair[0]).zip(time(pair[1])).is_some_and(|(first, second)| first > second);
-        let [old, new] = order_by_name(*pair).unwrap_or(if is_newer_first { [pair[1], pair[0]] } else { *pair });
+        let by_time =
+            time(pair[0]).zip(time(pair[1])).map_or(Ordering::Equal, |(first, second)| first.total_cmp(second));
+        let is_newer_first = pair[0].newness().cmp(&pair[1].newness()).then(by_time).is_gt();
+        let [old, new] = if is_newer_first { [pair[1], pair[0]] } else { *pair };
         let (old, new, runs) = (old.units.clone(), new.units.clone(), RunPair::IN_ORDER);
         self.units.iter_mut().for_each(|timeline| timeline.run = runs.new + 1);
         self.assign_run(old, runs.old);
@@ -82,24 +85,23 @@ fn candidates(store: &Store) -> Vec<Candidate<'_>> {
     found
 }
 
-/// The old run and the new, if their names say which is which.
-fn order_by_name<'a, 'b>([first, second]: [&'a Candidate<'b>; 2]) -> Option<[&'a Candidate<'b>; 2]> {
-    let newness = |name: &str| {
-        let name = name.to_lowercase();
+impl Candidate<'_> {
+    /// -1 if its name says that it is the old run, 1 if the new, else 0.
+    fn newness(&self) -> i32 {
+        let name = self.name.to_lowercase();
         let has_any = |words: &[&str]| name.split(|letter: char| !letter.is_alphabetic()).any(|it| words.contains(&it));
         i32::from(has_any(&NEW_WORDS)) - i32::from(has_any(&OLD_WORDS))
-    };
-    match newness(second.name) - newness(first.name) {
-        0 => None,
-        1.. => Some([first, second]),
-        _ => Some([second, first]),
     }
+}
+
+fn are_named_as_runs([one, other]: [&Candidate; 2]) -> bool {
+    one.newness() * other.newness() < 0
 }
 
 fn are_runs(store: &Store, candidates: [&Candidate; 2]) -> bool {
     let [one, other] = candidates.map(|candidate| &candidate.units[..]);
     let pairs = pair_units(store, one, other);
-    if order_by_name(candidates).is_some() {
+    if are_named_as_runs(candidates) {
         return !pairs.is_empty();
     }
     // Two source files of one C++ program share many a function of the library, but each has its own too.

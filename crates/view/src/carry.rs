@@ -5,15 +5,15 @@ use std::rc::Rc;
 use foldhash::HashMap;
 
 use crate::current::Compared;
+use crate::displayed::DisplayedGraph;
 use crate::picture::Target;
 use crate::scene::{Hints, Scene, centre};
-use crate::shown::Shown;
 use irscope_state::{Fold, Lens, Subject, ViewState};
 
 /// The way from the graph that was shown to the one that will be.
 pub struct Carry {
     pub compared: Rc<Compared>,
-    pub after: Rc<Shown>,
+    pub after: Rc<DisplayedGraph>,
 }
 
 impl Carry {

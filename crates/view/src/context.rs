@@ -13,9 +13,9 @@ use irscope_store::history::{NodeEvent, node_history};
 use irscope_store::{RunId, RunPair, Snapshot, Stages, Step, StepId, StepRef, Store, Timeline, UnitId};
 
 use crate::current::{Compared, Current};
+use crate::displayed::DisplayedGraph;
 use crate::memo::{ByAddress, Memo, Revision, Versioned};
 use crate::search::Query;
-use crate::shown::Shown;
 use crate::table::Table;
 use crate::widget::Widget;
 
@@ -37,8 +37,8 @@ type OrderKey = (ByAddress<Rc<Table>>, TableState);
 
 /// It changes no frame, only how long one takes.
 pub struct Cache {
-    graphs: Memo<SnapshotKey, Option<Rc<Shown>>>,
-    diffs: Memo<(ByAddress<Rc<Shown>>, SnapshotKey, StepRef), Option<Rc<Compared>>>,
+    graphs: Memo<SnapshotKey, Option<Rc<DisplayedGraph>>>,
+    diffs: Memo<(ByAddress<Rc<DisplayedGraph>>, SnapshotKey, StepRef), Option<Rc<Compared>>>,
     findings: Memo<(Revision, Option<RunId>), Rc<[Finding]>>,
     comparison: Memo<(Revision, RunPair), Rc<Comparison>>,
     history: Memo<(Revision, StepRef, irscope_ir::NodeId), Rc<[NodeEvent]>>,
@@ -52,7 +52,7 @@ pub struct Cache {
 
 impl Default for Cache {
     fn default() -> Self {
-        fn is_kept(age: usize, shown: Option<&Rc<Shown>>) -> bool {
+        fn is_kept(age: usize, shown: Option<&Rc<DisplayedGraph>>) -> bool {
             age < NEEDED_GRAPHS
                 || age < KEPT_GRAPHS && shown.is_some_and(|it| it.graph().heap_bytes() < SMALL_GRAPH_BYTES)
         }
@@ -125,17 +125,17 @@ impl<'a> Context<'a> {
     }
 
     /// `None` if the store has no graph there.
-    pub fn graph(&self, at: StepRef) -> Option<Rc<Shown>> {
+    pub fn graph(&self, at: StepRef) -> Option<Rc<DisplayedGraph>> {
         let snapshot = self.store.snapshot(at)?;
         self.cache.graphs.get(ByAddress(snapshot.clone()), || {
             let is_carried = |at| self.store.snapshot(at).is_some_and(|carried| Arc::ptr_eq(carried, snapshot));
             let partial = self.store.partial.clone().filter(|partial| is_carried(partial.at));
-            Some(Rc::new(Shown::new(snapshot.analyse()?, partial)))
+            Some(Rc::new(DisplayedGraph::new(snapshot.analyse()?, partial)))
         })
     }
 
     /// How a graph of the current unit differs from the one at `before`.
-    pub fn compare(&self, after: &Rc<Shown>, before: StepRef) -> Option<Rc<Compared>> {
+    pub fn compare(&self, after: &Rc<DisplayedGraph>, before: StepRef) -> Option<Rc<Compared>> {
         let key = (ByAddress(after.clone()), ByAddress(self.store.snapshot(before)?.clone()), before);
         self.cache.diffs.get(key, || {
             let earlier = self.graph(before)?;
@@ -184,7 +184,7 @@ impl<'a> Context<'a> {
         let known = self.cache.hit_counts.get((self.store.revision(), self.state.unit, search.into()), Rc::default);
         let query = Query::new(search);
         let count = |step: StepId, snapshot: &Snapshot| {
-            let shown = Shown::new(snapshot.analyse()?, None);
+            let shown = DisplayedGraph::new(snapshot.analyse()?, None);
             let before = timeline.change_before(step).filter(|_| query.needs_diff());
             let before = before.and_then(|before| timeline.steps[before].snapshot.as_ref()?.graph.load());
             Some(query.hits(&shown, before.map(|before| Diff::new(&before, shown.graph())).as_ref()).len())

@@ -7,11 +7,11 @@ use irscope_ir::{BlockId, NodeId};
 use irscope_state::{Colour, Subject, ViewState};
 use irscope_store::StepRef;
 
-use crate::shown::Shown;
+use crate::displayed::DisplayedGraph;
 
 /// The other side of a diff.
 pub struct Compared {
-    pub before: Rc<Shown>,
+    pub before: Rc<DisplayedGraph>,
     pub diff: Diff,
     /// Where `before` stands.
     pub at: StepRef,
@@ -19,7 +19,7 @@ pub struct Compared {
 
 /// The current graph, with what the state makes of it.
 pub struct Current {
-    pub shown: Rc<Shown>,
+    pub shown: Rc<DisplayedGraph>,
     pub compared: Option<Rc<Compared>>,
     pub hits: Vec<NodeId>,
     pub node: Option<NodeId>,
@@ -29,7 +29,12 @@ pub struct Current {
 }
 
 impl Current {
-    pub fn new(state: &ViewState, shown: Rc<Shown>, compared: Option<Rc<Compared>>, hits: Vec<NodeId>) -> Self {
+    pub fn new(
+        state: &ViewState,
+        shown: Rc<DisplayedGraph>,
+        compared: Option<Rc<Compared>>,
+        hits: Vec<NodeId>,
+    ) -> Self {
         let (node, block) = match &state.selection {
             Some(Subject::Node(name)) => (shown.graph().find_node(name), None),
             Some(Subject::Block(name)) => (None, shown.graph().find_block(name)),
@@ -53,7 +58,7 @@ impl Current {
     }
 
     /// The selected block, or that of the selected node.
-    pub fn selected_place(&self) -> Option<BlockId> {
-        self.block.or_else(|| self.shown.place(self.node?))
+    pub fn selected_block(&self) -> Option<BlockId> {
+        self.block.or_else(|| self.shown.block_of(self.node?))
     }
 }

@@ -1,10 +1,10 @@
 //! Which colour stands for which number. The colours themselves are in `svg/drawing.css`.
 
+use super::displayed::DisplayedGraph;
 use super::label::{brief, marked};
-use super::shown::Shown;
 use super::widget::Legend;
 use crate::current::Current;
-use irscope_analysis::dynamics::Basis;
+use irscope_analysis::dynamics::{Basis, is_leader};
 use irscope_analysis::structure::Change;
 use irscope_ir::{BlockId, Flags, NodeId, Op};
 use irscope_state::Colour;
@@ -46,9 +46,9 @@ impl Scale {
     }
 
     /// The scale of a graph's frequencies, which a saturated loop does not flatten.
-    pub fn of_blocks(shown: &Shown) -> Self {
+    pub fn of_blocks(shown: &DisplayedGraph) -> Self {
         let blocks = shown.graph().blocks().indices().filter(|&block| !shown.is_saturated(block));
-        Scale::heat(blocks.map(|block| shown.runs(block).0).fold(0.0, f64::max))
+        Scale::heat(blocks.map(|block| shown.frequency(block)).fold(0.0, f64::max))
     }
 
     pub fn fill(self, value: f64) -> &'static str {
@@ -56,7 +56,7 @@ impl Scale {
         self.fills[((value.ln() / self.most.ln() * 6.0 - 1e-6).ceil() as usize).min(6)]
     }
 
-    pub fn block(self, shown: &Shown, block: BlockId) -> Paint {
+    pub fn block(self, shown: &DisplayedGraph, block: BlockId) -> Paint {
         let (runs, basis) = shown.runs(block);
         match runs {
             _ if shown.is_saturated(block) => Paint::new("saturated", "∞"),
@@ -74,11 +74,11 @@ impl Scale {
         Legend { title: title.to_owned(), entries: entries.collect() }
     }
 
-    pub fn heat_legend(self, shown: &Shown) -> Legend {
+    pub fn heat_legend(self, shown: &DisplayedGraph) -> Legend {
         let blocks = || shown.graph().blocks().indices();
-        let rests_on = |basis| blocks().any(|block| shown.runs(block).1 == basis);
+        let rests_on = |basis| blocks().any(|block| shown.basis(block) == basis);
         let marks = [(Basis::Estimate, ", ~ estimated"), (Basis::Edited, ", * edited")];
-        let marks: String = marks.into_iter().filter(|mark| rests_on(mark.0)).map(|mark| mark.1).collect();
+        let marks: String = marks.into_iter().filter_map(|(basis, mark)| rests_on(basis).then_some(mark)).collect();
         let mut legend = self.legend(&format!("Runs per call{marks}"), false);
         legend.entries.insert(0, ("cold", format!("<{COLD}")));
         if blocks().any(|block| shown.is_saturated(block)) {
@@ -136,7 +136,7 @@ impl<'a> Painter<'a> {
                 Change::Changed => Paint::new("changed", "Δ"),
                 Change::Added => Paint::new("added", "+"),
             },
-            _ => match shown.place(node) {
+            _ => match shown.block_of(node) {
                 None => Paint::new("plain", ""),
                 // One figure for a block is enough: on the branch or merge where it changes.
                 Some(block) if self.bears_frequency(node) => self.heat.block(shown, block),
@@ -148,7 +148,8 @@ impl<'a> Painter<'a> {
     fn bears_frequency(&self, node: NodeId) -> bool {
         let shown = &self.current.shown;
         // A listing has a label for each block, which bears it.
-        !shown.graph().is_scheduled() && (shown.leads(node) || shown.graph().nodes()[node].op == Op::Branch)
+        !shown.graph().is_scheduled()
+            && (is_leader(shown.graph(), node) || shown.graph().nodes()[node].op == Op::Branch)
     }
 
     pub fn legend(&self) -> Legend {
@@ -180,9 +181,9 @@ const KINDS: [(&str, &str); 6] = [
     ("plain", "other"),
 ];
 
-fn kind(shown: &Shown, node: NodeId) -> &'static str {
+fn kind(shown: &DisplayedGraph, node: NodeId) -> &'static str {
     let node = &shown.graph().nodes()[node];
-    let place = match node.op {
+    let index = match node.op {
         Op::Phi => 4,
         Op::Call => 3,
         _ if node.flags.contains(Flags::MEMORY) => 2,
@@ -190,5 +191,6 @@ fn kind(shown: &Shown, node: NodeId) -> &'static str {
         _ if node.flags.intersects(Flags::OPAQUE | Flags::CONSTANT | Flags::AMBIENT) => 5,
         _ => 0,
     };
-    KINDS[place].0
+    let (fill, _) = KINDS[index];
+    fill
 }

@@ -39,7 +39,7 @@ pub struct Reducer<'a> {
 
 fn toggle<T: PartialEq>(items: &mut Vec<T>, item: T) {
     match items.iter().position(|other| *other == item) {
-        Some(place) => drop(items.remove(place)),
+        Some(index) => drop(items.remove(index)),
         None => items.push(item),
     }
 }
@@ -102,7 +102,7 @@ impl<'a> Reducer<'a> {
             Action::Scope(scope) => state.scope = scope,
             Action::Sort(table, column) => {
                 let sort = &mut self.table_state(table).sort;
-                *sort = match sort.take().filter(|sort| sort.0 == column) {
+                *sort = match sort.take().filter(|(sorted, _)| *sorted == column) {
                     None => Some((column, true)),
                     Some((_, is_descending)) => is_descending.then_some((column, false)),
                 };
@@ -145,10 +145,11 @@ impl<'a> Reducer<'a> {
                     other => !matches!(other, Target::Removed(_) | Target::Nothing),
                 };
                 let mut boxes: Vec<_> = scene.boxes().filter(is_own).collect();
-                boxes.sort_by(|a, b| a.1.y.total_cmp(&b.1.y).then(a.1.x.total_cmp(&b.1.x)));
+                boxes.sort_by(|(_, a), (_, b)| a.y.total_cmp(&b.y).then(a.x.total_cmp(&b.x)));
                 let here =
                     scene.selected_box(None).and_then(|selected| boxes.iter().position(|other| *other == selected));
-                boxes[cycle(here, boxes.len(), is_forward)?].0.subject(&scene.shown).map(Action::Reveal)
+                let (next, _) = boxes[cycle(here, boxes.len(), is_forward)?];
+                next.subject(&scene.shown).map(Action::Reveal)
             }
             action => self.resolve_in_graph(&context.current()?, action),
         }
@@ -171,16 +172,17 @@ impl<'a> Reducer<'a> {
             Action::NextColour => {
                 // The last colour starts a diff, which has a key of its own.
                 let colours = &COLOURS[..COLOURS.len() - 1];
-                let here = colours.iter().position(|colour| colour.0 == current.colour);
-                Some(Action::Colour(colours[cycle(here, colours.len(), true)?].0))
+                let here = colours.iter().position(|&(colour, _)| colour == current.colour);
+                let (next, _) = colours[cycle(here, colours.len(), true)?];
+                Some(Action::Colour(next))
             }
             Action::FoldSelection => self.expansion(
                 current,
                 match (&self.state.selection, current.node) {
                     (Some(Subject::Group(name)), _) => Target::Group(graph.find_group(name)?),
-                    (_, Some(node)) if shown.place(node).is_none() => Target::Group(graph.nodes()[node].group),
+                    (_, Some(node)) if shown.block_of(node).is_none() => Target::Group(graph.nodes()[node].group),
                     _ => {
-                        let block = current.selected_place()?;
+                        let block = current.selected_block()?;
                         shown.loop_headed_by(block).map_or(Target::Block(block), Target::Loop)
                     }
                 },
@@ -278,10 +280,10 @@ impl<'a> Reducer<'a> {
 
     fn table_state(&mut self, table: TableId) -> &mut TableState {
         let tables = &mut self.state.tables;
-        let place = tables.iter().position(|state| state.table == table).unwrap_or_else(|| {
+        let index = tables.iter().position(|state| state.table == table).unwrap_or_else(|| {
             tables.push(TableState { table, sort: None, filter: String::new() });
             tables.len() - 1
         });
-        &mut tables[place]
+        &mut tables[index]
     }
 }

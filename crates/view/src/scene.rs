@@ -6,8 +6,8 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
+use super::displayed::DisplayedGraph;
 use super::picture::{Form, LINE_HEIGHT, Picture, TITLE_HEIGHT, Target};
-use super::shown::Shown;
 use irscope_layout::{Diagram, Layout, Rect, lay_out};
 use irscope_state::{Camera, Subject};
 
@@ -52,7 +52,7 @@ pub(super) fn overlap(a: Rect, b: Rect) -> bool {
 pub type Hints = foldhash::HashMap<Target, f32>;
 
 pub struct Scene {
-    pub shown: Rc<Shown>,
+    pub shown: Rc<DisplayedGraph>,
     pub picture: Picture,
     pub layout: Rc<Layout>,
     pub aprons: Vec<f32>,
@@ -65,7 +65,7 @@ pub struct Scene {
 impl Scene {
     /// It shares the layout of the first `known` scene that has its shape. `hint` tells where a target stood before.
     pub fn new<'a>(
-        shown: Rc<Shown>,
+        shown: Rc<DisplayedGraph>,
         picture: Picture,
         known: impl IntoIterator<Item = &'a Scene>,
         hint: impl Fn(Target) -> Option<f32>,
@@ -92,14 +92,14 @@ impl Scene {
     /// The line, the figure or the innermost region's label at a point.
     pub fn target_at(&self, x: f32, y: f32) -> Option<Target> {
         let point = Rect { x, y, width: 0.0, height: 0.0 };
-        if let Some(place) = self.layout.boxes.iter().position(|&rect| overlap(rect, point)) {
+        if let Some(index) = self.layout.boxes.iter().position(|&rect| overlap(rect, point)) {
             let (figure, below_title) =
-                (&self.picture.figures[place], y - self.layout.boxes[place].y - TITLE_HEIGHT - 4.0);
+                (&self.picture.figures[index], y - self.layout.boxes[index].y - TITLE_HEIGHT - 4.0);
             let line = figure.lines.get((below_title / LINE_HEIGHT) as usize).filter(|_| below_title >= 0.0);
-            return Some(line.and_then(|line| line.0).map_or(figure.target, Target::Node));
+            return Some(line.and_then(|line| line.node).map_or(figure.target, Target::Node));
         }
         let has_point = |rect: &Option<Rect>| rect.is_some_and(|rect| overlap(Rect { height: 20.0, ..rect }, point));
-        self.layout.regions.iter().rposition(has_point).map(|place| self.picture.regions[place].target)
+        self.layout.regions.iter().rposition(has_point).map(|index| self.picture.regions[index].target)
     }
 
     /// The box of the selection; of a repeated constant, the one nearest to `near`.
@@ -207,7 +207,7 @@ pub(super) fn distance(rect: Rect, viewport: Viewport) -> f32 {
 }
 
 fn nearest(boxes: impl Iterator<Item = (Target, Rect)>, viewport: Viewport) -> Option<(Target, Rect)> {
-    boxes.min_by(|a, b| distance(a.1, viewport).total_cmp(&distance(b.1, viewport)))
+    boxes.min_by(|&(_, a), &(_, b)| distance(a, viewport).total_cmp(&distance(b, viewport)))
 }
 
 fn fingerprint(diagram: &Diagram) -> u64 {

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use index_vec::IndexVec;
 
-use super::shown::Shown;
+use super::displayed::DisplayedGraph;
 use irscope_analysis::dynamics::LoopId;
 use irscope_analysis::structure::{Change, Diff};
 use irscope_analysis::words::file_name;
@@ -54,7 +54,7 @@ impl Query {
         self.0.iter().any(|term| term.change().is_some())
     }
 
-    pub fn hits(&self, shown: &Shown, diff: Option<&Diff>) -> Vec<NodeId> {
+    pub fn hits(&self, shown: &DisplayedGraph, diff: Option<&Diff>) -> Vec<NodeId> {
         let mut hits: Vec<NodeId> = shown.graph().nodes().indices().filter(|_| !self.0.is_empty()).collect();
         for term in &self.0 {
             let region = term.region(shown);
@@ -112,7 +112,7 @@ impl Term {
         }
     }
 
-    fn region(&self, shown: &Shown) -> Region {
+    fn region(&self, shown: &DisplayedGraph) -> Region {
         let (graph, mut region) = (shown.graph(), Region::default());
         match self.key.as_str() {
             "loop" => region.of_loop = shown.find_loop(&self.value),
@@ -127,7 +127,7 @@ impl Term {
         region
     }
 
-    fn holds(&self, shown: &Shown, diff: Option<&Diff>, region: &Region, id: NodeId) -> bool {
+    fn holds(&self, shown: &DisplayedGraph, diff: Option<&Diff>, region: &Region, id: NodeId) -> bool {
         let (graph, node) = (shown.graph(), &shown.graph().nodes()[id]);
         let fits = |sym| self.fits_text(&graph.text(sym));
         let position = || graph.notes(id).position.map(|at| graph.positions()[at]);
@@ -153,8 +153,10 @@ impl Term {
             "uses" => self.fits_number(shown.numbers(id).uses.into()),
             "visits" => self.fits_number(shown.numbers(id).visits),
             "freq" => self.fits_number(shown.numbers(id).frequency),
-            "block" => shown.place(id).is_some_and(|block| graph.block_name(block) == self.value),
-            "loop" => region.of_loop.zip(shown.place(id)).is_some_and(|(id, block)| shown.flow().contains(id, block)),
+            "block" => shown.block_of(id).is_some_and(|block| graph.block_name(block) == self.value),
+            "loop" => {
+                region.of_loop.zip(shown.block_of(id)).is_some_and(|(id, block)| shown.flow().contains(id, block))
+            }
             "method" => graph.notes(id).position.is_some_and(|at| region.in_method[at]),
             "file" => position().is_some_and(|Position { file, .. }| self.fits_text(file_name(&graph.text(file)))),
             "line" => position().is_some_and(|Position { line, .. }| self.fits_number(line.into())),

@@ -17,13 +17,13 @@ pub enum Widget {
     Note(String),
     Code(String),
     Facts(Vec<(String, String)>),
-    Links(Vec<Offer>),
-    Findings(Vec<Offer>),
-    Buttons(Vec<Offer>),
-    /// Exactly one of the offers is on.
-    Choice(Offers),
-    /// Each of the offers is on or off.
-    Switches(Offers),
+    Links(Vec<Command>),
+    Findings(Vec<Command>),
+    Buttons(Vec<Command>),
+    /// Exactly one of the commands is on.
+    Choice(CommandGroup),
+    /// Each of the commands is on or off.
+    Switches(CommandGroup),
     /// SVG whose elements may have a `data-tip` and, as JSON, a `data-action`.
     Chart(String),
     Legend(Legend),
@@ -33,31 +33,31 @@ pub enum Widget {
 
 /// An action with a name.
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
-pub struct Offer {
+pub struct Command {
     pub label: String,
     pub detail: String,
     pub on: bool,
     pub action: Action,
 }
 
-impl Offer {
+impl Command {
     pub fn new(label: impl Into<String>, action: Action) -> Self {
-        Offer { label: label.into(), detail: String::new(), on: false, action }
+        Command { label: label.into(), detail: String::new(), on: false, action }
     }
 
     pub fn detail(self, detail: impl Into<String>) -> Self {
-        Offer { detail: detail.into(), ..self }
+        Command { detail: detail.into(), ..self }
     }
 
     pub fn on(self, on: bool) -> Self {
-        Offer { on, ..self }
+        Command { on, ..self }
     }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
-pub struct Offers {
+pub struct CommandGroup {
     pub label: String,
-    pub offers: Vec<Offer>,
+    pub commands: Vec<Command>,
 }
 
 /// What colours and strokes mean.
@@ -91,12 +91,14 @@ impl Widget {
         options: &[(T, &str)],
         action: fn(T) -> Action,
     ) -> Self {
-        let offers = options.iter().map(|&(value, name)| Offer::new(name, action(value)).on(value == current));
-        Widget::Choice(Offers { label: label.to_owned(), offers: offers.collect() })
+        let commands = options.iter().map(|&(value, name)| Command::new(name, action(value)).on(value == current));
+        Widget::Choice(CommandGroup { label: label.to_owned(), commands: commands.collect() })
     }
 
     /// The rows that have a value.
     pub(super) fn facts(rows: impl IntoIterator<Item = (&'static str, String)>) -> Self {
-        Widget::Facts(rows.into_iter().filter(|row| !row.1.is_empty()).map(|(name, v)| (name.to_owned(), v)).collect())
+        Widget::Facts(
+            rows.into_iter().filter(|(_, value)| !value.is_empty()).map(|(name, v)| (name.to_owned(), v)).collect(),
+        )
     }
 }

@@ -4,10 +4,12 @@ mod evolution;
 mod flow;
 mod frequency;
 mod placement;
+mod schedule;
 
 pub use evolution::{Evolution, Expr, ExprId, Recurrence};
 pub use flow::{Flow, Loop, LoopId};
 pub use frequency::{Basis, Edit, Frequencies, LoopFrequency, SATURATION};
+pub use schedule::{is_leader, schedule};
 
 use index_vec::IndexVec;
 

@@ -9,7 +9,7 @@ use crate::label;
 use crate::picture::expressions::{self, loop_fill};
 use crate::picture::nodes;
 use crate::table::{Cell, Row, Table};
-use crate::widget::{Offer, Widget};
+use crate::widget::{Command, Widget};
 use irscope_analysis::dynamics::{Evolution, Expr, ExprId};
 use irscope_state::Action;
 use irscope_state::TableId;
@@ -49,18 +49,18 @@ pub fn page(context: Context, current: &Current, evolution: &mut Evolution) -> P
         match *evolution.expr(expr) {
             Expr::RecurrentAddExpr { of_loop, .. } => {
                 let header = current.block_subject(shown.flow().loops()[of_loop].header);
-                recurrent.push(Offer::new(evolution.formula(expr), Action::Select(Some(header))));
+                recurrent.push(Command::new(evolution.formula(expr), Action::Select(Some(header))));
             }
-            Expr::ValueUnknown { node, .. } => unknown.push(Offer::new(label::described(graph, node), select(node))),
+            Expr::ValueUnknown { node, .. } => unknown.push(Command::new(label::described(graph, node), select(node))),
             _ => {}
         }
     }
     for (title, links) in
-        [("Recurrent nodes", recurrent), ("Unknown nodes", unknown)].into_iter().filter(|l| !l.1.is_empty())
+        [("Recurrent nodes", recurrent), ("Unknown nodes", unknown)].into_iter().filter(|(_, links)| !links.is_empty())
     {
         inspector.extend([Widget::heading(title), Widget::Links(links)]);
     }
-    let reset = context.state.selection.as_ref().map(|_| Offer::new("All loops", Action::Select(None)));
+    let reset = context.state.selection.as_ref().map(|_| Command::new("All loops", Action::Select(None)));
     let toolbar = vec![Widget::Buttons(reset.into_iter().collect())];
     Page {
         toolbar,

@@ -3,9 +3,9 @@
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
-use crate::picture::sight::{SWITCHES, is_on};
+use crate::picture::visibility::{SWITCHES, is_on};
 use crate::picture::{Picture, nodes};
-use crate::widget::{Offer, Offers, Widget};
+use crate::widget::{Command, CommandGroup, Widget};
 use irscope_state::Action;
 use irscope_state::{Against, Colour, Lens, Switch, View};
 
@@ -24,7 +24,7 @@ pub fn page(context: Context, current: &Current) -> Page {
         return Page::empty("This graph has no nodes.");
     }
     let picture = nodes::picture(current, state);
-    let switches = SWITCHES.map(|(switch, name, _)| Offer::new(name, Action::Flip(switch)).on(is_on(state, switch)));
+    let switches = SWITCHES.map(|(switch, name, _)| Command::new(name, Action::Flip(switch)).on(is_on(state, switch)));
     let mut toolbar = vec![Widget::choice("Colour", current.colour, &COLOURS, Action::Colour)];
     toolbar.extend(narrowing(context, current, &picture, switches.to_vec()));
     let sheet = match picture.figures.is_empty() {
@@ -35,13 +35,13 @@ pub fn page(context: Context, current: &Current) -> Page {
 }
 
 /// The controls that cut a picture down, and that undo that.
-pub fn narrowing(context: Context, current: &Current, picture: &Picture, mut switches: Vec<Offer>) -> [Widget; 2] {
+pub fn narrowing(context: Context, current: &Current, picture: &Picture, mut switches: Vec<Command>) -> [Widget; 2] {
     let state = context.state;
     let only = |name: &str, lens: Lens| {
         let is_on = state.focus == [lens.clone()];
-        Offer::new(name, Action::Focus(if is_on { Vec::new() } else { vec![lens] })).on(is_on)
+        Command::new(name, Action::Focus(if is_on { Vec::new() } else { vec![lens] })).on(is_on)
     };
-    switches.push(Offer::new("Overview: fold all", Action::Flip(Switch::Overview)).on(picture.is_overview));
+    switches.push(Command::new("Overview: fold all", Action::Flip(Switch::Overview)).on(picture.is_overview));
     let mut buttons = Vec::new();
     if current.compared.is_some() && state.view == View::Graph {
         buttons.push(only("Changes only", Lens::Changes));
@@ -50,13 +50,13 @@ pub fn narrowing(context: Context, current: &Current, picture: &Picture, mut swi
     }
     if state.runs.is_some_and(|runs| context.timeline().run == runs.new) {
         let is_on = state.against == Some(Against::OtherRun);
-        buttons.push(Offer::new("Against old run", Action::Against((!is_on).then_some(Against::OtherRun))).on(is_on));
+        buttons.push(Command::new("Against old run", Action::Against((!is_on).then_some(Against::OtherRun))).on(is_on));
     }
     if !state.focus.is_empty() {
-        buttons.push(Offer::new("Show all", Action::Focus(Vec::new())));
+        buttons.push(Command::new("Show all", Action::Focus(Vec::new())));
     }
     if state.last_edit().is_some() {
-        buttons.push(Offer::new("Undo edit", Action::UndoEdit));
+        buttons.push(Command::new("Undo edit", Action::UndoEdit));
     }
-    [Widget::Switches(Offers { label: "Show".to_owned(), offers: switches }), Widget::Buttons(buttons)]
+    [Widget::Switches(CommandGroup { label: "Show".to_owned(), commands: switches }), Widget::Buttons(buttons)]
 }

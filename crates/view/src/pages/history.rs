@@ -5,11 +5,11 @@ use irscope_store::history::{NodeEvent, NodeEventKind};
 
 use crate::context::Context;
 use crate::current::Current;
-use crate::widget::{Offer, Widget};
+use crate::widget::{Command, Widget};
 
 pub fn history(context: Context, current: &Current) -> Widget {
     let Some(events) = context.history(current) else {
-        return Widget::Buttons(vec![Offer::new("Follow through all phases", Action::Trace)]);
+        return Widget::Buttons(vec![Command::new("Follow through all phases", Action::Trace)]);
     };
     let timeline = context.timeline();
     let link = |NodeEvent { kind, step, name }: &NodeEvent| {
@@ -20,7 +20,7 @@ pub fn history(context: Context, current: &Current) -> Widget {
             NodeEventKind::Died => ("died", timeline.change_before(*step)),
         };
         let action = Action::Step(shown_at.unwrap_or(*step)).then(Action::Reveal(Subject::Node(name.clone())));
-        Offer::new(timeline.steps[*step].pass(), action).detail(what)
+        Command::new(timeline.steps[*step].pass(), action).detail(what)
     };
     Widget::Links(events.iter().map(link).collect())
 }

@@ -6,7 +6,7 @@ use crate::current::Current;
 use crate::label;
 use crate::picture::{block_title, loop_title};
 use crate::table::{Cell, Row, Table};
-use crate::widget::{Offer, Widget};
+use crate::widget::{Command, Widget};
 use irscope_analysis::dynamics::Evolution;
 use irscope_analysis::words::{figure, file_name};
 use irscope_ir::{Identity, NodeId, Op, Scalar};
@@ -25,8 +25,8 @@ pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution,
         (Some(node), ..) => widgets.extend(node_details(context, current, evolution, node)),
         (_, Some(block), _) => widgets.extend(loops::block_details(current, block)),
         (.., Some(Subject::Group(name))) => {
-            let only = Offer::new("Only this module", Action::show(Lens::Group(name.clone())));
-            let fold = Offer::new("Fold or unfold", Action::Fold(Fold::Group(name.clone())));
+            let only = Command::new("Only this module", Action::show(Lens::Group(name.clone())));
+            let fold = Command::new("Fold or unfold", Action::Fold(Fold::Group(name.clone())));
             widgets.extend([Widget::heading(name), Widget::Buttons(vec![only, fold])]);
         }
         (.., selection) => {
@@ -102,12 +102,12 @@ pub fn node_facts(current: &Current, id: NodeId) -> Vec<(&'static str, String)> 
         ("Type", text(node.ty)),
         ("Value", text(node.value)),
         ("Module", text(node.group)),
-        ("Runs per call", shown.place(id).map(|block| loops::runs_text(shown, block) + guess).unwrap_or_default()),
+        ("Runs per call", shown.block_of(id).map(|block| loops::runs_text(shown, block) + guess).unwrap_or_default()),
         ("Uses", figure(numbers.uses.into())),
         ("Equal nodes", figure(numbers.equal.into())),
         ("Visits as a tree", figure(numbers.visits)),
     ];
-    facts.retain(|fact| !fact.1.is_empty());
+    facts.retain(|(_, value)| !value.is_empty());
     facts
 }
 
@@ -129,17 +129,17 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
     {
         widgets.extend(loops::branches(shown, block));
     }
-    let link = |node| Offer::new(label::described(graph, node), reveal(current, node));
+    let link = |node| Command::new(label::described(graph, node), reveal(current, node));
     let inputs = graph.inputs(id).iter().map(|input| {
         let from = input.from.map(|block| format!("from {}", block_title(graph, block)));
         link(input.node).detail(from.unwrap_or_else(|| graph.text(input.role).into_owned()))
     });
     let (uses, equal) = (shown.analyses.uses.of(id), shown.analyses.equivalence.members(id));
     let block = shown
-        .place(id)
-        .map(|block| Offer::new(block_title(graph, block), Action::Reveal(current.block_subject(block))));
+        .block_of(id)
+        .map(|block| Command::new(block_title(graph, block), Action::Reveal(current.block_subject(block))));
     let around = shown.loop_of(id).map(|around| {
-        Offer::new(
+        Command::new(
             loop_title(shown, around),
             Action::Reveal(current.block_subject(shown.flow().loops()[around].header)),
         )
@@ -154,26 +154,27 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
     widgets
 }
 
-fn node_buttons(current: &Current, id: NodeId, is_integer: bool) -> Vec<Offer> {
+fn node_buttons(current: &Current, id: NodeId, is_integer: bool) -> Vec<Command> {
     let (name, numbers) = (|| current.shown.graph().node_name(id).into_owned(), current.shown.numbers(id));
-    let mut offers = vec![
-        Offer::new("Neighbours", Action::Neighbours),
-        Offer::new("+ Inputs", Action::Widen(Lens::Inputs(name()))),
-        Offer::new("+ Uses", Action::Widen(Lens::Uses(name()))),
-        Offer::new("Backward slice", Action::show(Lens::BackwardSlice(name()))),
-        Offer::new("Forward slice", Action::show(Lens::ForwardSlice(name()))),
+    let mut commands = vec![
+        Command::new("Neighbours", Action::Neighbours),
+        Command::new("+ Inputs", Action::Widen(Lens::Inputs(name()))),
+        Command::new("+ Uses", Action::Widen(Lens::Uses(name()))),
+        Command::new("Backward slice", Action::show(Lens::BackwardSlice(name()))),
+        Command::new("Forward slice", Action::show(Lens::ForwardSlice(name()))),
     ];
-    offers.extend((numbers.equal > 1).then(|| Offer::new("Equal nodes", Action::show(Lens::Equal(name())))));
-    offers.extend((numbers.visits > 2.0).then(|| Offer::new("Why so many visits", Action::show(Lens::Blowup(name())))));
-    offers.extend(is_integer.then(|| Offer::new("Evolution", Action::View(View::Evolution))));
-    offers
+    commands.extend((numbers.equal > 1).then(|| Command::new("Equal nodes", Action::show(Lens::Equal(name())))));
+    commands
+        .extend((numbers.visits > 2.0).then(|| Command::new("Why so many visits", Action::show(Lens::Blowup(name())))));
+    commands.extend(is_integer.then(|| Command::new("Evolution", Action::View(View::Evolution))));
+    commands
 }
 
-fn links(widgets: &mut Vec<Widget>, title: &str, mut offers: impl Iterator<Item = Offer>) {
-    let listed: Vec<Offer> = offers.by_ref().take(MOST_LINKS).collect();
+fn links(widgets: &mut Vec<Widget>, title: &str, mut commands: impl Iterator<Item = Command>) {
+    let listed: Vec<Command> = commands.by_ref().take(MOST_LINKS).collect();
     if !listed.is_empty() {
         widgets.extend([Widget::heading(title), Widget::Links(listed)]);
-        widgets.extend(offers.next().map(|_| Widget::note(format!("Only the first {MOST_LINKS} are listed."))));
+        widgets.extend(commands.next().map(|_| Widget::note(format!("Only the first {MOST_LINKS} are listed."))));
     }
 }
 
@@ -196,7 +197,7 @@ fn dump_details(current: &Current, id: NodeId) -> Vec<Widget> {
     ];
     sections
         .into_iter()
-        .filter(|section| section.1)
+        .filter(|&(_, has_content, _)| has_content)
         .flat_map(|(title, _, body)| [Widget::heading(title), body])
         .collect()
 }

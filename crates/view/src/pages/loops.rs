@@ -5,14 +5,14 @@ use index_vec::{IndexVec, index_vec};
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
+use crate::displayed::DisplayedGraph;
 use crate::label::{basis_name, brief, chance, marked, precise};
 use crate::paint::Scale;
-use crate::picture::sight::is_on;
+use crate::picture::visibility::is_on;
 use crate::picture::{block_title, blocks, loop_title};
-use crate::shown::Shown;
 use crate::svg::charts::{self, Span, Tile};
 use crate::table::{Cell, Row, Table};
-use crate::widget::{Offer, ProbabilityField, Widget};
+use crate::widget::{Command, ProbabilityField, Widget};
 use irscope_analysis::dynamics::{LoopId, SATURATION};
 use irscope_analysis::outliers::{is_stale_block, is_stale_loop};
 use irscope_analysis::words::{count_of, percent};
@@ -21,6 +21,9 @@ use irscope_state::Action;
 use irscope_state::{Fold, Lens, ProbabilityEdit, Switch, TableId, View};
 
 const MOST_LISTED: usize = 24;
+/// The icicle leaves out loops with less than this share of its width.
+const NARROWEST_TILE: f64 = 0.002;
+const MOST_TILES: usize = 500;
 
 pub fn page(context: Context, current: &Current) -> Page {
     let (state, shown) = (context.state, &*current.shown);
@@ -29,8 +32,8 @@ pub fn page(context: Context, current: &Current) -> Page {
     }
     let picture = blocks::picture(current, state);
     let switches = vec![
-        Offer::new("Instructions", Action::Flip(Switch::Instructions)).on(blocks::lists_instructions(shown, state)),
-        Offer::new("Cold paths", Action::Flip(Switch::ColdPaths)).on(is_on(state, Switch::ColdPaths)),
+        Command::new("Instructions", Action::Flip(Switch::Instructions)).on(blocks::lists_instructions(shown, state)),
+        Command::new("Cold paths", Action::Flip(Switch::ColdPaths)).on(is_on(state, Switch::ColdPaths)),
     ];
     let toolbar = super::graph::narrowing(context, current, &picture, switches).to_vec();
     let (overlay, inspector) = match shown.flow().loops().is_empty() {
@@ -47,7 +50,7 @@ fn reveal(current: &Current, block: BlockId) -> Action {
 fn table(context: Context, current: &Current) -> Widget {
     let (shown, heat) = (&*current.shown, Scale::of_blocks(&current.shown));
     let mut loops: Vec<_> = shown.flow().loops().iter_enumerated().collect();
-    loops.sort_by(|a, b| shown.runs(b.1.header).0.total_cmp(&shown.runs(a.1.header).0));
+    loops.sort_by(|(_, a), (_, b)| shown.frequency(b.header).total_cmp(&shown.frequency(a.header)));
     let rows = loops.into_iter().map(|(id, found)| {
         let (per_entry, paint) = (shown.loop_frequency(id), heat.block(shown, found.header));
         let (_, is_stale) = loop_record(shown, id);
@@ -55,7 +58,7 @@ fn table(context: Context, current: &Current) -> Widget {
             Cell::text(shown.loop_name(id) + if is_stale { " ⚠" } else { "" }),
             Cell::number(found.depth),
             Cell::shown_as(per_entry.frequency, marked(brief(per_entry.frequency), per_entry.basis)),
-            Cell::shown_as(shown.runs(found.header).0, paint.badge).fill(paint.fill),
+            Cell::shown_as(shown.frequency(found.header), paint.badge).fill(paint.fill),
         ];
         Row::new(cells, reveal(current, found.header))
     });
@@ -70,7 +73,7 @@ fn icicle(current: &Current) -> Widget {
     let mut work: IndexVec<LoopId, f64> = index_vec![0.0; loops.len()];
     let mut total = 0.0;
     for block in shown.graph().blocks().indices() {
-        let own = shown.runs(block).0 * shown.members(block).len().max(1) as f64;
+        let own = shown.frequency(block) * shown.members(block).len().max(1) as f64;
         total += own;
         shown.flow().innermost(block).into_iter().for_each(|id| work[id] += own);
     }
@@ -83,8 +86,8 @@ fn icicle(current: &Current) -> Widget {
     for (id, found) in loops.iter_enumerated() {
         let (parent, share) = (found.parent.map_or(loops.len(), LoopId::index), work[id] / total);
         let (depth, start) = cursors[parent];
-        (cursors[id.index()], cursors[parent].1) = ((depth + 1, start), start + share);
-        if share > 0.002 && spans.len() < 500 {
+        (cursors[id.index()], cursors[parent]) = ((depth + 1, start), (depth, start + share));
+        if share > NARROWEST_TILE && spans.len() < MOST_TILES {
             let text = loop_title(shown, id);
             let tip = format!("{text}\n{} of all the nodes that run", percent(share));
             let tile =
@@ -97,7 +100,7 @@ fn icicle(current: &Current) -> Widget {
 }
 
 /// Such as `9.5, from the dump`.
-pub fn runs_text(shown: &Shown, block: BlockId) -> String {
+pub fn runs_text(shown: &DisplayedGraph, block: BlockId) -> String {
     let (runs, basis) = shown.runs(block);
     let saturation = if shown.is_saturated(block) { "saturated, " } else { "" };
     format!("{} ({saturation}{})", marked(precise(runs), basis), basis_name(basis))
@@ -106,13 +109,13 @@ pub fn runs_text(shown: &Shown, block: BlockId) -> String {
 /// The frequency that the compiler recorded, capped as ours are, and whether it is out of date.
 type Record = (Option<f64>, bool);
 
-fn loop_record(shown: &Shown, id: LoopId) -> Record {
+fn loop_record(shown: &DisplayedGraph, id: LoopId) -> Record {
     let found = &shown.flow().loops()[id];
     let recorded = shown.graph().blocks()[found.header].recorded_loop_frequency.map(|runs| runs.min(SATURATION));
     (recorded, is_stale_loop(found, shown.loop_frequency(id), recorded))
 }
 
-fn block_record(shown: &Shown, block: BlockId) -> Record {
+fn block_record(shown: &DisplayedGraph, block: BlockId) -> Record {
     let recorded = shown.graph().blocks()[block].recorded_frequency.map(|runs| runs.min(SATURATION));
     (recorded, is_stale_block(shown.runs(block), recorded))
 }
@@ -136,30 +139,31 @@ pub fn block_details(current: &Current, block: BlockId) -> Vec<Widget> {
     ];
     let search = Action::show_search(crate::search::exactly("block", &name));
     let mut buttons =
-        vec![Offer::new("Its nodes", search), Offer::new("Fold block", Action::Fold(Fold::Block(name.clone())))];
+        vec![Command::new("Its nodes", search), Command::new("Fold block", Action::Fold(Fold::Block(name.clone())))];
     if headed.is_some() {
-        buttons.push(Offer::new("Only this loop", Action::Focus(vec![Lens::Loop(name.clone())])));
-        buttons.push(Offer::new("Fold loop", Action::Fold(Fold::Loop(name))));
-        buttons.push(Offer::new("Evolution", Action::View(View::Evolution)));
+        buttons.push(Command::new("Only this loop", Action::Focus(vec![Lens::Loop(name.clone())])));
+        buttons.push(Command::new("Fold loop", Action::Fold(Fold::Loop(name))));
+        buttons.push(Command::new("Evolution", Action::View(View::Evolution)));
     }
     widgets.push(Widget::Buttons(buttons));
     widgets.extend(headed.into_iter().flat_map(|id| why_hot(shown, id)));
     widgets.extend(branches(shown, block));
     let around = std::iter::successors(shown.flow().innermost(block), |&id| shown.flow().loops()[id].parent);
     let around = around.filter(|&id| Some(id) != headed).take(MOST_LISTED);
-    let links: Vec<_> =
-        around.map(|id| Offer::new(loop_title(shown, id), reveal(current, shown.flow().loops()[id].header))).collect();
+    let links: Vec<_> = around
+        .map(|id| Command::new(loop_title(shown, id), reveal(current, shown.flow().loops()[id].header)))
+        .collect();
     if !links.is_empty() {
         widgets.extend([Widget::heading("Inside"), Widget::Links(links)]);
     }
     widgets
 }
 
-fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
+fn why_hot(shown: &DisplayedGraph, id: LoopId) -> Vec<Widget> {
     let (graph, flow, found) = (shown.graph(), shown.flow(), &shown.flow().loops()[id]);
     let per_entry = shown.loop_frequency(id);
     let mut exits = shown.analyses.dynamics.frequencies.exit_shares(graph, flow, id);
-    exits.sort_by(|a, b| b.2.total_cmp(&a.2));
+    exits.sort_by(|(.., a), (.., b)| b.total_cmp(a));
     let nest: Vec<LoopId> = std::iter::successors(Some(id), |&id| flow.loops()[id].parent).collect();
     let product = nest.iter().fold(1.0, |all: f64, &id| (all * shown.loop_frequency(id).frequency).min(SATURATION));
     let factors = nest.iter().take(MOST_LISTED).rev().map(|&id| precise(shown.loop_frequency(id).frequency));
@@ -170,7 +174,7 @@ fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
         false => format!(
             "An iteration leaves by {} with probability {}, so the header runs {} times for each entry ({}).",
             count_of(exits.len(), "exit"),
-            precise(exits.iter().map(|exit| exit.2).sum()),
+            precise(exits.iter().map(|(.., share)| share).sum()),
             marked(precise(per_entry.frequency), per_entry.basis),
             basis_name(per_entry.basis),
         ),
@@ -185,7 +189,7 @@ fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
             ("With outer loops", if is_nested { format!("{factors} = {}", precise(product)) } else { String::new() }),
             (
                 "Chance to get here",
-                if product < SATURATION { precise(shown.runs(found.header).0 / product) } else { String::new() },
+                if product < SATURATION { precise(shown.frequency(found.header) / product) } else { String::new() },
             ),
             ("Irreducible", if found.irreducible { "it has several entries" } else { "" }.to_owned()),
         ]),
@@ -199,17 +203,17 @@ fn why_hot(shown: &Shown, id: LoopId) -> Vec<Widget> {
 }
 
 /// A field for each way out of a block that splits.
-pub fn branches(shown: &Shown, block: BlockId) -> Vec<Widget> {
+pub fn branches(shown: &DisplayedGraph, block: BlockId) -> Vec<Widget> {
     let graph = shown.graph();
     let successors = graph.successors(block);
-    let fields = successors.iter().enumerate().take(MOST_LISTED).map(|(place, successor)| {
+    let fields = successors.iter().enumerate().take(MOST_LISTED).map(|(index, successor)| {
         let label = format!("{} → {}", graph.text(successor.label), block_title(graph, successor.to));
-        probability_field(shown, block, place, label)
+        probability_field(shown, block, index, label)
     });
     std::iter::once(Widget::heading("Branch")).chain(fields).filter(|_| successors.len() > 1).collect()
 }
 
-fn probability_field(shown: &Shown, block: BlockId, successor: usize, label: String) -> Widget {
+fn probability_field(shown: &DisplayedGraph, block: BlockId, successor: usize, label: String) -> Widget {
     let (probability, basis) = shown.probability(block, successor);
     let current =
         ProbabilityEdit { at: None, block: shown.graph().block_name(block).into_owned(), successor, probability };

@@ -42,7 +42,7 @@ fn count_methods(graph: &Graph) -> BTreeMap<String, [u32; 2]> {
     // A recursive method stands in one stack several times, and only the outermost of them counts for all.
     let (mut outermost, mut open) = (Vec::<(usize, Sym)>::new(), HashSet::default());
     while let Some((id, depth)) = stack.pop() {
-        while let Some((_, left)) = outermost.pop_if(|frame| frame.0 >= depth) {
+        while let Some((_, left)) = outermost.pop_if(|&mut (open_at, _)| open_at >= depth) {
             open.remove(&left);
         }
         let (call, method) = (&calls[id], positions[id].method);

@@ -10,14 +10,15 @@ use irscope_store::{Counters, Stages};
 
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
-use crate::widget::{Offer, Widget};
+use crate::widget::{Command, Widget};
 use irscope_state::{Against, Lens, Scope, TableId};
 
 pub fn page(context: Context, current: Option<&Current>) -> Page {
     let state = context.state;
     let scope = if state.scope == Scope::Dump { Scope::Dump } else { Scope::Unit };
-    let moves = Stage::ALL.map(|stage| Offer::new(format!("{} here", stage.name()), Action::MoveStage(stage as usize)));
-    let reset = (!state.stages.is_empty()).then(|| Offer::new("Reset stages", Action::ResetStages));
+    let moves =
+        Stage::ALL.map(|stage| Command::new(format!("{} here", stage.name()), Action::MoveStage(stage as usize)));
+    let reset = (!state.stages.is_empty()).then(|| Command::new("Reset stages", Action::ResetStages));
     let toolbar = vec![
         Widget::choice("Counters of", scope, &[(Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")], Action::Scope),
         Widget::Buttons(moves.into_iter().chain(reset).collect()),
@@ -28,9 +29,11 @@ pub fn page(context: Context, current: Option<&Current>) -> Page {
     if current.is_some_and(|current| current.compared.is_none()) {
         let previous = Action::Against(Some(Against::Previous));
         let pin = Action::Against(Some(Against::Step(state.step)));
-        let offers =
-            vec![Offer::new("Diff with the previous phase", previous), Offer::new("Diff others with this phase", pin)];
-        inspector.push(Widget::Buttons(offers));
+        let commands = vec![
+            Command::new("Diff with the previous phase", previous),
+            Command::new("Diff others with this phase", pin),
+        ];
+        inspector.push(Widget::Buttons(commands));
     }
     Page { toolbar, sheet, inspector, ..Page::default() }
 }
@@ -101,12 +104,12 @@ pub fn changes(context: Context, current: &Current, Compared { diff, at, .. }: &
         )
     });
     let table = Table::new(TableId::Changes, "Changes", &["Class", "Added", "Gone", "Changed"], rows.collect());
-    let offers = vec![
-        Offer::new("Show the changes", Action::show(Lens::Changes)),
-        Offer::new("End diff", Action::Against(None)),
+    let commands = vec![
+        Command::new("Show the changes", Action::show(Lens::Changes)),
+        Command::new("End diff", Action::Against(None)),
     ];
     let mut widgets =
-        vec![Widget::Text(format!("Compared with {run}{}. {how}{outcome}", other.name)), Widget::Buttons(offers)];
+        vec![Widget::Text(format!("Compared with {run}{}. {how}{outcome}", other.name)), Widget::Buttons(commands)];
     widgets.extend((!diff.by_class().is_empty()).then(|| context.table(table, None)));
     widgets
 }

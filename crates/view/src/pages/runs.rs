@@ -38,8 +38,8 @@ fn units(context: Context, comparison: &Comparison) -> Widget {
         }));
         Row::new(cells, first_difference(pair)).dim(pair.is_same())
     });
-    let alone = |unit: UnitId, place: &str| {
-        let cells = [Cell::text(title(unit)), Cell::default(), Cell::default(), Cell::default(), Cell::text(place)];
+    let alone = |unit: UnitId, run: &str| {
+        let cells = [Cell::text(title(unit)), Cell::default(), Cell::default(), Cell::default(), Cell::text(run)];
         Row::new(cells.into(), Action::Unit(unit))
     };
     let removed = comparison.removed.iter().map(|&unit| alone(unit, "only in the old run"));

@@ -10,7 +10,7 @@ use crate::paint::Scale;
 use crate::search::exactly;
 use crate::svg::charts::{self, Tile};
 use crate::table::{Cell, Row, Table};
-use crate::widget::{Offer, Widget};
+use crate::widget::{Command, Widget};
 use irscope_analysis::structure::equal_groups;
 use irscope_analysis::summary::ClassCount;
 use irscope_analysis::words::{count_of, figure};
@@ -31,14 +31,14 @@ pub fn page(context: Context, current: Option<&Current>) -> Page {
 
 fn heatmap(context: Context) -> Vec<Widget> {
     let (metric, timeline) = (context.state.metric, context.timeline());
-    let name = METRICS[metric as usize].1;
+    let (_, name) = METRICS[metric as usize];
     let amount = |count: &ClassCount| [count.nodes, count.duplicates, count.uses][metric as usize];
     let all: Vec<(StepId, &Snapshot)> = timeline.changes().collect();
     let at = all.iter().rposition(|&(step, _)| step <= context.state.step);
     let first = at.unwrap_or(0).saturating_sub(MOST_PHASES / 2).min(all.len().saturating_sub(MOST_PHASES));
     let phases = &all[first..all.len().min(first + MOST_PHASES)];
     let mut peaks: BTreeMap<&str, u32> = BTreeMap::new();
-    for count in phases.iter().flat_map(|phase| &phase.1.summary.classes).filter(|count| amount(count) > 0) {
+    for count in phases.iter().flat_map(|(_, snapshot)| &snapshot.summary.classes).filter(|count| amount(count) > 0) {
         let peak = peaks.entry(&count.class).or_default();
         *peak = amount(count).max(*peak);
     }
@@ -97,9 +97,9 @@ fn duplicates(context: Context, current: &Current) -> Vec<Widget> {
         }
     }];
     if let Some(node) = shown.analyses.visits.worst().filter(|&node| shown.numbers(node).visits > 1.0) {
-        let offer = Offer::new(label::described(graph, node), show(node, Colour::Visits, Lens::Blowup));
+        let command = Command::new(label::described(graph, node), show(node, Colour::Visits, Lens::Blowup));
         let visits = format!("{} visits", figure(shown.numbers(node).visits));
-        widgets.extend([Widget::heading("Most visited as a tree"), Widget::Links(vec![offer.detail(visits)])]);
+        widgets.extend([Widget::heading("Most visited as a tree"), Widget::Links(vec![command.detail(visits)])]);
     }
     let modules = equal_groups(graph).into_iter().map(|groups| {
         let names: Vec<String> = groups.iter().map(|&group| graph.text(group).into_owned()).collect();

@@ -7,20 +7,20 @@ use irscope_store::{RunId, RunPair, StepId, Store};
 
 use super::{runs, units};
 use crate::context::Context;
-use crate::widget::{Offer, Widget};
+use crate::widget::{Command, Widget};
 
 const MOST_DIFFERENCES: usize = 5;
 
 pub fn sidebar(context: Context) -> Vec<Widget> {
     let mut widgets = two_runs(context);
-    let offer = |(nth, finding): (usize, &Finding)| {
-        Offer::new(kind_name(finding.kind), Action::Finding(nth)).detail(&finding.text)
+    let command = |(nth, finding): (usize, &Finding)| {
+        Command::new(kind_name(finding.kind), Action::Finding(nth)).detail(&finding.text)
     };
     widgets.push(Widget::heading("Findings"));
     widgets.push(match &context.findings()[..] {
         [] if context.is_loading => Widget::note("Reading…"),
         [] => Widget::note("Nothing stands out."),
-        findings => Widget::Findings(findings.iter().enumerate().map(offer).collect()),
+        findings => Widget::Findings(findings.iter().enumerate().map(command).collect()),
     });
     widgets.extend(units::lists(context));
     widgets
@@ -36,12 +36,12 @@ fn run_name(store: &Store, run: RunId) -> String {
 
 fn two_runs(context: Context) -> Vec<Widget> {
     let Some((comparison, runs)) = context.comparison().zip(context.state.runs) else {
-        let again = Offer::new("Compare as two runs", Action::Runs(Some(RunPair::IN_ORDER)));
+        let again = Command::new("Compare as two runs", Action::Runs(Some(RunPair::IN_ORDER)));
         let has_runs = !context.is_loading && context.store.has_run(RunPair::IN_ORDER.new);
         return has_runs.then_some(Widget::Buttons(vec![again])).into_iter().collect();
     };
     let differing = comparison.differing();
-    let offers = differing.iter().take(MOST_DIFFERENCES).map(|pair| {
+    let commands = differing.iter().take(MOST_DIFFERENCES).map(|pair| {
         let (title, [old, new]) = (context.store.units[pair.new].title(), pair.outcome.nodes);
         let text = match pair.cause(context.store) {
             Some(cause) => {
@@ -49,7 +49,7 @@ fn two_runs(context: Context) -> Vec<Widget> {
             }
             None => format!("{title} differs only in the frequencies of its loops."),
         };
-        Offer::new("Difference", runs::first_difference(pair)).detail(text)
+        Command::new("Difference", runs::first_difference(pair)).detail(text)
     });
     let summary = if comparison.is_empty() {
         "The two runs have no differences.".to_owned()
@@ -58,15 +58,15 @@ fn two_runs(context: Context) -> Vec<Widget> {
         format!("{} of {} changed; {came} came, {went} went.", differing.len(), count_of(units, "unit"))
     };
     let buttons = vec![
-        Offer::new("All changes", Action::View(View::Phases)),
-        Offer::new("Swap", Action::Runs(Some(runs.swapped()))),
-        Offer::new("One dump", Action::Runs(None)),
+        Command::new("All changes", Action::View(View::Phases)),
+        Command::new("Swap", Action::Runs(Some(runs.swapped()))),
+        Command::new("One dump", Action::Runs(None)),
     ];
     vec![
         Widget::heading("Two runs"),
         Widget::facts([("Old", run_name(context.store, runs.old)), ("New", run_name(context.store, runs.new))]),
         Widget::Note(summary),
-        Widget::Findings(offers.collect()),
+        Widget::Findings(commands.collect()),
         Widget::Buttons(buttons),
     ]
 }

@@ -34,8 +34,8 @@ pub fn source(context: Context, current: &Current) -> Option<Widget> {
             *hottest = hottest
                 .iter()
                 .copied()
-                .chain(shown.place(node))
-                .max_by(|&a, &b| shown.runs(a).0.total_cmp(&shown.runs(b).0));
+                .chain(shown.block_of(node))
+                .max_by(|&a, &b| shown.frequency(a).total_cmp(&shown.frequency(b)));
         }
     }
     let (heat, name) = (Scale::of_blocks(shown), file_name(&source.file));

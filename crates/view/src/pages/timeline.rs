@@ -45,7 +45,7 @@ pub fn timeline(context: Context, base: Option<StepId>) -> Vec<Widget> {
         let nodes = |class| steps[step].summary().and_then(|at| at.class(class)).map_or(0, |count| count.nodes);
         let mut stack: Vec<_> =
             SERIES.into_iter().zip(classes.iter().map(|class| nodes(class) as f32 / most)).collect();
-        stack.push(("rest", size(step) as f32 / most - stack.iter().map(|part| part.1).sum::<f32>()));
+        stack.push(("rest", size(step) as f32 / most - stack.iter().map(|(_, height)| height).sum::<f32>()));
         let found = hits.range(..=StepId::new(step)).next_back().map(|(_, &found)| found).filter(|&found| found > 0);
         Bar {
             stack,

@@ -3,25 +3,28 @@
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
+use super::figure::{Figure, Form, Line};
 use super::folds::Folds;
-use super::sight::{self, Sight, Sights};
-use super::{Figure, Form, Picture, Target, block_title, loop_title};
+use super::target::{Target, block_title, loop_title};
+use super::visibility::{self, Visibilities, Visibility};
+use super::whole::Picture;
 use crate::current::Current;
+use crate::displayed::DisplayedGraph;
 use crate::label;
 use crate::paint::{COLD, Scale};
-use crate::shown::Shown;
 use irscope_analysis::dynamics::LoopId;
 use irscope_analysis::words::count_of;
 use irscope_ir::{BlockId, NodeId};
 use irscope_state::{Lens, Switch, ViewState};
 
+const MOST_LISTED_BLOCKS: usize = 2000;
 const MOST_LINES: usize = 300;
 const MOST_LETTERS: usize = 60;
 
 /// Whether blocks list their instructions. Those of a listing do at first, unless there are very many.
-pub fn lists_instructions(shown: &Shown, state: &ViewState) -> bool {
+pub fn lists_instructions(shown: &DisplayedGraph, state: &ViewState) -> bool {
     let graph = shown.graph();
-    state.is_on(Switch::Instructions, graph.is_scheduled() && graph.blocks().len() <= 2000)
+    state.is_on(Switch::Instructions, graph.is_scheduled() && graph.blocks().len() <= MOST_LISTED_BLOCKS)
 }
 
 pub fn picture(current: &Current, state: &ViewState) -> Picture {
@@ -30,22 +33,22 @@ pub fn picture(current: &Current, state: &ViewState) -> Picture {
     let (legend, selected, is_overview) = (heat.heat_legend(shown), current.node, folds.is_overview);
     let mut picture = Picture { legend, selected, is_overview, ..Picture::default() };
     picture.add_loops(shown, |header| heat.block(shown, header).fill);
-    let sights = lists_instructions(shown, state).then(|| sight::switched(shown, state));
-    let hit_blocks: HashSet<BlockId> = current.hits.iter().filter_map(|&hit| shown.place(hit)).collect();
-    let is_visible = visibility(current, state);
+    let visibilities = lists_instructions(shown, state).then(|| visibility::switched(shown, state));
+    let hit_blocks: HashSet<BlockId> = current.hits.iter().filter_map(|&hit| shown.block_of(hit)).collect();
+    let is_visible = visible_blocks(current, state);
     let mut figures: HashMap<Target, u32> = HashMap::default();
     let add_block = |block: BlockId| {
         let target = folds.loop_around(block).map_or(Target::Block(block), Target::Loop);
-        let place = *is_visible(block).then(|| figures.entry(target))?.or_insert_with(|| {
+        let index = *is_visible(block).then(|| figures.entry(target))?.or_insert_with(|| {
             picture.add(match target {
                 Target::Loop(id) => loop_figure(shown, heat, id),
-                _ => block_figure(shown, heat, block, sights.as_ref()),
+                _ => block_figure(shown, heat, block, visibilities.as_ref()),
             })
         });
-        let figure = &mut picture.figures[place as usize];
-        figure.is_selected |= current.selected_place() == Some(block);
+        let figure = &mut picture.figures[index as usize];
+        figure.is_selected |= current.selected_block() == Some(block);
         figure.is_hit |= hit_blocks.contains(&block);
-        Some(place)
+        Some(index)
     };
     let figure_of: IndexVec<BlockId, Option<u32>> = graph.blocks().indices().map(add_block).collect();
     picture.join_blocks(shown, &folds, |block| Some([figure_of[block]?; 2]));
@@ -53,45 +56,46 @@ pub fn picture(current: &Current, state: &ViewState) -> Picture {
 }
 
 /// Of the lenses, only those that choose whole blocks apply here.
-fn visibility<'a>(current: &'a Current, state: &ViewState) -> impl Fn(BlockId) -> bool + 'a {
+fn visible_blocks<'a>(current: &'a Current, state: &ViewState) -> impl Fn(BlockId) -> bool + 'a {
     let shown = &*current.shown;
     let header = |lens: &Lens| if let Lens::Loop(header) = lens { shown.find_loop(header) } else { None };
     let loops: Vec<LoopId> = state.focus.iter().filter_map(header).collect();
-    let least = match sight::is_on(state, Switch::ColdPaths) {
-        _ if state.focus.contains(&Lens::Hot) => sight::hot_threshold(shown),
+    let least = match visibility::is_on(state, Switch::ColdPaths) {
+        _ if state.focus.contains(&Lens::Hot) => visibility::hot_threshold(shown),
         true => 0.0,
         false => COLD,
     };
     move |block| {
         let is_inside = loops.is_empty() || loops.iter().any(|&id| shown.flow().contains(id, block));
-        (is_inside && shown.runs(block).0 >= least) || current.selected_place() == Some(block)
+        (is_inside && shown.frequency(block) >= least) || current.selected_block() == Some(block)
     }
 }
 
-fn loop_figure(shown: &Shown, heat: Scale, id: LoopId) -> Figure {
+fn loop_figure(shown: &DisplayedGraph, heat: Scale, id: LoopId) -> Figure {
     let found = &shown.flow().loops()[id];
     let (tag, paint) = (count_of(shown.flow().blocks(id).len(), "block"), heat.block(shown, found.header));
     let figure = Figure::new(Target::Loop(id), Form::Fold, tag, &loop_title(shown, id), paint);
     Figure { region: found.parent.map(LoopId::raw), ..figure }
 }
 
-fn block_figure(shown: &Shown, heat: Scale, block: BlockId, sights: Option<&Sights>) -> Figure {
+fn block_figure(shown: &DisplayedGraph, heat: Scale, block: BlockId, visibilities: Option<&Visibilities>) -> Figure {
     let graph = shown.graph();
     let title = block_title(graph, block);
     let mut figure = Figure::new(Target::Block(block), Form::Block, String::new(), &title, heat.block(shown, block));
     figure.region = shown.flow().innermost(block).map(LoopId::raw);
-    if let Some(sights) = sights {
+    if let Some(visibilities) = visibilities {
         let mut nodes: Vec<NodeId> = shown.members(block).to_vec();
-        nodes.retain(|&node| sights[node] == Sight::Visible);
+        nodes.retain(|&node| visibilities[node] == Visibility::Visible);
         let left_out = nodes.len().saturating_sub(MOST_LINES);
         // The terminator stays, since the arrows below start from it.
         nodes.truncate(MOST_LINES - 1);
-        let line = |node| (Some(node), label::cut(&label::line(graph, node), MOST_LETTERS).into_owned());
+        let line =
+            |node| Line { node: Some(node), text: label::cut(&label::line(graph, node), MOST_LETTERS).into_owned() };
         figure.lines = nodes.iter().copied().map(line).collect();
         if left_out > 0 {
-            figure.lines.push((None, format!("… {left_out} more")));
+            figure.lines.push(Line { node: None, text: format!("… {left_out} more") });
         }
-        let last = shown.members(block).iter().rfind(|&&node| sights[node] == Sight::Visible);
+        let last = shown.members(block).iter().rfind(|&&node| visibilities[node] == Visibility::Visible);
         figure.lines.extend(last.filter(|&last| nodes.last() != Some(last)).map(|&last| line(last)));
     }
     figure

@@ -2,11 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Arrow, Figure, Form, Picture, Region, Target};
+use super::figure::{Arrow, Figure, Form, Region};
+use super::target::Target;
+use super::whole::Picture;
 use crate::current::Current;
+use crate::displayed::DisplayedGraph;
 use crate::label;
 use crate::paint::{Paint, SERIES};
-use crate::shown::Shown;
 use crate::widget::Legend;
 use irscope_analysis::dynamics::{Evolution, Expr, ExprId, LoopId};
 use irscope_ir::{EdgeKind, NodeId, Op, Scalar};
@@ -23,11 +25,11 @@ pub fn roots(current: &Current, evolution: &mut Evolution) -> Vec<NodeId> {
         return vec![node];
     }
     let mut all = evolution.recurrences();
-    let chosen = current.selected_place().and_then(|block| shown.flow().innermost(block));
+    let chosen = current.selected_block().and_then(|block| shown.flow().innermost(block));
     if all.iter().any(|recurrence| Some(recurrence.of_loop) == chosen) {
         all.retain(|recurrence| Some(recurrence.of_loop) == chosen);
     }
-    let heat = |id: LoopId| shown.runs(shown.flow().loops()[id].header).0;
+    let heat = |id: LoopId| shown.frequency(shown.flow().loops()[id].header);
     all.sort_by(|a, b| heat(b.of_loop).total_cmp(&heat(a.of_loop)));
     all.sort_by_key(|recurrence| !matches!(nodes[recurrence.value].op, Op::Phi | Op::Load));
     let mut drawn = HashSet::default();
@@ -74,7 +76,7 @@ pub fn picture(current: &Current, evolution: &mut Evolution, roots: &[NodeId]) -
 /// Draws each value above its expression, and each shared sub-expression once. Returns the expressions drawn.
 fn add_dag(
     picture: &mut Picture,
-    shown: &Shown,
+    shown: &DisplayedGraph,
     evolution: &Evolution,
     roots: &[NodeId],
     exprs: &[ExprId],
@@ -91,7 +93,7 @@ fn add_dag(
     }
     while let Some((from, port, role, kind, id)) = edges.pop_front() {
         if figure_of.len() >= MOST_FIGURES && !figure_of.contains_key(&id) {
-            picture.figures[from as usize].stubs[1] += 1;
+            picture.figures[from as usize].stubs.outgoing += 1;
             continue;
         }
         let to = *figure_of.entry(id).or_insert_with(|| {
@@ -102,12 +104,12 @@ fn add_dag(
             }
             figure
         });
-        picture.arrows.push(Arrow { ports: [Some(port), None], label: role.to_owned(), ..Arrow::new(from, to, kind) });
+        picture.arrows.push(Arrow { from_port: Some(port), label: role.to_owned(), ..Arrow::new(from, to, kind) });
     }
     figure_of.into_keys().collect()
 }
 
-fn expr_figure(shown: &Shown, evolution: &Evolution, constants: &HashMap<i128, NodeId>, id: ExprId) -> Figure {
+fn expr_figure(shown: &DisplayedGraph, evolution: &Evolution, constants: &HashMap<i128, NodeId>, id: ExprId) -> Figure {
     let (expr, plain) = (evolution.expr(id), Paint::new("plain", ""));
     let kind = expr.kind_name();
     match *expr {

@@ -3,8 +3,8 @@
 use foldhash::HashSet;
 use index_vec::IndexVec;
 
-use super::Target;
-use crate::shown::Shown;
+use super::target::Target;
+use crate::displayed::DisplayedGraph;
 use irscope_analysis::dynamics::LoopId;
 use irscope_ir::{BlockId, NodeId};
 use irscope_state::{Fold, Switch, ViewState};
@@ -13,7 +13,7 @@ use irscope_state::{Fold, Switch, ViewState};
 const READABLE: usize = 1500;
 
 pub struct Folds<'a> {
-    shown: &'a Shown,
+    shown: &'a DisplayedGraph,
     pub is_overview: bool,
     refolded: HashSet<Target>,
     /// The outermost folded loop around each loop, itself included.
@@ -22,7 +22,7 @@ pub struct Folds<'a> {
 
 impl<'a> Folds<'a> {
     /// `boxes` is the size of the picture with nothing folded.
-    pub fn new(shown: &'a Shown, state: &ViewState, boxes: usize) -> Self {
+    pub fn new(shown: &'a DisplayedGraph, state: &ViewState, boxes: usize) -> Self {
         let graph = shown.graph();
         let refolded = state.refolded.iter().filter_map(|fold| match fold {
             Fold::Block(name) => graph.find_block(name).map(Target::Block),
@@ -53,7 +53,7 @@ impl<'a> Folds<'a> {
     pub fn of_node(&self, node: NodeId) -> Option<Target> {
         let group = self.shown.graph().nodes()[node].group;
         let module = (!group.is_empty()).then(|| self.if_folded(Target::Group(group))).flatten();
-        module.or_else(|| self.of_block(self.shown.place(node)?))
+        module.or_else(|| self.of_block(self.shown.block_of(node)?))
     }
 
     fn if_folded(&self, target: Target) -> Option<Target> {

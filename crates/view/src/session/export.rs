@@ -55,7 +55,7 @@ fn dot(picture: &Picture) -> String {
         let words = [&figure.tag, &figure.title, &figure.paint.badge].into_iter().filter(|word| !word.is_empty());
         let title = words.map(String::as_str).collect::<Vec<_>>().join(" ");
         let lines: Vec<&str> =
-            [title.as_str()].into_iter().chain(figure.lines.iter().map(|line| line.1.as_str())).collect();
+            [title.as_str()].into_iter().chain(figure.lines.iter().map(|line| line.text.as_str())).collect();
         dot.node(&place.to_string(), &lines.join("\n"));
     }
     for arrow in &picture.arrows {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Escaped, interactive, put};
+use super::markup::{Escaped, interactive, put};
 use crate::label::cut;
 use irscope_state::Action;
 
@@ -115,9 +115,9 @@ pub fn heatmap(
     let column = ((room - left - 130.0) / columns.len() as f32).clamp(6.0, 56.0).floor();
     let (width, height) = (left + column * columns.len() as f32 + 100.0, HEAD + ROW * rows.len() as f32 + 2.0);
     let mut out = open("heatmap", &width.to_string(), height, "Heatmap of class by phase");
-    let x_of = |place: usize| left + column * place as f32;
-    for (place, name) in columns.iter().enumerate().step_by((13.0 / column).ceil() as usize) {
-        let (x, y) = (x_of(place) + column / 2.0, HEAD - 6.0);
+    let x_of = |index: usize| left + column * index as f32;
+    for (index, name) in columns.iter().enumerate().step_by((13.0 / column).ceil() as usize) {
+        let (x, y) = (x_of(index) + column / 2.0, HEAD - 6.0);
         put!(
             out,
             r#"<text class="axis" transform="translate({x} {y}) rotate(-45)">{}</text>"#,
@@ -133,8 +133,8 @@ pub fn heatmap(
             y + 13.0,
             Escaped(&cut(name, 28))
         );
-        for (place, tile) in (0..columns.len()).filter_map(|place| Some((place, cells(row, place)?))) {
-            let (x, attributes) = (x_of(place), interactive(&tile.tip, &tile.action));
+        for (index, tile) in (0..columns.len()).filter_map(|index| Some((index, cells(row, index)?))) {
+            let (x, attributes) = (x_of(index), interactive(&tile.tip, &tile.action));
             put!(
                 out,
                 r#"<g class="tile {}" {attributes}><rect x="{x}" y="{y}" width="{column}" height="{ROW}"/>"#,
@@ -152,11 +152,11 @@ pub fn heatmap(
             put!(out, "</g>");
         }
     }
-    if let Some(place) = current {
+    if let Some(index) = current {
         put!(
             out,
             r#"<rect class="cursor" x="{}" y="{HEAD}" width="{column}" height="{}"/>"#,
-            x_of(place),
+            x_of(index),
             height - HEAD - 2.0
         );
     }

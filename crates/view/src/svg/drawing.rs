@@ -6,8 +6,9 @@ use foldhash::HashSet;
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Escaped, put, strokes};
-use crate::picture::{Figure, Form, LETTER, LINE_HEIGHT, PADDING, SMALL_LETTER, TITLE_HEIGHT, Target};
+use super::markup::{Escaped, put, styled};
+use super::strokes;
+use crate::picture::{Figure, Form, LETTER, LINE_HEIGHT, Line, PADDING, SMALL_LETTER, TITLE_HEIGHT, Target};
 use crate::scene::{Scene, Viewport, overlap};
 use irscope_layout::Rect;
 
@@ -64,7 +65,7 @@ pub fn draw(scene: &Scene, viewport: Viewport, reach: f32) -> Drawing {
         |detail| visible.iter().map(|&at| elements(&scene.picture.figures[at], detail)).sum::<usize>() <= MOST_ELEMENTS;
     let levels = [(Detail::Lines, LINES_ZOOM), (Detail::Text, TEXT_ZOOM), (Detail::Boxes, 0.0)];
     let level = levels.into_iter().find(|&(detail, least)| viewport.zoom >= least && fits(detail));
-    let pen = Pen { scene, window, zoom: viewport.zoom, detail: level.map_or(Detail::Dots, |level| level.0) };
+    let pen = Pen { scene, window, zoom: viewport.zoom, detail: level.map_or(Detail::Dots, |(detail, _)| detail) };
     let Rect { x, y, width, height } = window;
     Drawing {
         svg: pen.document(&visible, ""),
@@ -102,7 +103,7 @@ pub fn standalone(scene: &Scene) -> String {
     }
     let window = Rect { y: bounds.y - 24.0, height: bounds.height + 24.0, width: bounds.width.max(x + 10.0), ..bounds };
     let all: Vec<usize> = (0..scene.layout.boxes.len()).collect();
-    super::styled(&Pen { scene, window, zoom: 1.0, detail: Detail::Lines }.document(&all, &extra))
+    styled(&Pen { scene, window, zoom: 1.0, detail: Detail::Lines }.document(&all, &extra))
 }
 
 fn padded(rect: Rect) -> Rect {
@@ -129,7 +130,7 @@ impl Pen<'_> {
         put!(out, r#"<g class="region">{labels}</g>"#);
         match self.detail {
             Detail::Dots => self.dots(&mut out, visible, [2.5 / self.zoom; 2]),
-            _ => visible.iter().for_each(|&place| self.figure(&mut out, place)),
+            _ => visible.iter().for_each(|&index| self.figure(&mut out, index)),
         }
         out + "</svg>"
     }
@@ -159,10 +160,12 @@ impl Pen<'_> {
 
     fn dots(&self, mut out: &mut String, visible: &[usize], [cell_width, cell_height]: [f32; 2]) {
         let (mut paths, mut seen) = (BTreeMap::<_, String>::new(), HashSet::default());
-        for &place in visible {
-            let (figure, rect) = (&self.scene.picture.figures[place], self.scene.layout.boxes[place]);
-            let mark = [(figure.is_selected, "selected"), (figure.is_hit, "hit")].into_iter().find(|mark| mark.0);
-            let style = (mark.map_or("", |mark| mark.1), figure.paint.fill);
+        for &index in visible {
+            let (figure, rect) = (&self.scene.picture.figures[index], self.scene.layout.boxes[index]);
+            let mark = [(figure.is_selected, "selected"), (figure.is_hit, "hit")]
+                .into_iter()
+                .find_map(|(is, mark)| is.then_some(mark));
+            let style = (mark.unwrap_or_default(), figure.paint.fill);
             if seen.insert(((rect.x / cell_width) as i32, (rect.y / cell_height) as i32, style)) {
                 let rect = Rect { width: rect.width.max(cell_width), height: rect.height.max(cell_height), ..rect };
                 let [x, y, width, height] = self.local(rect);
@@ -181,10 +184,10 @@ impl Pen<'_> {
         }
     }
 
-    fn figure(&self, mut out: &mut String, place: usize) {
-        let figure = &self.scene.picture.figures[place];
-        let rect = self.scene.layout.boxes[place];
-        let [x, y, width, height] = self.local(Rect { height: rect.height - self.scene.aprons[place], ..rect });
+    fn figure(&self, mut out: &mut String, index: usize) {
+        let figure = &self.scene.picture.figures[index];
+        let rect = self.scene.layout.boxes[index];
+        let [x, y, width, height] = self.local(Rect { height: rect.height - self.scene.aprons[index], ..rect });
         let (form, radius) = match figure.form {
             Form::Control => ("step", 2),
             Form::Data => ("datum", 12),
@@ -237,7 +240,9 @@ impl Pen<'_> {
             put!(out, r#"<rect class="badge" x="{x}" y="-9" width="{length}" height="13" rx="6"/>"#);
             put!(out, r#"<text class="badge" x="{}" y="1">{badge}</text>"#, x + 3);
         }
-        for (count, y, reach, text_y) in [(figure.stubs[0], 0, -6, -2), (figure.stubs[1], height, 6, height + 8)] {
+        for (count, y, reach, text_y) in
+            [(figure.stubs.incoming, 0, -6, -2), (figure.stubs.outgoing, height, 6, height + 8)]
+        {
             if count > 0 {
                 put!(
                     out,
@@ -253,7 +258,7 @@ impl Pen<'_> {
     fn lines(&self, mut out: &mut String, figure: &Figure, width: i32, height: i32) {
         let top = TITLE_HEIGHT as i32;
         put!(out, r#"<rect class="body" x="1" y="{top}" width="{}" height="{}" rx="3"/>"#, width - 2, height - top - 1);
-        for (row, (node, line)) in figure.lines.iter().enumerate() {
+        for (row, Line { node, text: line }) in figure.lines.iter().enumerate() {
             let y = top + 4 + row as i32 * LINE_HEIGHT as i32;
             if node.is_some() && *node == self.scene.picture.selected {
                 put!(out, r#"<rect class="marked" x="1" y="{y}" width="{}" height="{LINE_HEIGHT}"/>"#, width - 2);

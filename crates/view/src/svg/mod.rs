@@ -1,49 +1,10 @@
-//! Writes SVG, for the page and for export alike. All text from a dump passes through [`Escaped`].
+//! Writes SVG, for the page and for export alike.
 
 pub mod charts;
 mod drawing;
+mod markup;
 mod strokes;
-
-use std::fmt::{self, Display, Write};
 
 pub use drawing::Drawing;
 pub(super) use drawing::{draw, minimap, standalone};
-
-use irscope_state::Action;
-
-/// Writes to a `String`, which cannot fail.
-macro_rules! put {
-    ($out:expr, $($format:tt)*) => { { std::fmt::Write::write_fmt(&mut $out, format_args!($($format)*)).ok(); } };
-}
-use put;
-
-/// Text that stays text, in an element or in a double-quoted attribute.
-struct Escaped<'a>(&'a str);
-
-impl Display for Escaped<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.chars().try_for_each(|letter| match letter {
-            '&' => out.write_str("&amp;"),
-            '<' => out.write_str("&lt;"),
-            '>' => out.write_str("&gt;"),
-            '"' => out.write_str("&quot;"),
-            '\n' => out.write_str("&#10;"),
-            // XML has no way to write these.
-            '\0'..' ' | '\u{fffe}' | '\u{ffff}' => out.write_char(' '),
-            _ => out.write_char(letter),
-        })
-    }
-}
-
-/// An `<svg>` element with the style sheet and a background put into it, so that it needs nothing else.
-pub(super) fn styled(svg: &str) -> String {
-    let inside =
-        concat!("><style>", include_str!("drawing.css"), r#"</style><rect width="100%" height="100%" fill="white"/>"#);
-    svg.replacen('>', inside, 1)
-}
-
-/// The attributes that make a part of a chart explain itself and answer a click.
-fn interactive(tip: &str, action: &Action) -> String {
-    let action = serde_json::to_string(action).expect("an action is plain data");
-    format!(r#"data-tip="{}" data-action="{}""#, Escaped(tip), Escaped(&action))
-}
+pub(super) use markup::styled;

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 
 use foldhash::HashSet;
 
-use super::{Escaped, put};
+use super::markup::{Escaped, put};
 use crate::picture::Arrow;
 use crate::scene::{Scene, overlap};
 use irscope_ir::EdgeKind;
 use irscope_layout::{Point, Rect};
 
 const MOST_LABELS: usize = 3000;
+/// A line stops this far short of its end, where the arrowhead takes over.
+const ARROWHEAD: i32 = 4;
 const CORNER: f32 = 6.0;
 /// More than this many segments are a grey haze, and slow to draw.
 const MOST_SEGMENTS: usize = 12_000;
@@ -39,8 +41,10 @@ pub fn arrows(mut out: &mut String, scene: &Scene, window: Rect, grain: Option<f
     let is_selected = |figure: u32| scene.picture.figures[figure as usize].is_selected;
     let is_control = |arrow: &Arrow| arrow.kind == EdgeKind::Control;
     let arrows = || scene.picture.arrows.iter().enumerate();
-    for (place, arrow) in arrows().filter(|a| is_control(a.1)).chain(arrows().filter(|a| !is_control(a.1))) {
-        let route = scene.layout.route(place);
+    for (index, arrow) in
+        arrows().filter(|(_, arrow)| is_control(arrow)).chain(arrows().filter(|(_, arrow)| !is_control(arrow)))
+    {
+        let route = scene.layout.route(index);
         let is_marked = is_selected(arrow.from) || is_selected(arrow.to);
         if (may_thin && seen.len() > MOST_SEGMENTS && !is_marked)
             || !route.windows(2).any(|p| overlap(span(p[0], p[1]), window))
@@ -86,13 +90,14 @@ fn rounded(mut out: &mut String, points: &[Point]) {
         let share = CORNER.min(length / 2.0) / length.max(0.01);
         whole(Point { x: from.x + (to.x - from.x) * share, y: from.y + (to.y - from.y) * share })
     };
-    let (start, end) = (whole(points[0]), whole(points[points.len() - 1]));
-    put!(out, "M{} {}", start.0, start.1);
+    let ((start_x, start_y), (end_x, end_y)) = (whole(points[0]), whole(points[points.len() - 1]));
+    put!(out, "M{start_x} {start_y}");
     for bend in points.windows(3) {
-        let (before, corner, after) = (towards(bend[1], bend[0]), whole(bend[1]), towards(bend[1], bend[2]));
-        put!(out, "L{} {}Q{} {} {} {}", before.0, before.1, corner.0, corner.1, after.0, after.1);
+        let ((in_x, in_y), (x, y), (out_x, out_y)) =
+            (towards(bend[1], bend[0]), whole(bend[1]), towards(bend[1], bend[2]));
+        put!(out, "L{in_x} {in_y}Q{x} {y} {out_x} {out_y}");
     }
-    put!(out, "L{} {}", end.0, end.1 - 4);
+    put!(out, "L{end_x} {}", end_y - ARROWHEAD);
 }
 
 /// The labels of each figure's arrows, with where those start and end.
@@ -108,9 +113,9 @@ impl<'a> Labels<'a> {
 
     /// Two arrows have their labels on either side of where they start; more than that, where they end.
     fn draw(mut self, mut out: &mut String) {
-        self.0.values_mut().for_each(|labels| labels.sort_by(|a, b| a.1.x.total_cmp(&b.1.x)));
+        self.0.values_mut().for_each(|labels| labels.sort_by(|(_, a, _), (_, b, _)| a.x.total_cmp(&b.x)));
         let placed = self.0.values().flat_map(|labels| {
-            labels.iter().enumerate().map(|(place, &(label, start, end))| match (labels.len(), place) {
+            labels.iter().enumerate().map(|(index, &(label, start, end))| match (labels.len(), index) {
                 (3.., _) => (label, end.x + 6.0, end.y - 5.0, "start"),
                 (2, 0) => (label, start.x - 4.0, start.y + 11.0, "end"),
                 _ => (label, start.x + 4.0, start.y + 11.0, "start"),

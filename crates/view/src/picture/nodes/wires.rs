@@ -3,11 +3,13 @@
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
 
-use super::{Builder, is_step, node_figure};
+use super::builder::{Builder, is_step, node_figure};
 use crate::current::Compared;
 use crate::paint::Paint;
-use crate::picture::sight::{self, Sight};
-use crate::picture::{Arrow, Form, Target};
+use crate::picture::figure::{Arrow, Form};
+use crate::picture::target::Target;
+use crate::picture::visibility::{self, Visibility};
+use irscope_analysis::dynamics::is_leader;
 use irscope_ir::{BlockId, EdgeKind, Input, NodeId, Op};
 use irscope_state::{Lens, Switch};
 
@@ -17,7 +19,8 @@ type Branches = HashMap<(BlockId, BlockId), usize>;
 impl Builder<'_> {
     pub(super) fn wire(&mut self) {
         let (current, graph) = (self.current, self.current.shown.graph());
-        let successors = |block| graph.successors(block).iter().enumerate().map(move |(k, s)| ((block, s.to), k));
+        let successors =
+            |block| graph.successors(block).iter().enumerate().map(move |(nth, edge)| ((block, edge.to), nth));
         let branches: Branches = graph.blocks().indices().flat_map(successors).collect();
         let mut has_control = false;
         for user in graph.nodes().indices() {
@@ -44,7 +47,7 @@ impl Builder<'_> {
             EdgeKind::Association => Switch::AssociationEdges,
             EdgeKind::State => return true,
         };
-        sight::is_on(self.state, switch)
+        visibility::is_on(self.state, switch)
     }
 
     fn is_fold(&self, figure: u32) -> bool {
@@ -53,24 +56,27 @@ impl Builder<'_> {
 
     fn wire_input(&mut self, user: NodeId, slot: usize, input: &Input, branches: &Branches) {
         let (shown, graph) = (&*self.current.shown, self.current.shown.graph());
-        if self.sights[user] == Sight::Bypassed {
+        if self.visibilities[user] == Visibility::Bypassed {
             return;
         }
         let mut branch = None;
         let mut cross = |from: NodeId, to: NodeId| {
             let blocks = graph.nodes()[from].block.zip(graph.nodes()[to].block);
-            if let Some(blocks) = blocks.filter(|_| input.kind == EdgeKind::Control && shown.leads(to)) {
-                branch = branches.get(&blocks).map(|&successor| (blocks.0, successor)).into_iter().chain(branch).next();
+            if let Some(edge @ (block, _)) = blocks.filter(|_| input.kind == EdgeKind::Control && is_leader(graph, to))
+            {
+                branch = branches.get(&edge).map(|&successor| (block, successor)).or(branch);
             }
-            blocks.is_some_and(|(from, header)| shown.leads(to) && shown.flow().is_back_edge(from, header))
+            blocks.is_some_and(|(from, header)| is_leader(graph, to) && shown.flow().is_back_edge(from, header))
         };
         let mut is_back = cross(input.node, user);
-        let source = sight::source(shown, &self.sights, input.node, input.kind, |from, to| is_back |= cross(from, to));
+        let source = visibility::source(shown, &self.visibilities, input.node, input.kind, |from, to| {
+            is_back |= cross(from, to)
+        });
         let (mut from, to) = (self.figure_of[source], self.figure_of[user]);
         if from.is_some() && from == to && (source != user || to.is_some_and(|to| self.is_fold(to))) {
             return;
         }
-        if let Some(to) = to.filter(|_| from.is_none() && self.sights[source] == Sight::Visible) {
+        if let Some(to) = to.filter(|_| from.is_none() && self.visibilities[source] == Visibility::Visible) {
             if self.is_fold(to) {
                 return;
             }
@@ -78,13 +84,12 @@ impl Builder<'_> {
         }
         // Between folded blocks, data edges would bury the control flow.
         let buries = |from, to| {
-            let is_folded = if self.folds.is_overview { self.is_fold(from) || self.is_fold(to) } else { false };
+            let is_folded = self.folds.is_overview && (self.is_fold(from) || self.is_fold(to));
             is_folded && input.kind != EdgeKind::Control && !graph.blocks().is_empty()
         };
         let Some((from, to)) = from.zip(to).filter(|&(from, to)| self.draws(input.kind) && !buries(from, to)) else {
-            for (figure, side) in [(to, 0), (from, 1)] {
-                figure.into_iter().for_each(|figure| self.picture.figures[figure as usize].stubs[side] += 1);
-            }
+            to.into_iter().for_each(|to| self.picture.figures[to as usize].stubs.incoming += 1);
+            from.into_iter().for_each(|from| self.picture.figures[from as usize].stubs.outgoing += 1);
             return;
         };
         // A tree of expressions reads from its root down; everything else the way that data flows.
@@ -97,7 +102,7 @@ impl Builder<'_> {
         arrow.is_back = (is_back && input.kind == EdgeKind::Control)
             || incoming.is_some_and(|(from, header)| shown.flow().is_back_edge(from, header));
         if input.kind == EdgeKind::Value && !graph.is_evolution_dag() && !self.is_fold(to) {
-            arrow.ports[1] = u16::try_from(slot).ok();
+            arrow.to_port = u16::try_from(slot).ok();
         }
         if self.current.compared.as_ref().is_some_and(|compared| compared.diff.edge_is_new(user, slot)) {
             arrow.change = "added";
@@ -154,18 +159,18 @@ impl Builder<'_> {
     }
 
     fn add_removed(&mut self, Compared { before, diff, .. }: &Compared) {
-        let (graph, sights) = (before.graph(), sight::switched(before, self.state));
+        let (graph, visibilities) = (before.graph(), visibility::switched(before, self.state));
         let is_wanted = self.state.focus.is_empty() || self.state.focus.contains(&Lens::Changes);
         let mut figure_of: IndexVec<NodeId, Option<u32>> =
             graph.nodes().indices().map(|node| self.figure_of[diff.after_of(node)?]).collect();
-        for &node in diff.removed().iter().filter(|&&node| is_wanted && sights[node] == Sight::Visible) {
+        for &node in diff.removed().iter().filter(|&&node| is_wanted && visibilities[node] == Visibility::Visible) {
             let figure = node_figure(graph, Target::Removed(node), node, Paint::new("removed", "−"));
             figure_of[node] = Some(self.picture.add(figure));
         }
         for (user, to) in figure_of.iter_enumerated().filter_map(|(user, figure)| Some((user, (*figure)?))) {
             let is_gone = |slot| diff.after_of(user).is_none() || diff.edge_is_gone(user, slot);
             for (_, input) in graph.inputs(user).iter().enumerate().filter(|&(slot, _)| is_gone(slot)) {
-                let from = figure_of[sight::source(before, &sights, input.node, input.kind, |_, _| {})];
+                let from = figure_of[visibility::source(before, &visibilities, input.node, input.kind, |_, _| {})];
                 if let Some(from) = from.filter(|&from| from != to && self.draws(input.kind)) {
                     let arrow = Arrow { change: "removed", weight: 0.05, ..Arrow::new(from, to, input.kind) };
                     self.picture.arrows.push(arrow);

@@ -3,14 +3,16 @@
 use index_vec::{IndexVec, index_vec};
 
 use crate::current::Current;
+use crate::displayed::DisplayedGraph;
 use crate::paint::COLD;
-use crate::shown::Shown;
 use irscope_analysis::structure::Change;
 use irscope_ir::{EdgeKind, Flags, NodeId};
 use irscope_state::{Lens, Switch, ViewState};
 
 /// The share of the hottest block's frequency from which a block is on a hot path.
 const HOT: f64 = 0.05;
+/// Real chains of bookkeeping nodes are short. A longer one ends in a stub.
+const LONGEST_BYPASS: usize = 64;
 
 /// The switches with their names and how they start.
 pub const SWITCHES: [(Switch, &str, bool); 8] = [
@@ -25,49 +27,48 @@ pub const SWITCHES: [(Switch, &str, bool); 8] = [
 ];
 
 pub fn is_on(state: &ViewState, switch: Switch) -> bool {
-    state.is_on(switch, SWITCHES.iter().any(|entry| entry.0 == switch && entry.2))
+    state.is_on(switch, SWITCHES.iter().any(|&(known, _, starts_on)| known == switch && starts_on))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Sight {
+pub enum Visibility {
     Visible,
     /// Not drawn, but edges pass through it to its input.
     Bypassed,
     Hidden,
 }
 
-pub type Sights = IndexVec<NodeId, Sight>;
+pub type Visibilities = IndexVec<NodeId, Visibility>;
 
 /// What the switches alone leave.
-pub fn switched(shown: &Shown, state: &ViewState) -> Sights {
+pub fn switched(shown: &DisplayedGraph, state: &ViewState) -> Visibilities {
     let [states, bookkeeping, cold] = [Switch::States, Switch::Bookkeeping, Switch::ColdPaths].map(|s| is_on(state, s));
     let graph = shown.graph();
-    let sight = |(id, node): (NodeId, &irscope_ir::Node)| {
+    let visibility = |(id, node): (NodeId, &irscope_ir::Node)| {
         let controls = || graph.inputs(id).iter().filter(|input| input.kind == EdgeKind::Control).count();
         if (!states && node.flags.contains(Flags::STATE)) || (!cold && shown.numbers(id).frequency < COLD) {
-            Sight::Hidden
+            Visibility::Hidden
         } else if !bookkeeping && node.flags.contains(Flags::BOOKKEEPING) && controls() <= 1 {
-            Sight::Bypassed
+            Visibility::Bypassed
         } else {
-            Sight::Visible
+            Visibility::Visible
         }
     };
-    graph.nodes().iter_enumerated().map(sight).collect()
+    graph.nodes().iter_enumerated().map(visibility).collect()
 }
 
 /// The node that an edge from `node` is drawn from, with each step back on the way there.
 pub fn source(
-    shown: &Shown,
-    sights: &Sights,
+    shown: &DisplayedGraph,
+    visibilities: &Visibilities,
     mut node: NodeId,
     kind: EdgeKind,
     mut step: impl FnMut(NodeId, NodeId),
 ) -> NodeId {
-    // Real chains of bookkeeping nodes are short. A longer one ends in a stub.
-    for _ in 0..64 {
+    for _ in 0..LONGEST_BYPASS {
         let inputs = shown.graph().inputs(node);
         let of_kind = |kind| inputs.iter().find(|input| input.kind == kind);
-        let next = (sights[node] == Sight::Bypassed)
+        let next = (visibilities[node] == Visibility::Bypassed)
             .then(|| of_kind(kind).or_else(|| of_kind(EdgeKind::Control)).or(inputs.first()));
         let Some(Some(input)) = next else { break };
         step(input.node, node);
@@ -77,21 +78,33 @@ pub fn source(
 }
 
 /// What the switches, the focus and the selection leave.
-pub fn sights(current: &Current, state: &ViewState) -> Sights {
+pub fn focused(current: &Current, state: &ViewState) -> Visibilities {
     let switched = switched(&current.shown, state);
-    let mut focus = Focus { current, switched: &switched, sights: switched.clone() };
+    let mut focus = Focus { current, switched: &switched, visibilities: switched.clone() };
     if !state.focus.is_empty() {
-        focus.sights.iter_mut().filter(|sight| **sight == Sight::Visible).for_each(|sight| *sight = Sight::Hidden);
+        focus.visibilities.iter_mut().filter(|it| **it == Visibility::Visible).for_each(|it| *it = Visibility::Hidden);
         state.focus.iter().for_each(|lens| focus.add(lens));
     }
-    focus.insist(current.node);
-    focus.sights
+    focus.force(current.node);
+    focus.visibilities
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Toward {
+    Inputs,
+    Users,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    Neighbours,
+    Slice,
 }
 
 struct Focus<'a> {
     current: &'a Current,
-    switched: &'a Sights,
-    sights: Sights,
+    switched: &'a Visibilities,
+    visibilities: Visibilities,
 }
 
 impl Focus<'_> {
@@ -100,10 +113,10 @@ impl Focus<'_> {
         let (graph, all) = (shown.graph(), shown.graph().nodes().indices());
         let named = |name: &str| Vec::from_iter(graph.find_node(name));
         match lens {
-            Lens::Inputs(name) => self.spread(named(name), false, false),
-            Lens::Uses(name) => self.spread(named(name), true, false),
-            Lens::BackwardSlice(name) => self.spread(named(name), false, true),
-            Lens::ForwardSlice(name) => self.spread(named(name), true, true),
+            Lens::Inputs(name) => self.spread(named(name), Toward::Inputs, Reach::Neighbours),
+            Lens::Uses(name) => self.spread(named(name), Toward::Users, Reach::Neighbours),
+            Lens::BackwardSlice(name) => self.spread(named(name), Toward::Inputs, Reach::Slice),
+            Lens::ForwardSlice(name) => self.spread(named(name), Toward::Users, Reach::Slice),
             Lens::Equal(name) => {
                 let equal = graph.find_node(name).map_or(&[][..], |node| shown.analyses.equivalence.members(node));
                 self.surround(equal.to_vec());
@@ -111,44 +124,47 @@ impl Focus<'_> {
             Lens::Blowup(name) => {
                 let path =
                     graph.find_node(name).map(|node| shown.analyses.visits.path(graph, &shown.analyses.uses, node));
-                self.spread(path.unwrap_or_default(), true, false);
+                self.spread(path.unwrap_or_default(), Toward::Users, Reach::Neighbours);
             }
             Lens::Loop(header) => {
                 let Some(id) = shown.find_loop(header) else { return };
-                let inside = |&node: &NodeId| shown.place(node).is_some_and(|block| shown.flow().contains(id, block));
+                let inside =
+                    |&node: &NodeId| shown.block_of(node).is_some_and(|block| shown.flow().contains(id, block));
                 self.allow_with_operands(all.filter(inside));
             }
             Lens::Group(name) => {
                 let group = graph.find_group(name);
                 self.allow_with_operands(all.filter(|&node| Some(graph.nodes()[node].group) == group));
             }
-            Lens::Class(class) => {
-                self.spread(all.filter(|&node| graph.text(graph.nodes()[node].class) == *class).collect(), false, false)
-            }
+            Lens::Class(class) => self.spread(
+                all.filter(|&node| graph.text(graph.nodes()[node].class) == *class).collect(),
+                Toward::Inputs,
+                Reach::Neighbours,
+            ),
             Lens::Hot => {
                 let least = hot_threshold(shown);
                 self.allow_with_operands(
-                    all.filter(|&node| shown.place(node).is_some_and(|b| shown.runs(b).0 >= least)),
+                    all.filter(|&node| shown.block_of(node).is_some_and(|b| shown.frequency(b) >= least)),
                 );
             }
             Lens::Changes => {
                 let Some(compared) = &current.compared else { return };
-                let is_visible = |&node: &NodeId| self.switched[node] == Sight::Visible;
+                let is_visible = |&node: &NodeId| self.switched[node] == Visibility::Visible;
                 let changed = all.filter(|&node| shown.change(&compared.diff, node) != Change::Same).filter(is_visible);
-                self.spread(changed.collect(), false, false);
+                self.spread(changed.collect(), Toward::Inputs, Reach::Neighbours);
             }
             Lens::Hits => self.surround(current.hits.clone()),
         }
     }
 
     /// Shows nodes that were asked for, whatever the switches say.
-    fn insist(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
-        nodes.into_iter().for_each(|node| self.sights[node] = Sight::Visible);
+    fn force(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        nodes.into_iter().for_each(|node| self.visibilities[node] = Visibility::Visible);
     }
 
     fn allow(&mut self, node: NodeId) {
-        if self.switched[node] == Sight::Visible {
-            self.sights[node] = Sight::Visible;
+        if self.switched[node] == Visibility::Visible {
+            self.visibilities[node] = Visibility::Visible;
         }
     }
 
@@ -161,20 +177,21 @@ impl Focus<'_> {
     }
 
     fn surround(&mut self, nodes: Vec<NodeId>) {
-        self.spread(nodes.clone(), false, false);
-        self.spread(nodes, true, false);
+        self.spread(nodes.clone(), Toward::Inputs, Reach::Neighbours);
+        self.spread(nodes, Toward::Users, Reach::Neighbours);
     }
 
     /// Shows `stack` with its inputs or its users. A slice goes on to the end, but only along the flow of data.
-    fn spread(&mut self, mut stack: Vec<NodeId>, to_users: bool, is_slice: bool) {
+    fn spread(&mut self, mut stack: Vec<NodeId>, toward: Toward, reach: Reach) {
+        let is_slice = reach == Reach::Slice;
         let shown = &*self.current.shown;
         let graph = shown.graph();
-        self.insist(stack.iter().copied());
+        self.force(stack.iter().copied());
         let mut seen: IndexVec<NodeId, bool> = index_vec![false; graph.nodes().len()];
         let follows = |kind| !is_slice || matches!(kind, EdgeKind::Value | EdgeKind::Effect);
         let mut next = Vec::new();
         while let Some(node) = stack.pop() {
-            if to_users {
+            if toward == Toward::Users {
                 let feeds = |&user: &NodeId| graph.inputs(user).iter().any(|i| i.node == node && follows(i.kind));
                 next.extend(shown.analyses.uses.of(node).iter().copied().filter(|user| !seen[*user] && feeds(user)));
             } else {
@@ -182,8 +199,8 @@ impl Focus<'_> {
             }
             for neighbour in next.drain(..).filter(|&neighbour| !std::mem::replace(&mut seen[neighbour], true)) {
                 self.allow(neighbour);
-                if self.switched[neighbour] == Sight::Bypassed
-                    || (is_slice && self.switched[neighbour] == Sight::Visible)
+                if self.switched[neighbour] == Visibility::Bypassed
+                    || (is_slice && self.switched[neighbour] == Visibility::Visible)
                 {
                     stack.push(neighbour);
                 }
@@ -192,6 +209,6 @@ impl Focus<'_> {
     }
 }
 
-pub fn hot_threshold(shown: &Shown) -> f64 {
-    shown.graph().blocks().indices().map(|block| shown.runs(block).0).fold(0.0, f64::max) * HOT
+pub fn hot_threshold(shown: &DisplayedGraph) -> f64 {
+    shown.graph().blocks().indices().map(|block| shown.frequency(block)).fold(0.0, f64::max) * HOT
 }

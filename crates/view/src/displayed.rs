@@ -6,12 +6,12 @@ use std::sync::Arc;
 use index_vec::{IndexVec, index_vec};
 
 use irscope_analysis::GraphAnalyses;
-use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION};
+use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION, schedule};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
-use irscope_ir::{BlockId, EdgeKind, Flags, Graph, NodeId, Op};
+use irscope_ir::{BlockId, Graph, NodeId};
 use irscope_store::partial::{NodeNumbers, PartialGraph};
 
-pub struct Shown {
+pub struct DisplayedGraph {
     pub analyses: GraphAnalyses,
     /// The whole graph's numbers, when a link carried only a part of it.
     part: Option<Arc<PartialGraph>>,
@@ -20,10 +20,15 @@ pub struct Shown {
     saturated: IndexVec<LoopId, bool>,
 }
 
-impl Shown {
+impl DisplayedGraph {
     pub fn new(analyses: GraphAnalyses, part: Option<Arc<PartialGraph>>) -> Self {
-        let mut shown =
-            Shown { analyses, part, members: OnceCell::new(), redundancies: OnceCell::new(), saturated: index_vec![] };
+        let mut shown = DisplayedGraph {
+            analyses,
+            part,
+            members: OnceCell::new(),
+            redundancies: OnceCell::new(),
+            saturated: index_vec![],
+        };
         for id in shown.flow().loops().indices() {
             let outer = shown.flow().loops()[id].parent.is_some_and(|parent| shown.saturated[parent]);
             shown.saturated.push(outer || shown.loop_frequency(id).saturated);
@@ -40,12 +45,12 @@ impl Shown {
     }
 
     /// The node's own block, or where it would probably be scheduled.
-    pub fn place(&self, node: NodeId) -> Option<BlockId> {
+    pub fn block_of(&self, node: NodeId) -> Option<BlockId> {
         self.analyses.dynamics.placement[node]
     }
 
     pub fn loop_of(&self, node: NodeId) -> Option<LoopId> {
-        self.flow().innermost(self.place(node)?)
+        self.flow().innermost(self.block_of(node)?)
     }
 
     /// The innermost loop that this block heads.
@@ -63,6 +68,16 @@ impl Shown {
 
     pub fn numbers(&self, node: NodeId) -> NodeNumbers {
         self.part.as_ref().and_then(|part| part.node(node)).unwrap_or_else(|| NodeNumbers::of(&self.analyses, node))
+    }
+
+    pub fn frequency(&self, block: BlockId) -> f64 {
+        let (frequency, _) = self.runs(block);
+        frequency
+    }
+
+    pub fn basis(&self, block: BlockId) -> Basis {
+        let (_, basis) = self.runs(block);
+        basis
     }
 
     /// How often a block runs in one call, and what that rests on.
@@ -98,7 +113,7 @@ impl Shown {
     /// Whether a block's frequency is the cap, or a mere share of it.
     pub fn is_saturated(&self, block: BlockId) -> bool {
         let (runs, in_saturated) =
-            (self.runs(block).0, self.flow().innermost(block).is_some_and(|id| self.saturated[id]));
+            (self.frequency(block), self.flow().innermost(block).is_some_and(|id| self.saturated[id]));
         runs >= SATURATION || (in_saturated && runs > 0.0)
     }
 
@@ -108,46 +123,6 @@ impl Shown {
 
     /// A block's nodes in an order in which they could run.
     pub fn members(&self, block: BlockId) -> &[NodeId] {
-        &self.members.get_or_init(|| self.schedule())[block]
-    }
-
-    fn schedule(&self) -> IndexVec<BlockId, Vec<NodeId>> {
-        let graph = self.graph();
-        let mut members = index_vec![Vec::new(); graph.blocks().len()];
-        let mut seen: IndexVec<NodeId, bool> = index_vec![false; graph.nodes().len()];
-        // In a sea, a depth-first walk puts inputs first. Control nodes start it, so that each stands after its operands.
-        let is_control = |&node: &NodeId| graph.is_sea_of_nodes() && graph.nodes()[node].flags.contains(Flags::CONTROL);
-        let all = graph.nodes().indices();
-        let mut stack = Vec::new();
-        for root in all.clone().filter(is_control).chain(all) {
-            let Some(block) = self.place(root) else { continue };
-            stack.push((root, false));
-            while let Some((node, is_ready)) = stack.pop() {
-                if is_ready {
-                    members[block].push(node);
-                } else if !std::mem::replace(&mut seen[node], true) {
-                    stack.push((node, true));
-                    let waits = graph.is_sea_of_nodes() && !self.leads(node) && graph.nodes()[node].op != Op::Phi;
-                    let inputs = graph.inputs(node).iter().filter(|input| waits && input.kind != EdgeKind::State);
-                    stack.extend(inputs.filter(|input| self.place(input.node) == Some(block)).map(|i| (i.node, false)));
-                }
-            }
-        }
-        if graph.is_sea_of_nodes() {
-            let rank = |&node: &NodeId| match graph.nodes()[node].op {
-                _ if self.leads(node) => 0,
-                Op::Phi => 1,
-                Op::Branch | Op::Return => 3,
-                _ => 2,
-            };
-            members.iter_mut().for_each(|nodes: &mut Vec<NodeId>| nodes.sort_by_key(rank));
-        }
-        members
-    }
-
-    /// Whether a node of a sea is the first of its block, which then bears its name.
-    pub fn leads(&self, node: NodeId) -> bool {
-        let node = &self.graph().nodes()[node];
-        node.block.is_some_and(|block| self.graph().blocks()[block].name == node.key)
+        &self.members.get_or_init(|| schedule(self.graph(), &self.analyses.dynamics.placement))[block]
     }
 }
