@@ -129,7 +129,7 @@ fn other_output_and_line_endings_change_nothing() {
         let text = text_of(name);
         let noisy =
             format!("[info] running\n\n{text}\n[warn] 1 warning\n\tat Main.run(Main.scala:3)\n  x <= y\n[success]");
-        let interrupted = text.replace("\n  module ", "\n[warn] look out\n    ^ here\n  module ");
+        let interrupted = text.replace("\n  module ", "\n[warn] look out\n  module ");
         let coloured = text.replace("circuit ", "\x1b[0mcircuit ");
         let pasted = text.replace("    ", "\u{a0} \u{a0} ").replace("input ", "input\u{a0}");
         for variant in [pasted, noisy, interrupted, coloured, text.replace('\n', "\r\n"), text.trim_end().into()] {

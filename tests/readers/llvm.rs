@@ -261,3 +261,21 @@ fn source_code_and_prose_are_not_claimed() {
         assert!(complaints(text.as_bytes()).0.files.is_empty(), "{text}");
     }
 }
+
+#[test]
+fn what_the_assembler_takes_opens() {
+    let spaced = "define i32 @f(i1 %c, i32 * %p) {\n  br label %l\nl:\n  br i1 %c, label %l, label %o, !prof !0\n\
+                  o:\n  %v = load i32, i32 * %p\n  ret i32 %v\n}\n!0 = !{ !\"branch_weights\", i32 9, i32 1 }\n";
+    let f = only_graph(spaced);
+    assert_eq!((edges(&f, "l")[0].2, input_names(&f, "v")), (Some(0.9), vec!["p".into()]));
+    for (literal, bits) in [
+        ("float +qnan", "0x7fc00000"),
+        ("float -nan(0x3FFFFF)", "0xffffffff"),
+        ("float +snan(0x1)", "0x7f800001"),
+        ("double -nan(0x5)", "0xfff8000000000005"),
+        ("float +inf", "0x7f800000"),
+    ] {
+        let f = only_graph(format!("define void @f() {{\n  %a = fneg {literal}\n  ret void\n}}\n"));
+        assert_eq!(f.text(node(&f, literal).detail), bits);
+    }
+}

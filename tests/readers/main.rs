@@ -1,7 +1,9 @@
 //! Containers and formats.
 
 mod bgv;
+mod build_logs;
 mod containers;
+mod cuts;
 mod dot;
 mod firrtl;
 mod graph_json;

@@ -4,6 +4,7 @@ mod archive;
 mod attribution;
 mod bgv;
 mod budget;
+mod build_log;
 mod clutter;
 mod compression;
 mod detect;
@@ -21,6 +22,8 @@ mod source_code;
 mod spirv;
 mod stream;
 mod v8;
+mod warnings;
+mod wrapping;
 
 pub use clutter::is_clutter;
 pub use open::Origin;
@@ -76,4 +79,17 @@ pub struct Format {
     /// Where in the head of a file the first sure sign of this format stands. The earliest sign wins.
     pub recognise: fn(head: &[u8]) -> Option<usize>,
     pub read: fn(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error>,
+}
+
+impl Format {
+    /// Reads the dump that was detected in a stream.
+    fn read_dump(&self, stream: &mut stream::Stream, sink: &mut dyn Sink) -> Result<(), Error> {
+        wrapping::refuse_wrapped(stream, self)?;
+        (self.read)(stream, &mut warnings::FoldedWarnings::new(sink))
+    }
+}
+
+/// The bytes that the compiler wrote, of a file that may be a build log.
+fn without_build_log(input: impl Read) -> impl Read {
+    build_log::BuildLog::new(input, |line| formats().any(|format| format.is_text && (format.recognise)(line).is_some()))
 }

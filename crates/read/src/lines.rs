@@ -4,7 +4,10 @@ use std::io::{self, BufRead, Read};
 
 const LONGEST_LINE: u64 = 256 << 20;
 
-/// Reads lines without their endings or colour codes.
+/// Stands for a line of other output, so that later lines keep their numbers. To JSON it is white space.
+pub const REMOVED_LINE: &str = "\t \t ";
+
+/// Reads lines without their endings.
 pub struct Lines<'a> {
     input: &'a mut dyn BufRead,
     /// Whole lines, decoded a buffer at a time since that is far quicker than one by one.
@@ -27,14 +30,17 @@ impl<'a> Lines<'a> {
 
     /// Moves to the next line; false at the end of the input.
     pub fn advance(&mut self) -> io::Result<bool> {
-        if self.next == self.text.len() && !self.refill()? {
-            return Ok(false);
+        while self.next < self.text.len() || self.refill()? {
+            let rest = &self.text.as_bytes()[self.next..];
+            let length = memchr::memchr(b'\n', rest).unwrap_or(rest.len());
+            self.start = self.next;
+            self.next += rest.len().min(length + 1);
+            self.number += 1;
+            if rest[..length] != *REMOVED_LINE.as_bytes() {
+                return Ok(true);
+            }
         }
-        let rest = &self.text.as_bytes()[self.next..];
-        self.start = self.next;
-        self.next += memchr::memchr(b'\n', rest).map_or(rest.len(), |at| at + 1);
-        self.number += 1;
-        Ok(true)
+        Ok(false)
     }
 
     /// The current line, without trailing white space.
@@ -63,9 +69,6 @@ impl<'a> Lines<'a> {
         if whole == 0 && self.input.take(LONGEST_LINE).read_until(b'\n', &mut bytes)? as u64 == LONGEST_LINE {
             return Err(io::Error::other(format!("line {} passes 256 MiB, which is the limit", self.number + 1)));
         }
-        if memchr::memchr(0x1b, &bytes).is_some() {
-            bytes = anstream::adapter::strip_bytes(&bytes).into_vec();
-        }
         self.text = String::from_utf8(bytes).unwrap_or_else(|bad| String::from_utf8_lossy(bad.as_bytes()).into_owned());
         if self.is_plain && memchr::memchr2(b'\r', 0xc2, self.text.as_bytes()).is_some() {
             let lines = self.text.replace("\r\r\n", "\n").replace("\r\n", "\n");
@@ -75,13 +78,11 @@ impl<'a> Lines<'a> {
     }
 }
 
-/// Where the first line of `head` starts that passes `test`, which sees it trimmed and without colour codes.
+/// Where the first line of `head` starts that passes `test`, which sees it trimmed.
 pub fn find_line(head: &[u8], test: impl Fn(&str) -> bool) -> Option<usize> {
     let mut start = 0;
     for end in memchr::memchr2_iter(b'\n', b'\r', head).chain([head.len()]) {
-        let line = &head[start..end];
-        let plain = memchr::memchr(0x1b, line).map(|_| anstream::adapter::strip_bytes(line).into_vec());
-        if str::from_utf8(plain.as_deref().unwrap_or(line).trim_ascii()).is_ok_and(&test) {
+        if str::from_utf8(head[start..end].trim_ascii()).is_ok_and(&test) {
             return Some(start);
         }
         start = end + 1;

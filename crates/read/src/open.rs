@@ -104,13 +104,14 @@ impl Opener<'_> {
     }
 
     fn single_file(&mut self, bytes: impl Read, name: &str) -> Result<Content, Error> {
-        let mut text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        let mut text = super::without_build_log(text);
         let mut stream = Stream::new(&mut text);
         let result = match detect(&mut stream) {
             Ok(format) => {
                 self.last_dump = Some(name.to_owned());
                 self.sink.file(name, format.name);
-                (format.read)(&mut stream, &mut self.sink).map(|()| Content::Dump)
+                format.read_dump(&mut stream, &mut self.sink).map(|()| Content::Dump)
             }
             Err(Error::Invalid(cause)) => self.other_file(&mut stream, name, cause),
             Err(error) => Err(error),

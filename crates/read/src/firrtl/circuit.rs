@@ -47,6 +47,8 @@ pub struct Circuit {
     pub is_unfinished: bool,
     /// The line of the statement being read.
     pub line: u64,
+    /// The first line within the circuit that seems to be other output.
+    pub stray_line: Option<u64>,
     /// What is wrong with the first name that is undeclared or declared twice, and how many such there are.
     misnamed: Option<(String, usize)>,
     declarations: SymMap<NodeId>,
@@ -60,6 +62,7 @@ pub struct Finished {
     pub name: String,
     pub graph: Graph,
     pub warning: Option<String>,
+    pub stray_line: Option<u64>,
 }
 
 impl Circuit {
@@ -73,6 +76,7 @@ impl Circuit {
             has_main: false,
             is_unfinished: false,
             line: 0,
+            stray_line: None,
             misnamed: None,
             declarations: SymMap::default(),
             modules: SymMap::default(),
@@ -86,7 +90,7 @@ impl Circuit {
             1 => first,
             _ => format!("{first}; {count} names in all are undeclared or declared twice"),
         });
-        Ok(Finished { name: self.name, graph: self.builder.finish()?, warning })
+        Ok(Finished { name: self.name, graph: self.builder.finish()?, warning, stray_line: self.stray_line })
     }
 
     fn note_misnamed(&mut self, name: &str, fault: &str) {

@@ -42,12 +42,11 @@ fn recognise(head: &[u8]) -> Option<usize> {
         .min()
 }
 
-/// Where the line starts that `at` is near the start of, and some text from there without colour codes.
+/// Where the line starts that `at` is near the start of, and some text from there.
 fn surroundings(head: &[u8], at: usize) -> Option<(usize, String)> {
     let near = at.saturating_sub(32);
     let start = memchr::memrchr(b'\n', &head[near..at]).map(|end| near + end + 1).or((near == 0).then_some(0))?;
-    let text = anstream::adapter::strip_bytes(&head[start..head.len().min(at + 2048)]).into_vec();
-    Some((start, String::from_utf8_lossy(&text).into_owned()))
+    Some((start, String::from_utf8_lossy(&head[start..head.len().min(at + 2048)]).into_owned()))
 }
 
 fn is_version(text: &str) -> bool {
@@ -92,23 +91,29 @@ impl Reader<'_> {
     fn read(&mut self, input: &mut dyn BufRead) -> Result<(), Error> {
         let mut lines = Lines::new(input);
         let (mut last_line, mut has_line_ending) = (0, true);
+        let cut = |line, place: &str| Error::Invalid(format!("the file is cut short at line {line}, within {place}"));
         while lines.advance()? {
             (last_line, has_line_ending) = (lines.number(), lines.is_whole());
             match lines.line() {
+                line if !has_line_ending && is_torn_banner(line) => {
+                    self.line(line, last_line)?;
+                    return Err(cut(last_line, "a banner"));
+                }
                 line if line.is_ascii() => self.line(line, last_line)?,
                 // Text that was copied from a web page has spaces that do not break.
                 line => self.line(&line.replace('\u{a0}', " "), last_line)?,
             }
         }
-        let cut = |place: &str| Error::Invalid(format!("the file is cut short at line {last_line}, within {place}"));
         if let Some(transform) = self.transforms.last() {
-            return Err(cut(transform));
+            return Err(cut(last_line, transform));
         }
         if let Some(circuit) = self.circuit.take() {
             let name = circuit.name().to_owned();
             match confirm_end(input).or(Err(Failure::CutShort)).and_then(|()| circuit.finish_last(has_line_ending)) {
                 Ok(circuit) => self.hand_over(circuit)?,
-                Err(Failure::CutShort) => return Err(cut(&format!("circuit {name} or before its main module"))),
+                Err(Failure::CutShort) => {
+                    return Err(cut(last_line, &format!("circuit {name} or before its main module")));
+                }
                 Err(fault) => return Err(Error::Invalid(fault.to_string())),
             }
         }
@@ -134,6 +139,7 @@ impl Reader<'_> {
             self.circuit = Some(CircuitText::new(header, indent, self.sink.detail()));
         } else if let Some(circuit) = self.circuit.as_mut().filter(|_| !code.is_empty()) {
             circuit.add(code, indent, number);
+            circuit.check_indentation()?;
         }
         Ok(())
     }
@@ -148,7 +154,10 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn hand_over(&mut self, Finished { name, graph, warning }: Finished) -> Result<(), Error> {
+    fn hand_over(&mut self, Finished { name, graph, warning, stray_line }: Finished) -> Result<(), Error> {
+        if let Some(line) = stray_line {
+            self.sink.warn(format!("in circuit {name} at line {line} stands text that is no known statement"));
+        }
         // A log prints the same fault again after each transform.
         let was_misnamed = std::mem::replace(&mut self.is_misnamed, warning.is_some());
         let is_known = was_misnamed && self.previous.as_ref().is_some_and(|(unit, _)| unit.name == name);
@@ -179,6 +188,13 @@ impl Reader<'_> {
             self.sink.close(&unit);
         }
     }
+}
+
+fn is_torn_banner(line: &str) -> bool {
+    let is_whole = line.ends_with(" ========") && line.len() > FINISHED.len();
+    !line.is_empty()
+        && !is_whole
+        && [STARTING, FINISHED].iter().any(|start| start.starts_with(line) || line.starts_with(start))
 }
 
 /// `ExpandWhens` for `firrtl.passes.ExpandWhens$`.

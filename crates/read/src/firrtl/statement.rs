@@ -10,7 +10,8 @@ const MODULES: [&str; 5] = ["module", "extmodule", "intmodule", "class", "extcla
 /// After one of these, a colon at the end of a line leads on to more of the same statement.
 const TYPED: [&str; 9] = ["input", "output", "wire", "reg", "regreset", "mem", "cmem", "smem", "type"];
 const OTHERS: &str = "public node connect invalidate inst when else skip match layerblock attach define propassign \
-                      printf stop assert assume cover defname parameter";
+                      printf stop assert assume cover defname parameter intrinsic ref layer group declgroup option \
+                      formal simulation domain domain_define propassert";
 
 /// Whether the lines that are indented under this one are statements of their own.
 pub fn opens_block(line: &str) -> bool {
@@ -24,6 +25,10 @@ pub fn begins_module(cursor: &mut Cursor) -> bool {
     MODULES.iter().any(|keyword| cursor.eat_word(keyword))
 }
 
+fn is_keyword(word: &str) -> bool {
+    OTHERS.split(' ').chain(MODULES).chain(TYPED).any(|keyword| keyword == word)
+}
+
 fn opaque() -> Node {
     Node { flags: Flags::OPAQUE, ..Node::default() }
 }
@@ -34,9 +39,7 @@ impl Circuit {
         let mut cursor = Cursor::new(line);
         let Ok(word) = cursor.word() else { return false };
         let name = self.builder.intern(word);
-        OTHERS.split(' ').chain(MODULES).chain(TYPED).any(|keyword| keyword == word)
-            || cursor.eat_word("mport")
-            || self.declared(name).is_some() && starts_with_sink(&cursor)
+        is_keyword(word) || cursor.eat_word("mport") || self.declared(name).is_some() && starts_with_sink(&cursor)
     }
 
     /// Reads a line, with those that continue it.
@@ -314,6 +317,9 @@ impl Circuit {
             return Err("a statement");
         }
         let mut node = Node { value: self.builder.intern(text.trim_matches([' ', ':', '='])), ..opaque() };
+        if !is_keyword(keyword) {
+            self.stray_line.get_or_insert(self.line);
+        }
         // These describe an external module, as its ports do.
         let is_setting = matches!(keyword, "defname" | "parameter" | "intrinsic" | "ref");
         node.flags.set(Flags::AMBIENT, is_setting);

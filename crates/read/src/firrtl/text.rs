@@ -2,8 +2,8 @@
 
 use super::circuit::{Circuit, Finished};
 use super::cursor::{Cursor, Expected};
-use super::statement::opens_block;
-use crate::Detail;
+use super::statement::{begins_module, opens_block};
+use crate::{Detail, Error};
 use irscope_ir::BuildError;
 
 /// A circuit whose text is being read.
@@ -15,7 +15,10 @@ pub struct CircuitText {
     /// A statement waits here until the next line shows that it does not go on.
     held: String,
     held_indent: usize,
-    is_interrupted: bool,
+    /// The line at which other output began, while it lasts.
+    interruption: Option<u64>,
+    /// The first line that should stand further in.
+    unindented_line: Option<u64>,
     /// The first statement that could not be read: its line, and what it lacks.
     fault: Option<(u64, Expected)>,
 }
@@ -46,7 +49,8 @@ impl CircuitText {
             annotations: Annotations::default(),
             held: String::new(),
             held_indent: 0,
-            is_interrupted: false,
+            interruption: None,
+            unindented_line: None,
             fault: None,
         };
         text.annotations.pass(annotations);
@@ -69,11 +73,28 @@ impl CircuitText {
             return self.held.extend(["\n", code]);
         }
         self.flush();
-        self.is_interrupted = indent <= self.margin || self.is_interrupted && !self.circuit.goes_on_with(code);
-        if !self.is_interrupted {
-            self.held.push_str(code);
-            (self.held_indent, self.circuit.line) = (indent, number);
+        let module_indent = self.circuit.module.as_ref().map(|module| module.indent);
+        if indent <= module_indent.unwrap_or(self.margin) && is_misplaced(code, indent <= self.margin) {
+            self.unindented_line.get_or_insert(number);
         }
+        let is_doubtful = self.interruption.is_some() || module_indent.is_some_and(|module| indent <= module);
+        if indent <= self.margin || is_doubtful && !self.circuit.goes_on_with(code) {
+            self.interruption.get_or_insert(number);
+            return;
+        }
+        self.circuit.stray_line = self.circuit.stray_line.or(self.interruption.take());
+        self.held.push_str(code);
+        (self.held_indent, self.circuit.line) = (indent, number);
+    }
+
+    /// Fails if the text has lost the indentation that gives it its meaning.
+    pub fn check_indentation(&self) -> Result<(), Error> {
+        self.unindented_line.map_or(Ok(()), |line| {
+            Err(Error::Invalid(format!(
+                "the circuit has lost its indentation at line {line}, as in a copy from a web page; open the raw log \
+                 or the file itself"
+            )))
+        })
     }
 
     fn is_continued_by(&self, code: &str, indent: usize) -> bool {
@@ -115,6 +136,14 @@ impl CircuitText {
         };
         if is_cut { Err(Failure::CutShort) } else { self.finish() }
     }
+}
+
+/// Whether a line that stands no further in than its module is a port, or a module at the circuit's margin.
+fn is_misplaced(code: &str, is_at_margin: bool) -> bool {
+    let mut port = Cursor::new(code);
+    let is_port = (port.eat_word("input") || port.eat_word("output")) && port.word().is_ok() && port.eat(":");
+    is_port && port.ty().is_ok() && port.peek().is_none()
+        || is_at_margin && begins_module(&mut Cursor::new(code)) && opens_block(code)
 }
 
 /// Finds the end of the JSON in `%[…]`.

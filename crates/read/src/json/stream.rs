@@ -284,17 +284,10 @@ fn locate(error: &serde_json::Error, text: &str, start: u64) -> String {
     format!("{} at byte {}", cause(error), start + (lines + error.column()) as u64)
 }
 
-/// Where an object opens, if `line` starts with one, after any indent and colour codes.
+/// Where an object opens, if `line` starts with one, after any indent. The input may end just after its brace.
 fn opening_brace(line: &[u8]) -> Option<usize> {
-    let mut at = 0;
-    loop {
-        match line.get(at)? {
-            b' ' | b'\t' => at += 1,
-            0x1b => at += line[at..].iter().take(32).position(u8::is_ascii_alphabetic)? + 1,
-            b'{' => return line[at + 1..].trim_ascii_start().starts_with(b"\"").then_some(at),
-            _ => return None,
-        }
-    }
+    let at = line.iter().position(|byte| !matches!(byte, b' ' | b'\t'))?;
+    matches!(line[at..].strip_prefix(b"{")?.trim_ascii_start(), [] | [b'"', ..]).then_some(at)
 }
 
 /// The head of a file that holds JSON, for telling its format.

@@ -35,20 +35,39 @@ pub struct Banner {
     pub scope: Scope,
     /// The banner's own words for its scope, which tell one loop from another.
     pub subject: String,
+    pub is_machine_code: bool,
 }
 
 impl Banner {
+    /// The banner that a line ends with, and any other output that stands before it.
+    pub fn find(line: &str) -> Option<(&str, Banner)> {
+        let text = line.trim_ascii_start();
+        if line.ends_with(" ***") {
+            let before = line[..line.rfind("*** IR ")?].trim_end_matches([';', '#', ' ']);
+            return Some((before, Banner::parse(line[before.len()..].trim_ascii_start())?));
+        }
+        text.starts_with(['*', ';', '#']).then(|| Banner::parse(text)).flatten().map(|banner| ("", banner))
+    }
+
     pub fn parse(line: &str) -> Option<Banner> {
         let (text, tail) = line.trim_start_matches([';', '#', ' ']).strip_prefix("*** ")?.rsplit_once(" ***")?;
         let rest = text.strip_prefix("IR Dump ").or_else(|| text.strip_prefix("IR Pass "));
         let rest = rest.or_else(|| text.starts_with("IR Deleted After ").then_some("ignored"))?;
-        let (event, rest) = if line.starts_with('#') { (Event::Ignored, "") } else { event(rest) };
+        let is_machine_code = line.starts_with('#');
+        let (event, rest) = if is_machine_code { (Event::Ignored, "") } else { event(rest) };
         let (pass, subject) = rest.split_once(" on ").unwrap_or((rest, ""));
         // The legacy pass manager names the function after the stars, and only when it prints the whole module.
         let legacy = tail.trim_ascii().strip_prefix("(function: ").and_then(|name| name.strip_suffix(')'));
         let subject = legacy.unwrap_or(subject);
         let scope = if event == Event::Start { Scope::Module } else { scope(subject) };
-        Some(Banner { text: text.into(), pass: short_name(pass).into(), event, scope, subject: subject.into() })
+        Some(Banner {
+            text: text.into(),
+            pass: short_name(pass).into(),
+            event,
+            scope,
+            subject: subject.into(),
+            is_machine_code,
+        })
     }
 
     /// Whether the pass may be one that runs on a loop, as far as the banner tells.

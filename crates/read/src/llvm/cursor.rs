@@ -170,6 +170,7 @@ impl<'a> Cursor<'a> {
         loop {
             match self.bytes() {
                 [b'*', ..] => self.at += 1,
+                [b' ', b'*', ..] => self.at += 2,
                 [b' ', b'a', b'd', ..] if self.eat_text(" addrspace") => self.skip_group(),
                 [b' ', b'(', ..] | [b'(', ..] => {
                     self.next_byte();
@@ -193,6 +194,8 @@ impl<'a> Cursor<'a> {
         let start = self.at;
         match first {
             b'%' | b'@' => drop(self.sigil_name()),
+            // A NaN may have a payload in brackets.
+            b'-' | b'+' if self.word().ends_with("nan") && self.peek() == b'(' => self.skip_group(),
             b'0'..=b'9' | b'-' | b'+' => drop(self.word()),
             b'{' | b'<' | b'[' => self.skip_group(),
             _ if self.skip_keyword_value() => {}

@@ -77,7 +77,8 @@ impl<'a> Instruction<'a> {
         if word != "align" && word != "to" {
             self.words.push(word);
         }
-        (!word.is_empty()).then_some(word)
+        // No keyword has a capital, so such a word is other output that has broken into the line.
+        word.starts_with(|first: char| !first.is_ascii_uppercase()).then_some(word)
     }
 
     fn read_pair(&mut self, cursor: &mut Cursor<'a>) -> Option<()> {

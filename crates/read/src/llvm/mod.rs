@@ -7,9 +7,11 @@ mod debug;
 mod demangle;
 mod function;
 mod instruction;
+mod loop_print;
 mod opcode;
 mod operand;
 mod section;
+mod splitter;
 mod tables;
 mod timelines;
 
@@ -17,7 +19,7 @@ use super::Format;
 use super::lines::find_line;
 
 pub const FORMATS: &[Format] =
-    &[Format { name: "llvm", title: "LLVM IR and pass logs", is_text: true, recognise, read: section::read }];
+    &[Format { name: "llvm", title: "LLVM IR and pass logs", is_text: true, recognise, read: splitter::read }];
 
 fn recognise(head: &[u8]) -> Option<usize> {
     let starts = ["; ModuleID = '", "source_filename = \"", "target datalayout = \"", "target triple = \""];

@@ -52,7 +52,7 @@ fn ambient(builder: &mut GraphBuilder, ty: &str, value: &str) -> Node {
 
 fn literal(scalar: Scalar, text: &str) -> Option<Literal> {
     let hex = |prefix| u64::from_str_radix(text.strip_prefix(prefix)?, 16).ok();
-    let double = || hex("0x").or_else(|| text.parse().ok().map(f64::to_bits));
+    let double = || hex("0x").or_else(|| nan(text, scalar)).or_else(|| text.parse().ok().map(f64::to_bits));
     Some(match (scalar, text) {
         (Scalar::Integer(width), "true") => Literal::Integer { width, value: 1 },
         (Scalar::Integer(width), "false" | "zeroinitializer") => Literal::Integer { width, value: 0 },
@@ -61,6 +61,18 @@ fn literal(scalar: Scalar, text: &str) -> Option<Literal> {
         (Scalar::Float(64), _) => Literal::F64(hex("f0x").or_else(double)?),
         _ => return None,
     })
+}
+
+/// The bits, as a double, of `+qnan`, `-nan(0x3F)` or `+snan(0x1)`.
+fn nan(text: &str, scalar: Scalar) -> Option<u64> {
+    const INFINITY: u64 = f64::INFINITY.to_bits();
+    const QUIET: u64 = 1 << (f64::MANTISSA_DIGITS - 2);
+    let (kind, payload) = text.strip_prefix(['+', '-'])?.split_once("nan")?;
+    let digits = payload.strip_prefix("(0x").and_then(|digits| digits.strip_suffix(')'));
+    let payload = digits.map_or(Some(0), |digits| u64::from_str_radix(digits, 16).ok())?;
+    let shift = if scalar == Scalar::Float(32) { f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS } else { 0 };
+    let (sign, quiet) = (u64::from(text.starts_with('-')) << 63, if kind == "s" { 0 } else { QUIET });
+    Some(sign | INFINITY | quiet | (payload << shift) & (QUIET - 1))
 }
 
 /// The bits of the float that LLVM prints as this double. A cast would not keep a NaN's payload.

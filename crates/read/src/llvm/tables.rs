@@ -44,7 +44,7 @@ impl Tables {
             self.last_node = self.last_node.max(Some(number));
             let body = body.strip_prefix("distinct ").unwrap_or(body);
             let is_debug = || detail == Detail::Full && DEBUG_KINDS.iter().any(|kind| body.starts_with(kind));
-            if body.starts_with("!{!\"branch_weights\"") || is_debug() {
+            if weight_list(body).is_some() || is_debug() {
                 self.nodes.push((number, self.text.len()..self.text.len() + body.len()));
                 self.text.push_str(body);
             }
@@ -75,16 +75,27 @@ impl Tables {
 
     /// Equal for two sections whose tables mean the same. `None` if the section printed none.
     pub fn stamp(&self) -> Option<u64> {
-        self.last_node.or(self.last_group).map(|_| self.stamp)
+        self.are_printed().then_some(self.stamp)
     }
 
-    /// Whether the tables reach as far as the numbers that a function uses.
-    pub fn cover(&self, function: &str) -> bool {
+    pub fn are_printed(&self) -> bool {
+        self.last_node.or(self.last_group).is_some()
+    }
+
+    /// Whether the tables reach as far as the numbers that a function uses. `None` if it uses none.
+    pub fn cover(&self, function: &str) -> Option<bool> {
         let highest = |mark: &str| {
-            let digits = |after: &str| after.split(|c: char| !c.is_ascii_digit()).next()?.parse::<u32>().ok();
             function.lines().filter_map(|line| digits(line.rsplit(['"', ';']).next()?.rsplit_once(mark)?.1)).max()
         };
-        highest(" !") <= self.last_node && highest(" #") <= self.last_group
+        let (node, group) = (highest(" !"), highest(" #"));
+        node.or(group).map(|_| node <= self.last_node && group <= self.last_group)
+    }
+
+    /// Whether the tables reach as far as the `!prof` of a function's instructions.
+    pub fn has_weights_of(&self, function: &str) -> bool {
+        const MARK: &str = ", !prof !";
+        let mut marks = memchr::memmem::find_iter(function.as_bytes(), MARK);
+        marks.all(|at| digits(&function[at + MARK.len()..]) <= self.last_node)
     }
 
     /// The text of the metadata node with this number.
@@ -98,12 +109,12 @@ impl Tables {
     }
 
     pub fn weights(&self, number: &str) -> Option<Weights> {
-        let list = self.node(number.parse().ok()?)?.strip_prefix("!{!\"branch_weights\"")?.split_once('}')?.0;
+        let list = weight_list(self.node(number.parse().ok()?)?)?.split_once('}')?.0;
         let items = list.split(',').filter_map(|item| item.trim_ascii().split_once(' '));
         // Weights are unsigned, though LLVM prints them signed.
         let values = items.map(|(ty, weight)| match ty {
-            "i32" => weight.parse().ok().map(|weight: i64| f64::from(weight as u32)),
-            _ => weight.parse().ok().map(|weight: i128| weight as u64 as f64),
+            "i32" => weight.trim_ascii().parse().ok().map(|weight: i64| f64::from(weight as u32)),
+            _ => weight.trim_ascii().parse().ok().map(|weight: i128| weight as u64 as f64),
         });
         Some(Weights { values: values.collect::<Option<_>>()?, guessed: list.contains("!\"expected\"") })
     }
@@ -113,6 +124,16 @@ impl Tables {
         callee.is_some_and(|callee| self.cold_functions.contains(callee))
             || group.parse().is_ok_and(|group: u32| self.cold_groups.contains(&group))
     }
+}
+
+/// What follows the name in a node of branch weights.
+fn weight_list(node: &str) -> Option<&str> {
+    node.strip_prefix('!')?.trim_ascii_start().strip_prefix('{')?.trim_ascii_start().strip_prefix("!\"branch_weights\"")
+}
+
+/// The number that `text` starts with.
+fn digits(text: &str) -> Option<u32> {
+    text.split(|sign: char| !sign.is_ascii_digit()).next()?.parse().ok()
 }
 
 /// Splits `PREFIX12 = body`.

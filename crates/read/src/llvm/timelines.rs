@@ -1,7 +1,9 @@
 //! Follows each function through the sections of a log, and hands its phases to the sink.
 
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::banner::{Banner, Event, Scope};
@@ -68,6 +70,7 @@ pub struct Timelines<'a> {
     only_changes: bool,
     has_graphs: bool,
     titles: Option<Titles>,
+    warnings: Vec<String>,
 }
 
 impl<'a> Timelines<'a> {
@@ -85,15 +88,22 @@ impl<'a> Timelines<'a> {
             credit: 0,
             only_changes: false,
             has_graphs: false,
+            warnings: Vec::new(),
         }
     }
 
     pub fn warn(&mut self, message: String) {
-        self.sink.warn(message);
+        self.warnings.push(message);
     }
 
-    pub fn expect_graphs(&self) -> Result<(), Error> {
-        self.has_graphs.then_some(()).ok_or_else(|| Error::Invalid("this LLVM IR defines no readable function".into()))
+    pub fn has_graphs(&self) -> bool {
+        self.has_graphs
+    }
+
+    /// Ends all timelines. The warnings are dropped if one cause `explains_warnings` all.
+    pub fn finish(&mut self, explains_warnings: bool) {
+        self.close_all();
+        self.warnings.drain(..).filter(|_| !explains_warnings).for_each(|warning| self.sink.warn(warning));
     }
 
     pub fn take(&mut self, section: &Section) -> Result<(), Error> {
@@ -116,7 +126,9 @@ impl<'a> Timelines<'a> {
         self.only_changes |= is_start || banner.event == Event::Unchanged;
         match banner.event {
             Event::Ignored => Ok(()),
-            _ if section.functions.is_empty() => self.take_graphless(banner, section.lone_loop),
+            _ if section.functions.is_empty() => {
+                self.take_graphless(banner, section.is_loop.then(|| FixedState::default().hash_one(&section.text)))
+            }
             _ => self.take_functions(banner, section),
         }
     }
@@ -151,7 +163,7 @@ impl<'a> Timelines<'a> {
         if is_partial {
             self.subjects(banner);
         }
-        if section.module.is_some() {
+        if section.module.is_some() && !section.is_damaged {
             self.close_unless(Some(self.sections));
         }
         Ok(())
@@ -190,7 +202,7 @@ impl<'a> Timelines<'a> {
         if let Some(last) = last.filter(|last| last.stands_for(text, stamp)) {
             return Some(last.graph.clone());
         }
-        let graph = match function::parse(text, &section.tables, self.titles.as_mut()) {
+        let graph = match function::parse(text, section.banner.is_some(), &section.tables, self.titles.as_mut()) {
             Ok(graph) => {
                 last.filter(|last| *last.graph == graph).map_or_else(|| graph.into(), |last| last.graph.clone())
             }

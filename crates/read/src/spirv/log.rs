@@ -25,6 +25,10 @@ impl Banner {
         let next_pass = text.strip_prefix("IR before pass ").map(str::to_owned);
         (next_pass.is_some() || text == "IR after last pass").then(|| Banner { text: text.into(), next_pass })
     }
+
+    fn may_start_with(line: &str) -> bool {
+        !line.is_empty() && ["; IR before pass ", "; IR after last pass"].iter().any(|banner| banner.starts_with(line))
+    }
 }
 
 /// The text of one module's instructions.
@@ -34,11 +38,13 @@ pub struct Listing {
     ends: Vec<(usize, u64)>,
     /// What places count: lines or bytes.
     measure: &'static str,
+    /// The last line is an instruction, which may go on in the next.
+    awaits_operands: bool,
 }
 
 impl Listing {
     pub fn new(measure: &'static str) -> Self {
-        Listing { text: String::new(), ends: Vec::new(), measure }
+        Listing { text: String::new(), ends: Vec::new(), measure, awaits_operands: false }
     }
 
     pub fn push(&mut self, instruction: &str, place: u64) {
@@ -63,7 +69,7 @@ impl Listing {
 pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
     let (mut lines, mut run) = (Lines::plain(input), Run::new(sink));
     let (mut listing, mut banner) = (Listing::new("line"), None);
-    let (mut is_in_string, mut is_past_function) = (false, false);
+    let (mut is_in_string, mut is_past_function, mut is_torn) = (false, false, false);
     let ending = loop {
         match lines.advance() {
             Ok(true) => {}
@@ -82,9 +88,19 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
                 (listing, banner, is_past_function) = (Listing::new("line"), next, false);
             }
             if line.is_empty() || line.starts_with(';') {
+                is_torn = !lines.is_whole() && Banner::may_start_with(line);
+                continue;
+            }
+            if !lines.is_whole() && opcode != Some("OpFunctionEnd") && is_assembly(line) {
+                is_torn = true;
+                continue;
+            }
+            if opcode.is_none() && listing.awaits_operands && is_operands(lines.line()) {
+                listing.extend_last(line);
                 continue;
             }
             listing.push(line, lines.number());
+            listing.awaits_operands = opcode.is_some_and(|opcode| opcode != "OpFunctionEnd");
             is_past_function |= opcode == Some("OpFunctionEnd");
             if opcode.is_none() {
                 continue;
@@ -93,7 +109,7 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
         tokens.by_ref().for_each(drop);
         is_in_string = tokens.is_in_string;
     };
-    let is_whole = run.take(&listing, banner.as_ref())?;
+    let is_whole = run.take(&listing, banner.as_ref())? && !is_torn && (is_past_function || banner.is_none());
     run.close();
     ending?;
     // A log goes on until its last pass.
@@ -101,6 +117,18 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
         return Err(Error::Invalid(format!("the dump is cut short at line {}", lines.number())));
     }
     run.expect_graphs()
+}
+
+/// Whether a line starts as an instruction does.
+fn is_assembly(line: &str) -> bool {
+    line.starts_with('%') || line.starts_with("Op") || line == "O"
+}
+
+/// Whether a line holds more operands of the instruction before it, as the assembler allows.
+fn is_operands(line: &str) -> bool {
+    let is_id_or_number = |token: &str| token.starts_with(|first: char| "%-".contains(first) || first.is_ascii_digit());
+    // A number at the margin may be the rest of a word that was broken.
+    line.starts_with([' ', '\t', '%']) && Tokens::new(line).all(is_id_or_number)
 }
 
 /// One module on its way through the passes.

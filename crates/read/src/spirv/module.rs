@@ -32,9 +32,7 @@ impl<'a> Module<'a> {
             match (instruction.opcode, start) {
                 ("OpFunction", _) => {
                     module.is_whole &= start.replace(index).is_none();
-                    module.globals.insert(instruction.result, instruction);
-                    let name = module.function_title(instruction.result).unwrap_or_else(|| "function".into());
-                    module.spellings.add(instruction.result, name, false);
+                    module.add_function(instruction.result, instruction);
                 }
                 ("OpFunctionEnd", Some(first)) => {
                     let body = &instructions[first..index];
@@ -45,11 +43,21 @@ impl<'a> Module<'a> {
                 _ => {}
             }
         }
-        let mut calls = instructions.iter().filter(|it| matches!(it.opcode, "OpEntryPoint" | "OpFunctionCall"));
-        module.is_whole &= start.is_none() && calls.all(|call| module.globals.contains_key(call.operand(1)));
+        module.is_whole &= start.is_none();
+        for call in instructions.iter().filter(|it| matches!(it.opcode, "OpEntryPoint" | "OpFunctionCall")) {
+            if !module.globals.contains_key(call.operand(1)) {
+                module.is_whole = false;
+                module.add_function(call.operand(1), call);
+            }
+        }
         module.add_decorations(instructions);
         module.sources.iter_mut().for_each(drop_preamble);
         module
+    }
+
+    fn add_function(&mut self, id: &'a str, instruction: &'a Instruction<'a>) {
+        self.globals.insert(id, instruction);
+        self.spellings.add(id, self.function_title(id).unwrap_or_else(|| "function".into()), false);
     }
 
     fn declare(&mut self, instruction: &'a Instruction<'a>) {

@@ -38,6 +38,8 @@ fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
         let mut trace = Trace::new(sink, series);
         let outcome = trace.read(&mut stream);
         series += u32::from(trace.has_phases);
+        // A listing's options and types follow it, so the last one may lack them.
+        trace.waiting.pop_if(|last| outcome.is_err() && matches!(last.body, Ok(Body::Listing(_))));
         if !matches!(outcome, Err(Error::Stopped)) {
             trace.finish()?;
         }

@@ -24,7 +24,9 @@ pub struct Fault {
 }
 
 /// Reads a function. Notes, positions and variable names are kept only if there are `titles`.
-pub fn parse(text: &str, tables: &Tables, titles: Option<&mut Titles>) -> Result<Graph, Fault> {
+///
+/// LLVM numbers values in order and ends each block, so in a text that `is_from_log` a gap means that lines are lost.
+pub fn parse(text: &str, is_from_log: bool, tables: &Tables, titles: Option<&mut Titles>) -> Result<Graph, Fault> {
     let mut parser = Parser {
         builder: GraphBuilder::new(Shape::Listing, Identity::Matched),
         cursor: Cursor::new(text),
@@ -38,6 +40,7 @@ pub fn parse(text: &str, tables: &Tables, titles: Option<&mut Titles>) -> Result
         scratch: String::new(),
         block: None,
         next_number: 0,
+        has_gap: false,
     };
     let bytes = text.len().min(MOST_RESERVED);
     parser.builder.reserve(bytes / BYTES_PER_NODE, bytes / BYTES_PER_INPUT, bytes);
@@ -45,10 +48,18 @@ pub fn parse(text: &str, tables: &Tables, titles: Option<&mut Titles>) -> Result
     loop {
         parser.cursor.skip_space();
         let at = parser.cursor.at;
-        if parser.cursor.peek() == b'}' {
+        let is_last = parser.cursor.peek() == b'}';
+        if is_last {
+            parser.has_gap |= parser.block.is_some();
+        } else {
+            parser.statement().ok_or_else(|| Fault { at, cause: "this is no instruction or label".into() })?;
+        }
+        if parser.has_gap && is_from_log {
+            return Err(Fault { at, cause: "lines are missing before it".into() });
+        }
+        if is_last {
             break;
         }
-        parser.statement().ok_or_else(|| Fault { at, cause: "this is no instruction or label".into() })?;
     }
     for (key, ty) in parser.early_uses {
         note_use(&mut parser.builder, key, ty);
@@ -74,6 +85,7 @@ struct Parser<'a> {
     block: Option<BlockId>,
     /// The number of the next value or block that has no name.
     next_number: u32,
+    has_gap: bool,
 }
 
 impl<'a> Parser<'a> {
@@ -116,11 +128,13 @@ impl<'a> Parser<'a> {
             Some(name) => local(&mut self.builder, name),
             None => self.builder.number(self.next_number.into()),
         };
+        self.has_gap |= key.as_number().is_some_and(|number| number != self.next_number);
         self.next_number = key.as_number().map_or(self.next_number, |number| number + 1);
         key
     }
 
     fn open_block(&mut self, name: Option<&str>) -> BlockId {
+        self.has_gap |= self.block.is_some();
         let name = self.define(name);
         *self.block.insert(self.builder.add_block(Block { name, ..Block::default() }))
     }
@@ -159,8 +173,11 @@ impl<'a> Parser<'a> {
             word.starts_with(|first: char| first.is_ascii_lowercase())
                 && (result.is_some() || self.text[..start].ends_with([' ', '\t']))
         };
-        let opcode = opcode::find(word).or_else(|| is_plausible().then_some(opcode::UNKNOWN))?;
+        let known = opcode::find(word);
+        let opcode = known.or_else(|| is_plausible().then_some(opcode::UNKNOWN))?;
         self.parts.read(&mut self.cursor, opcode)?;
+        let has_operands = || !self.parts.operands.is_empty() || !self.parts.blocks.is_empty();
+        (known.is_some() || result.is_some() || has_operands()).then_some(())?;
         let id = self.instruction(result, word, opcode)?;
         self.annotate(id, start);
         Some(())
