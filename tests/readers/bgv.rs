@@ -147,8 +147,12 @@ fn splits_carry_their_probabilities() {
     let split = |split: Node| ways(&graph_of(&[start(1), split, begin(2, -1), begin(3, -1)]));
     let way = |label: &str, probability, guessed| (label.to_owned(), probability, guessed);
     let branch = Node::new(1, "IfNode").to("falseSuccessor", &[2]).to("trueSuccessor", &[3]);
-    let guess = branch.with("profileData", text("UNKNOWN designatedSuccessorProbability: 0.25"));
-    assert_eq!(split(guess), [way("true", 0.25, true), way("false", 0.75, true)]);
+    for source in ["UNKNOWN", "INFERRED", "INJECTED", "ADOPTED", "PROFILED"] {
+        let branch =
+            branch.clone().with("profileData", text(&format!("{source} designatedSuccessorProbability: 0.25")));
+        let is_guess = source != "PROFILED";
+        assert_eq!(split(branch), [way("true", 0.25, is_guess), way("false", 0.75, is_guess)]);
+    }
     let switch = Node::new(1, "IntegerSwitchNode")
         .to("successors", &[2, 3])
         .with("keys", Value::Ints(vec![4, 5]))
@@ -253,5 +257,19 @@ fn a_cut_dump_gives_its_whole_graphs_and_the_place() {
         assert!(error.contains("cut short") && error.ends_with(&format!("at byte {length}")), "{error}");
         assert!(graphs(&whole).starts_with(&graphs(&cut)));
         assert!(length < bytes.len() - 1 || cut.phases.len() == whole.phases.len());
+    }
+}
+
+#[test]
+fn a_call_refers_to_its_method_and_a_virtual_one_is_not_known_to_run_it() {
+    for (kind, is_call) in [("Static", true), ("Virtual", false)] {
+        let call = Node::new(1, "InvokeNode").input("callTarget", "Extension", &[2]);
+        let target = Node::new(2, "MethodCallTargetNode").with("targetMethod", text("Fib.fib(int)"));
+        let graph = graph_of(&[start(1), call, target.with("invokeKind", text(kind))]);
+        let [reference] = graph.references(id(&graph, "1")) else { panic!("one method is named") };
+        assert_eq!(
+            (&*graph.text(graph.symbols()[reference.symbol].name), reference.is_call),
+            ("Fib.fib(int)", is_call)
+        );
     }
 }

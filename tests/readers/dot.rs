@@ -50,7 +50,7 @@ fn labels_are_titles_and_clusters_are_groups() {
     assert_eq!([title(&graph, "h"), title(&graph, "größe")], ["bold & \"html\"", "größe"]);
     assert_eq!(["f", "a"].map(|name| graph.text(graph.nodes()[id(&graph, name)].group)), ["inner", ""]);
     let graph = only_graph(r#"digraph { a; { node [label="<\N>"] a b } c; d [shape=record label="{<p> x\|y|z}"] }"#);
-    assert_eq!(["a", "b", "c", "d"].map(|name| title(&graph, name)), ["a", "<b>", "c", "x|y"]);
+    assert_eq!(["a", "b", "c", "d"].map(|name| title(&graph, name)), ["a", "<b>", "c", "x|y · z"]);
 }
 
 #[test]
@@ -137,4 +137,36 @@ fn percentages_that_do_not_sum_to_a_hundred_are_named() {
     assert_eq!(cfg("33.33"), (1, String::new()));
     let warning = "the graph at line 1: the probabilities of block a sum to 116.66%, and were scaled";
     assert_eq!(cfg("50.00"), (1, warning.to_owned()));
+}
+
+#[test]
+fn clusters_and_invisible_edges_are_as_graphviz_has_them() {
+    let groups = |graph: &Graph, names: [&str; 3]| names.map(|name| graph.text(node(graph, name).group).into_owned());
+    let graph = only_graph(fixture("dot/clusters.dot"));
+    assert_eq!(groups(&graph, ["f_entry", "f_head", "g_body"]), ["f ()", "f () / loop 1", "g () / loop 1"]);
+    assert_eq!((input_names(&graph, "f_exit"), loops(&graph).len()), (vec!["f_head".into()], 2));
+    assert_eq!(groups(&only_graph(fixture("dot/nested-clusters.dot")), ["x", "y", "z"]), ["inner", "outer", "third"]);
+    let twins = only_graph("digraph { subgraph cluster_a { label=t; x } subgraph cluster_b { label=t; x y } z }");
+    assert_eq!(groups(&twins, ["x", "y", "z"]), ["t (1)", "t (2)", ""]);
+}
+
+#[test]
+fn blocks_of_any_compiler_keep_their_text() {
+    let graph = only_graph(fixture("dot/block-text.dot"));
+    assert!(graph.nodes_are_blocks());
+    assert_eq!(graph.line(id(&graph, "a")), "<bb 2>:\ntotal = seed + 1;\ngoto <bb 3>;");
+    assert_eq!(edges(&graph, "a"), [("b".into(), "true".into(), Some(1.0))]);
+}
+
+#[test]
+fn what_opt_prints_is_a_guess_unless_the_branch_has_a_profile() {
+    let text = fixture_text("dot/no-profile.dot");
+    for (text, is_guess) in [(text.replace("label %done", "label %done, !prof !0"), false), (text, true)] {
+        let graph = only_graph(text);
+        assert_eq!(graph.successors(block(&graph, "loop"))[0].guessed, is_guess);
+    }
+    let graph = only_graph(
+        r#"digraph "CFG for 'f' function" { a [label="{a:\l| call void @g(ptr @h)\l store ptr @i, ptr %p}"] }"#,
+    );
+    assert_eq!(Vec::from_iter(graph.symbols().iter().map(|symbol| graph.text(symbol.name))), ["g"]);
 }

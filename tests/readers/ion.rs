@@ -1,7 +1,7 @@
 //! iongraph JSON.
 
 use crate::harness::*;
-use irscope_analysis::structure::Equivalence;
+use irscope_analysis::structure::{Diff, Equivalence};
 use irscope_ir::{Identity, Op};
 use irscope_read::Detail;
 use serde_json::{Value, json};
@@ -113,4 +113,20 @@ fn an_input_that_the_dump_lacks_is_named_once() {
     assert_eq!(error, None);
     assert_eq!(dump.graphs().map(|graph| Equivalence::new(graph).count()).collect::<Vec<_>>(), [9, 9]);
     assert!(matches!(&dump.warnings[..], [only] if only.starts_with("instruction 7 of the graph at byte ")));
+}
+
+#[test]
+fn equal_divisions_are_equal_and_an_unreachable_block_hardly_runs() {
+    assert_eq!(Equivalence::new(&only_graph(fixture("ion/ion-div.json"))).count(), 6);
+    assert!(block_frequency(&only_graph(fixture("ion/zjit-unreachable.json")), "2") < 1e-5);
+}
+
+#[test]
+fn a_call_names_its_method_and_its_address_is_no_difference() {
+    let text = fixture_text("ion/sieve-zjit.json");
+    let (dump, other_run) = (open(&text), open(text.replace("@0x7", "@0x5")));
+    let (graph, other) = (dump.graphs().last().unwrap(), other_run.graphs().last().unwrap());
+    assert!(graph != other && Diff::matching(graph, other).is_empty());
+    let callees: Vec<_> = graph.nodes().indices().filter_map(|id| Some(graph.text(graph.callee(id)?.name))).collect();
+    assert!(callees.contains(&"Array#[]=".into()), "{callees:?}");
 }

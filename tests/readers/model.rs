@@ -194,14 +194,23 @@ fn a_diff_sees_results_attributes_and_physical_registers_but_no_addresses() {
     };
     for (before, after, is_change) in [
         (r#""inputs": [1]"#, r#""inputs": [{"node": 1, "result": 1}]"#, true),
+        (r#""addresses": true, "value": "field@0x10""#, r#""addresses": true, "value": "field@0x18""#, true),
         (r#""attributes": "align 4""#, r#""attributes": "align 8""#, true),
         (r#""results": [{}, {"type": "i1"}]"#, r#""results": [{}, {"type": "i8"}]"#, true),
         (r#""results": [{}, {"name": "a"}]"#, r#""results": [{}, {"name": "b"}]"#, false),
         (r#""registers": [{"register": 0}]"#, r#""registers": [{"register": 1}]"#, false),
         (r#""registers": [{"register": 2}]"#, r#""registers": [{"register": 3}]"#, true),
-        (r#""value": "0x1f <Map>""#, r#""value": "0x2e <Map>""#, true),
-        (r#""addresses": true, "value": "0x1f <Map>""#, r#""addresses": true, "value": "0x2e <Map>""#, false),
-        (r#""addresses": true, "value": "0x1f <Map>""#, r#""addresses": true, "value": "0x1f <Code>""#, true),
+        (r#""value": "0x1f2f3f4f <Map>""#, r#""value": "0x2e2e2e2e <Map>""#, true),
+        (
+            r#""addresses": true, "value": "0x1f2f3f4f <Map>""#,
+            r#""addresses": true, "value": "0x2e2e2e2e <Map>""#,
+            false,
+        ),
+        (
+            r#""addresses": true, "value": "0x1f2f3f4f <Map>""#,
+            r#""addresses": true, "value": "0x1f2f3f4f <Code>""#,
+            true,
+        ),
     ] {
         assert_eq!(!Diff::new(&graph(before), &graph(after)).is_empty(), is_change, "{before} against {after}");
     }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use crate::harness::*;
-use irscope_analysis::structure::Equivalence;
+use irscope_analysis::dynamics::Dynamics;
+use irscope_analysis::structure::{Diff, Equivalence};
 use irscope_ir::{Flags, Graph, Identity, Op, Shape};
 use irscope_read::Collected;
 
@@ -79,7 +80,7 @@ fn operators_get_their_marks() {
         [(Shape::Sea, Identity::Kept), (Shape::Listing, Identity::Matched)]
     );
     let flags = |graph, class| of_class(graph, class).next().unwrap().1.flags;
-    assert_eq!([flags(sea, "FrameState"), flags(listing, "FrameState")], [Flags::STATE; 2]);
+    assert_eq!([flags(sea, "FrameState"), flags(listing, "FrameState")], [Flags::STATE | Flags::ADDRESSES; 2]);
     assert_eq!([flags(sea, "Phi"), flags(listing, "Comparison")], [Flags::empty(), Flags::COMMUTATIVE]);
     assert!([flags(sea, "JSStackCheck"), flags(listing, "Parameter")].iter().all(|it| it.contains(Flags::OPAQUE)));
     assert_eq!(sea.nodes().iter().filter(|node| node.flags.contains(Flags::DEAD)).count(), 1);
@@ -123,4 +124,65 @@ fn saved_and_cut_files() {
         check_variants(&text);
         check_cuts(&text, 500..text.len() - 3);
     }
+}
+
+#[test]
+fn addresses_are_never_a_difference() {
+    for name in ["v8/count-node20.json", "v8/count-node24.json"] {
+        let text = fixture_text(name);
+        let mut pieces = text.split("0x");
+        let moved = |piece: &str| {
+            let is_address = piece.bytes().take_while(u8::is_ascii_hexdigit).count() == 12;
+            format!("{}{piece}", if is_address { "0x7" } else { "0x" })
+        };
+        let other_run = pieces.next().unwrap().to_owned() + &pieces.map(moved).collect::<String>();
+        let (old, new) = (open(&text), open(other_run));
+        assert_ne!(graphs(&old), graphs(&new));
+        assert!(old.graphs().zip(new.graphs()).all(|(old, new)| Diff::matching(old, new).is_empty()), "{name}");
+    }
+}
+
+#[test]
+fn an_integer_is_an_address_only_where_memory_is_reached_through_it() {
+    let graph = |opcode: &str, value: u64| {
+        let constant =
+            format!(r#"{{"id": 1, "title": "Int64Constant[{value}]", "opcode": "Int64Constant", "opinfo": ""}}"#);
+        let nodes = format!(r#"[{constant}, {{"id": 2, "title": "{opcode}", "opcode": "{opcode}"}}]"#);
+        let data = format!(r#"{{"nodes": {nodes}, "edges": [{{"source": 1, "target": 2}}]}}"#);
+        only_graph(format!(r#"{{"function": "f", "phases": [{{"name": "p", "data": {data}}}]}}"#))
+    };
+    let is_same =
+        |opcode| Diff::matching(&graph(opcode, 94_524_048_073_792), &graph(opcode, 94_584_815_945_344)).is_empty();
+    assert_eq!(["Load", "Int64Mul"].map(is_same), [true, false]);
+}
+
+#[test]
+fn a_function_ends_once_whatever_was_inlined_into_it() {
+    let dump = open(fixture("v8/inline.json"));
+    for graph in dump.graphs() {
+        let dynamics = Dynamics::new(graph, &[]);
+        let runs = |class| {
+            let live = of_class(graph, class).filter(|(_, node)| !node.flags.contains(Flags::DEAD));
+            live.map(|(id, _)| dynamics.node_frequency(id)).sum::<f64>()
+        };
+        assert!((runs("End") - 1.0).abs() < 1e-9 && (runs("Return") - 1.0).abs() < 1e-9);
+    }
+    let graph = graph_of(&dump, "Inlining");
+    assert_eq!(block_frequency(graph, &loops(graph)[0].0), 32.0);
+    let lowered = graph_of(&dump, "GenericLowering");
+    let callees: Vec<_> =
+        lowered.nodes().indices().filter_map(|id| Some(lowered.text(lowered.callee(id)?.name))).collect();
+    assert!(callees.contains(&"StackGuard".into()), "{callees:?}");
+}
+
+#[test]
+fn maglev_graphs_have_their_loops_and_claim_nothing_of_unprinted_values() {
+    let dump = open(fixture("v8/turbolev.json"));
+    let graph = graph_of(&dump, "Maglev graph building");
+    assert_eq!((graph.nodes().len(), Equivalence::new(graph).count()), (33, 33));
+    assert_eq!(loops(graph), [("2".to_owned(), 1, None)]);
+    assert_eq!((node(graph, "11").op, input_names(graph, "11")), (Op::Phi, vec!["9".into(), "28".into()]));
+    assert!(Diff::new(graph, graph_of(&dump, "Non-eager inlining")).is_empty());
+    let dangling = only_graph(fixture_text("v8/maglev.json").replace(r#""source":1,"#, r#""source":99,"#));
+    assert!(node(&dangling, "3").flags.contains(Flags::OPAQUE));
 }

@@ -1,5 +1,6 @@
 //! The one model that every reader fills and every analysis reads.
 
+mod address;
 mod block;
 mod builder;
 mod control;
@@ -19,6 +20,7 @@ mod symbol;
 mod texts;
 mod validate;
 
+pub use address::{has_address, without_addresses};
 pub use block::{Block, Region, Successor};
 pub use builder::GraphBuilder;
 pub use control::ControlEdge;

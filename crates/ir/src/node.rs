@@ -148,7 +148,7 @@ bitflags::bitflags! {
         const DEAD = 1 << 9;
         /// An argument of its block, and no instruction: a phi if its incoming values are known, else opaque.
         const ARGUMENT = 1 << 10;
-        /// Each `0x…` in its `value` and `detail` is an address. Equality reads those, but they are never a change.
+        /// Long numbers in its `value` and `detail` are addresses. Equality reads them, and a diff does not.
         const ADDRESSES = 1 << 11;
     }
 }

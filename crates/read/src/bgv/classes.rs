@@ -1,51 +1,6 @@
 //! What Graal's node classes and their edges mean. Rules key on simple names, since packages get renamed.
 
-use std::rc::Rc;
-
-use super::entry::{Entry, Memo};
-use irscope_ir::{EdgeKind, Flags, Op, Predicate, Sym};
-
-pub struct NodeClass {
-    /// Without package or outer class.
-    pub name: String,
-    /// The dump's pattern for a node's title.
-    pub template: String,
-    /// Inputs, then successors.
-    pub ports: Vec<Port>,
-    pub rule: Rule,
-    pub symbol: Memo<Sym>,
-}
-
-impl PartialEq for NodeClass {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.name, &self.template, &self.ports) == (&other.name, &other.template, &other.ports)
-    }
-}
-
-impl NodeClass {
-    pub fn new(java_name: &str, template: String, ports: Vec<Port>) -> Self {
-        let name = java_name.rsplit(['.', '$']).next().unwrap_or(java_name).to_owned();
-        let mut rule = Rule::of(name.strip_suffix("Node").unwrap_or(&name));
-        if ports.iter().any(|port| port.usage == Usage::Ends) {
-            rule.role = Role::Merge;
-        }
-        if rule.role == Role::Merge || ports.iter().any(|port| port.usage == Usage::Successor) {
-            rule.flags |= Flags::CONTROL | Flags::OPAQUE;
-        }
-        if ports.iter().any(|port| &*port.name.text == "lastLocationAccess") {
-            rule.flags |= Flags::MEMORY;
-        }
-        NodeClass { name, template, ports, rule, symbol: Memo::default() }
-    }
-}
-
-/// A named edge, or list of edges, that each node of a class has.
-#[derive(PartialEq)]
-pub struct Port {
-    pub name: Rc<Entry>,
-    pub is_list: bool,
-    pub usage: Usage,
-}
+use irscope_ir::{EdgeKind, Flags, Op, Predicate};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Usage {
@@ -113,7 +68,7 @@ impl Rule {
     }
 
     /// The rule for a class, named without its final `Node`.
-    fn of(stem: &str) -> Rule {
+    pub fn of(stem: &str) -> Rule {
         let logic = || Self::logic(stem).map(|rule| rule.playing(Role::Logic));
         Self::arithmetic(stem).or_else(logic).or_else(|| Self::control(stem)).unwrap_or_else(|| Self::other(stem))
     }

@@ -10,6 +10,9 @@ use irscope_ir::{BlockId, BuildError, ControlEdge, EdgeKind, Flags, Input, NodeI
 /// What Graal assumes of a call that does not say how often it throws.
 const EXCEPTION_PROBABILITY: f64 = 1e-5;
 
+/// Graal's sources of a profile, but for a run of this program: a hint or rule, other programs, a model, and nothing.
+const UNMEASURED: [&str; 4] = ["INJECTED", "ADOPTED", "INFERRED", "UNKNOWN"];
+
 /// An end and the merge that it flows into. They sort in the order of a phi's values.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arrival {
@@ -182,7 +185,8 @@ struct Way {
 
 /// A way for each of the split's `count` successors, in their order.
 fn ways(split: RawNode, count: usize) -> Vec<Way> {
-    let guessed = split.text(Key::Profile).is_some_and(|profile| profile.starts_with("UNKNOWN"));
+    let guessed =
+        split.text(Key::Profile).is_some_and(|profile| UNMEASURED.iter().any(|source| profile.starts_with(source)));
     let blank = Way { weight: None, guessed, label: String::new() };
     if split.get(Key::CaseSuccessors).is_some() {
         return cases(split, vec![blank; count]);

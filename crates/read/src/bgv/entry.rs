@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use super::classes::NodeClass;
+use super::classes::{Role, Rule, Usage};
 use super::keys::Key;
-use irscope_ir::{PositionId, Scalar, Sym};
+use irscope_ir::{Flags, PositionId, Scalar, Sym};
 
 /// The most bytes of any one text that are kept in a graph. Three bytes of a dump can name a text of any length.
 pub const LONGEST_TEXT: usize = 4096;
@@ -92,6 +92,48 @@ impl<T: Copy> Memo<T> {
             value
         })
     }
+}
+
+pub struct NodeClass {
+    /// Without package or outer class.
+    pub name: String,
+    /// The dump's pattern for a node's title.
+    pub template: String,
+    /// Inputs, then successors.
+    pub ports: Vec<Port>,
+    pub rule: Rule,
+    pub symbol: Memo<Sym>,
+}
+
+impl PartialEq for NodeClass {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, &self.template, &self.ports) == (&other.name, &other.template, &other.ports)
+    }
+}
+
+impl NodeClass {
+    pub fn new(java_name: &str, template: String, ports: Vec<Port>) -> Self {
+        let name = java_name.rsplit(['.', '$']).next().unwrap_or(java_name).to_owned();
+        let mut rule = Rule::of(name.strip_suffix("Node").unwrap_or(&name));
+        if ports.iter().any(|port| port.usage == Usage::Ends) {
+            rule.role = Role::Merge;
+        }
+        if rule.role == Role::Merge || ports.iter().any(|port| port.usage == Usage::Successor) {
+            rule.flags |= Flags::CONTROL | Flags::OPAQUE;
+        }
+        if ports.iter().any(|port| &*port.name.text == "lastLocationAccess") {
+            rule.flags |= Flags::MEMORY;
+        }
+        NodeClass { name, template, ports, rule, symbol: Memo::default() }
+    }
+}
+
+/// A named edge, or list of edges, that each node of a class has.
+#[derive(PartialEq)]
+pub struct Port {
+    pub name: Rc<Entry>,
+    pub is_list: bool,
+    pub usage: Usage,
 }
 
 /// A source position: one frame of an inlining stack.

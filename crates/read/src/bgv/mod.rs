@@ -3,6 +3,7 @@
 mod bytes;
 mod classes;
 mod control;
+mod convert;
 mod entry;
 mod heading;
 mod keys;
@@ -131,7 +132,7 @@ impl Reader<'_> {
             return Ok(graph.clone());
         }
         self.graphs += 1;
-        let graph = Arc::new(nodes::convert(&self.spare, self.graphs, self.parser.detail)?);
+        let graph = Arc::new(convert::convert(&self.spare, self.graphs, self.parser.detail)?);
         let older = self.previous.take().map(|(raw, _)| raw).unwrap_or_default();
         self.previous = Some((std::mem::replace(&mut self.spare, older), graph.clone()));
         Ok(graph)

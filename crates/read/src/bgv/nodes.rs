@@ -6,10 +6,7 @@ use super::classes::{Role, Rule, Usage};
 use super::entry::{Entry, Kind, LONGEST_TEXT, Value, clip, push_clipped};
 use super::keys::Key;
 use super::raw::{Property, RawGraph, RawNode};
-use crate::Detail;
-use irscope_ir::{
-    BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym, SymMap,
-};
+use irscope_ir::{EdgeKind, Flags, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym, SymMap};
 
 /// One graph on its way into the model. Node `n` of the builder is node `n` of `raw`.
 pub struct Conversion<'a> {
@@ -26,31 +23,19 @@ pub struct Conversion<'a> {
     objects: SymMap<()>,
 }
 
-pub fn convert(raw: &RawGraph, serial: u64, detail: Detail) -> Result<Graph, BuildError> {
-    let mut conversion = Conversion {
-        raw,
-        builder: GraphBuilder::new(Shape::Sea, Identity::Kept),
-        serial,
-        start: raw.nodes().position(|node| node.class.rule.role == Role::Start).map(NodeId::new),
-        scratch: String::new(),
-        doubles: HashMap::default(),
-        objects: SymMap::default(),
-    };
-    for node in raw.nodes() {
-        conversion.add_node(node);
-        if detail == Detail::Full {
-            conversion.add_properties(node);
+impl<'a> Conversion<'a> {
+    pub fn new(raw: &'a RawGraph, serial: u64) -> Self {
+        Conversion {
+            raw,
+            builder: GraphBuilder::new(Shape::Sea, Identity::Kept),
+            serial,
+            start: raw.nodes().position(|node| node.class.rule.role == Role::Start).map(NodeId::new),
+            scratch: String::new(),
+            doubles: HashMap::default(),
+            objects: SymMap::default(),
         }
     }
-    conversion.add_control_flow()?;
-    if detail == Detail::Full {
-        conversion.add_notes();
-    }
-    conversion.builder.label_classes_without("Node");
-    conversion.builder.finish()
-}
 
-impl<'a> Conversion<'a> {
     pub fn nodes(&self) -> impl Iterator<Item = (NodeId, RawNode<'a>)> + use<'a> {
         self.raw.nodes().enumerate().map(|(index, node)| (NodeId::new(index), node))
     }
@@ -87,7 +72,7 @@ impl<'a> Conversion<'a> {
         self.builder.intern(&self.scratch)
     }
 
-    fn add_node(&mut self, raw: RawNode) {
+    pub fn add_node(&mut self, raw: RawNode) {
         let rule = self.rule(raw);
         let mut node = Node { op: rule.op, flags: rule.flags, ..Node::default() };
         self.read_properties(raw, &mut node);

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::bytes::{Bytes, Result};
-use super::classes::{NodeClass, Port, Usage};
-use super::entry::{Entry, Frame, Kind, LONGEST_TEXT, Memo, clip, push_clipped, without_package};
+use super::classes::Usage;
+use super::entry::{Entry, Frame, Kind, LONGEST_TEXT, Memo, NodeClass, Port, clip, push_clipped, without_package};
 
 const NEW: u8 = 0;
 const STRING: u8 = 1;

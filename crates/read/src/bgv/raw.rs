@@ -4,8 +4,7 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::bytes::Result;
-use super::classes::{NodeClass, Port};
-use super::entry::{Entry, Kind, Value};
+use super::entry::{Entry, Kind, NodeClass, Port, Value};
 use super::keys::Key;
 use super::pool::Pool;
 use crate::Detail;

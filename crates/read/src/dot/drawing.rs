@@ -14,6 +14,7 @@ pub struct Attributes {
     pub style: Sym,
     pub class: Sym,
     pub tooltip: Sym,
+    pub is_cluster: bool,
 }
 
 impl Attributes {
@@ -27,6 +28,7 @@ impl Attributes {
             style: or(self.style, base.style),
             class: or(self.class, base.class),
             tooltip: or(self.tooltip, base.tooltip),
+            is_cluster: self.is_cluster,
         }
     }
 }
@@ -34,7 +36,7 @@ impl Attributes {
 pub struct Vertex {
     pub id: Sym,
     pub attributes: Attributes,
-    /// The innermost cluster, by its place among the subgraphs.
+    /// The innermost cluster, by its index among the subgraphs.
     pub cluster: Option<usize>,
     /// How many statements of its own the node has had.
     pub statements: u32,
@@ -51,8 +53,10 @@ pub struct Arrow {
 
 #[derive(Default)]
 pub struct Subgraph {
-    /// Its label, or else its name.
+    /// Its label, or else its name. A cluster's is made unique once the graph is read.
     pub title: Sym,
+    pub parent: Option<usize>,
+    pub is_cluster: bool,
     /// The parts of the parser's list of mentioned nodes that it holds. It can be opened more than once.
     pub mentions: Vec<Range<usize>>,
 }

@@ -1,4 +1,4 @@
-//! The control-flow graphs that `opt -passes=dot-cfg` and `spirv-cfg` draw.
+//! The control-flow graphs that `opt -passes=dot-cfg`, `spirv-cfg` and other compilers draw.
 
 use foldhash::HashMap;
 
@@ -6,7 +6,7 @@ use super::drawing::{Arrow, Drawing, Vertex};
 use super::label;
 use super::plain::{self, Copier};
 use crate::Detail;
-use irscope_ir::{Block, BuildError, EdgeKind, Flags, Graph, Identity, Node, NodeId, Shape, Sym};
+use irscope_ir::{Block, BuildError, EdgeKind, Flags, Graph, Identity, Node, NodeId, Shape, Sym, Symbol};
 
 /// `opt` rounds to a hundredth of a percent, so what it prints as 0 lies between 0 and twice this.
 const ROUNDED_AWAY: f64 = 0.000_025;
@@ -18,6 +18,7 @@ pub fn llvm_function(drawing: &Drawing) -> Option<&str> {
 pub fn llvm(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) -> Result<Graph, BuildError> {
     let mut copier = Copier::new(drawing, Shape::Flow, Identity::Matched, detail);
     let labels: Vec<_> = drawing.vertices.iter().map(|vertex| drawing.raw_label(vertex.attributes)).collect();
+    let mut has_profile = Vec::new();
     for (vertex, label) in drawing.vertices.iter().zip(&labels) {
         // `opt` breaks a long line, and starts the rest with dots.
         let body = label.split("|{<s0>").next().unwrap_or_default().replace("\\l...", "");
@@ -28,6 +29,11 @@ pub fn llvm(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) -> 
         let key = if key.is_empty() || copier.builder.find_node(key).is_some() { copier.copy(vertex.id) } else { key };
         let id = add_block_node(&mut copier, key, Flags::CONTROL);
         copier.set_text(id, || format!("{name}\n{instructions}"));
+        has_profile.push(instructions.lines().next_back().is_some_and(|terminator| terminator.contains("!prof")));
+        for callee in instructions.lines().filter_map(callee) {
+            let name = copier.builder.intern(callee);
+            copier.builder.add_call(id, Symbol { name, ..Symbol::default() });
+        }
     }
     for (tail, arrows) in by_tail(drawing).into_iter().enumerate() {
         add_block(&mut copier, NodeId::new(tail), 0.0);
@@ -50,10 +56,22 @@ pub fn llvm(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) -> 
             // Each of several edges to one block bears the sum of them all.
             let raw_weight = || drawing.raw_label(arrow.attributes).strip_prefix("W:")?.parse().ok();
             let weight = probability(drawing, arrow).or_else(raw_weight).map(|weight| weight / parallel[&arrow.head]);
-            add_successor(&mut copier, arrow, weight, label);
+            // `opt` prints its own guesses just as it prints a profile.
+            add_successor(&mut copier, arrow, weight, !has_profile[tail], label);
         }
     }
     copier.builder.finish()
+}
+
+/// The function that an instruction calls by name.
+fn callee(instruction: &str) -> Option<&str> {
+    let (before, name) = instruction.split_once(" @")?;
+    let is_call = before.split(' ').any(|word| matches!(word, "call" | "invoke" | "callbr"));
+    let length = match name.strip_prefix('"') {
+        Some(quoted) => quoted.find('"')? + 2,
+        None => name.find(['(', ' ', ',', ')'])?,
+    };
+    (is_call && name[length..].starts_with('(')).then(|| name[..length].trim_matches('"'))
 }
 
 /// The probability in an edge's tooltip or label.
@@ -94,12 +112,54 @@ pub fn spirv(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
                 "dotted" => "continue",
                 _ if is_legend(vertex) => "",
                 _ => {
-                    add_successor(&mut copier, arrow, None, "");
+                    add_successor(&mut copier, arrow, None, false, "");
                     continue;
                 }
             };
             let role = copier.builder.intern(role);
             copier.add_edge(arrow, EdgeKind::Association, role);
+        }
+    }
+    copier.builder.finish()
+}
+
+/// Whether a graph of no known producer says that its nodes are basic blocks.
+pub fn is_control_flow(drawing: &Drawing) -> bool {
+    let is_block = |vertex: &Vertex| {
+        let label = drawing.raw_label(vertex.attributes);
+        drawing.text(vertex.id).contains("basic_block") || label.trim_start_matches(['{', ' ', '\\']).starts_with("<bb")
+    };
+    let is_loop = |title: &str| {
+        title
+            .rsplit(" / ")
+            .next()
+            .and_then(|own| own.strip_prefix("loop "))
+            .is_some_and(|n| n.starts_with(char::is_numeric))
+    };
+    drawing.name.eq_ignore_ascii_case("cfg")
+        || drawing.vertices.iter().any(is_block)
+        || drawing.subgraphs.iter().any(|subgraph| subgraph.is_cluster && is_loop(&drawing.text(subgraph.title)))
+}
+
+pub fn other(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
+    let mut copier = Copier::new(drawing, Shape::Flow, Identity::Kept, detail);
+    let mut is_reached = vec![false; drawing.vertices.len()];
+    drawing.arrows.iter().for_each(|arrow| is_reached[arrow.head as usize] = true);
+    for vertex in &drawing.vertices {
+        let (key, group) = (copier.copy(vertex.id), copier.copy(drawing.cluster(vertex)));
+        let id = add_block_node(&mut copier, key, Flags::CONTROL);
+        copier.builder.node_mut(id).group = group;
+        copier.set_text(id, || plain::text(drawing, vertex));
+    }
+    for (tail, arrows) in by_tail(drawing).into_iter().enumerate() {
+        add_block(&mut copier, NodeId::new(tail), f64::from(!is_reached[tail]));
+        for arrow in arrows {
+            // GCC writes `true [89%]`, and does not say whether that was measured.
+            let text = label::plain(&drawing.raw_label(arrow.attributes), arrow.attributes.is_html, false, "");
+            let shared = text.strip_suffix("%]").and_then(|rest| rest.rsplit_once('['));
+            let percent = shared.and_then(|(_, percent)| percent.parse::<f64>().ok());
+            let weight = percent.filter(|percent| (0.0..=100.0).contains(percent)).map(|percent| percent / 100.0);
+            add_successor(&mut copier, arrow, weight, true, shared.map_or(&text, |(label, _)| label.trim_end()));
         }
     }
     copier.builder.finish()
@@ -122,10 +182,10 @@ fn add_block(copier: &mut Copier, node: NodeId, entries: f64) {
     builder.node_mut(node).block = Some(block);
 }
 
-fn add_successor(copier: &mut Copier, arrow: &Arrow, weight: Option<f64>, label: &str) {
+fn add_successor(copier: &mut Copier, arrow: &Arrow, weight: Option<f64>, is_guess: bool, label: &str) {
     let (to, label) = (copier.builder.node(NodeId::from_raw(arrow.head)).key, copier.builder.intern(label));
     let is_rounded_away = weight == Some(0.0);
     copier.builder.add_successor(to, if is_rounded_away { Some(ROUNDED_AWAY) } else { weight }, label).guessed =
-        is_rounded_away;
+        is_rounded_away || is_guess && weight.is_some();
     copier.add_edge(arrow, EdgeKind::Control, label);
 }

@@ -1,5 +1,6 @@
 //! Graphviz's DOT: any digraph, and the kinds that compilers write.
 
+mod clusters;
 mod drawing;
 mod evolution;
 mod flow;
@@ -88,6 +89,8 @@ fn interpret(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) ->
     } else if evolution::is_evolution(drawing) {
         evolution::check_whole(drawing).map_err(Error::Invalid)?;
         (name_or("expression"), evolution::build(drawing, detail).map_err(invalid)?)
+    } else if flow::is_control_flow(drawing) {
+        (name_or("digraph"), flow::other(drawing, detail).map_err(invalid)?)
     } else {
         (name_or("digraph"), plain::build(drawing, detail).map_err(invalid)?)
     })

@@ -2,6 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::clusters::{self, Mention};
 use super::drawing::{Arrow, Attributes, Drawing, Subgraph, Vertex};
 use super::lexer::{Lexer, Start, Token};
 use crate::{Detail, Error};
@@ -31,7 +32,6 @@ struct Scope {
     node_defaults: Attributes,
     edge_defaults: Attributes,
     subgraph: Option<usize>,
-    cluster: Option<usize>,
     first_mention: usize,
     /// Where in [`Parser::ends`] its current statement starts.
     first_end: usize,
@@ -50,7 +50,7 @@ struct Parser<'a, 'b> {
     outer_scopes: Vec<Scope>,
     ends: Vec<End>,
     /// Each node named inside a subgraph, in order.
-    mentions: Vec<u32>,
+    mentions: Vec<Mention>,
     work: usize,
 }
 
@@ -80,6 +80,10 @@ pub fn parse(lexer: &mut Lexer, start: Start, detail: Detail) -> Result<Drawing,
     if parser.drawing.label_bytes() > MOST_LABEL_BYTES {
         return Err(Error::Invalid("the labels of the nodes and edges come to more than 512 MiB".to_owned()));
     }
+    let Drawing { arrows, strings, .. } = &mut parser.drawing;
+    // An invisible edge only steers the layout.
+    arrows.retain(|arrow| arrow.attributes.style.is_empty() || !strings.text(arrow.attributes.style).contains("invis"));
+    clusters::assign(&mut parser.drawing, &parser.mentions);
     parser.drawing.last_line = parser.lexer.line_number();
     parser.drawing.properties.sort_by_key(|&(vertex, ..)| vertex);
     Ok(parser.drawing)
@@ -127,7 +131,7 @@ impl Parser<'_, '_> {
                 match kind {
                     Token::Node => self.scope.node_defaults = attributes.over(self.scope.node_defaults),
                     Token::Edge => self.scope.edge_defaults = attributes.over(self.scope.edge_defaults),
-                    _ => self.label_subgraph(attributes),
+                    _ => self.describe_subgraph(attributes),
                 }
                 Ok(())
             }
@@ -136,7 +140,7 @@ impl Parser<'_, '_> {
                 if self.token == Token::Sign(b'=') {
                     let mut attributes = Attributes::default();
                     self.attribute(id, &mut attributes, None)?;
-                    self.label_subgraph(attributes);
+                    self.describe_subgraph(attributes);
                     return Ok(());
                 }
                 self.vertices(id)?;
@@ -145,9 +149,10 @@ impl Parser<'_, '_> {
         }
     }
 
-    fn label_subgraph(&mut self, attributes: Attributes) {
-        if let (Some(subgraph), Some(label)) = (self.scope.subgraph, attributes.label.filter(|label| !label.is_empty()))
-        {
+    fn describe_subgraph(&mut self, attributes: Attributes) {
+        let Some(subgraph) = self.scope.subgraph else { return };
+        self.drawing.subgraphs[subgraph].is_cluster |= attributes.is_cluster;
+        if let Some(label) = attributes.label.filter(|label| !label.is_empty()) {
             let title = super::label::plain(&self.drawing.text(label), attributes.is_html, false, "");
             self.drawing.subgraphs[subgraph].title = self.drawing.strings.intern(&title.replace('\n', " "));
         }
@@ -161,13 +166,14 @@ impl Parser<'_, '_> {
         let subgraph =
             if is_named { *self.subgraph_by_name.entry((self.scope.subgraph, name)).or_insert(fresh) } else { fresh };
         if subgraph == fresh {
-            self.drawing.subgraphs.push(Subgraph { title: name, ..Subgraph::default() });
+            let is_cluster =
+                self.drawing.text(name).get(..7).is_some_and(|start| start.eq_ignore_ascii_case("cluster"));
+            let parent = self.scope.subgraph;
+            self.drawing.subgraphs.push(Subgraph { title: name, parent, is_cluster, mentions: Vec::new() });
         }
-        let is_cluster = self.drawing.text(name).get(..7).is_some_and(|start| start.eq_ignore_ascii_case("cluster"));
         self.outer_scopes.push(self.scope);
         self.scope = Scope {
             subgraph: Some(subgraph),
-            cluster: if is_cluster { Some(subgraph) } else { self.scope.cluster },
             first_mention: self.mentions.len(),
             first_end: self.ends.len(),
             ..self.scope
@@ -209,11 +215,7 @@ impl Parser<'_, '_> {
             vertices.push(Vertex { id, attributes: self.scope.node_defaults, cluster: None, statements: 0 });
             vertices.len() as u32 - 1
         });
-        if self.scope.subgraph.is_some() {
-            self.mentions.push(vertex);
-            let cluster = &mut vertices[vertex as usize].cluster;
-            *cluster = cluster.or(self.scope.cluster);
-        }
+        self.mentions.extend(self.scope.subgraph.map(|subgraph| Mention { vertex, subgraph }));
         vertex
     }
 
@@ -288,7 +290,7 @@ impl Parser<'_, '_> {
                     let mut seen = HashSet::default();
                     let mentions =
                         self.drawing.subgraphs[subgraph].mentions.iter().flat_map(|part| &self.mentions[part.clone()]);
-                    members.extend(mentions.filter(|&&vertex| seen.insert(vertex)).map(|&vertex| (vertex, Sym::EMPTY)));
+                    members.extend(mentions.filter(|it| seen.insert(it.vertex)).map(|it| (it.vertex, Sym::EMPTY)));
                 }
             }
         }
@@ -331,9 +333,14 @@ impl Parser<'_, '_> {
             "style" => attributes.style = value,
             "class" => attributes.class = value,
             "tooltip" => attributes.tooltip = value,
+            "cluster" => attributes.is_cluster = is_true(&self.drawing.text(value)),
             _ => {}
         }
         self.drawing.properties.extend(owner.map(|owner| (owner, name, value)));
         Ok(())
     }
+}
+
+fn is_true(value: &str) -> bool {
+    ["true", "yes"].iter().any(|word| value.eq_ignore_ascii_case(word)) || value.parse().is_ok_and(|n: i64| n != 0)
 }

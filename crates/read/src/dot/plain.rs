@@ -80,12 +80,14 @@ impl<'a> Copier<'a> {
         id
     }
 
-    /// The first line is the node's title. If there are more, all of them are its text.
+    /// A block's title is its first line, and any other node's all of its lines. If there are several, they are its text.
     pub fn set_text(&mut self, node: NodeId, text: impl FnOnce() -> String) {
         if self.detail == Detail::Full {
             let text = text();
             let (title, rest) = text.split_once('\n').unwrap_or((&text, ""));
-            self.builder.notes_mut(node).title = self.builder.intern(title);
+            let is_block = self.builder.node(node).flags.contains(Flags::CONTROL);
+            let title = if is_block { title.to_owned() } else { text.replace('\n', " · ") };
+            self.builder.notes_mut(node).title = self.builder.intern(&title);
             self.builder.notes_mut(node).line = self.builder.intern(if rest.is_empty() { "" } else { &text });
         }
     }

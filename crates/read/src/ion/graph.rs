@@ -6,7 +6,10 @@ use super::flow::{Flow, Piece};
 use super::{Instruction, MirBlock, spidermonkey, zjit};
 use crate::Detail;
 use crate::json::stream::Readable;
-use irscope_ir::{BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Shape, Sym};
+use irscope_ir::{
+    BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Reference, Shape, Sym, Symbol,
+    has_address,
+};
 
 /// Gives an instruction one key in all the passes of its function: the id that it first had. If another had that id
 /// before it, a count follows, as in `12.1`.
@@ -60,6 +63,9 @@ pub fn build(blocks: &[MirBlock], keys: &mut Keys, detail: Detail) -> Readable<(
             } else {
                 assembly.add_inputs(id, instruction);
             }
+            if node.op == Op::Call && is_zjit {
+                assembly.add_callee(id, instruction);
+            }
             assembly.note(id, instruction);
         }
     }
@@ -88,7 +94,17 @@ impl Assembly<'_> {
         } else {
             spidermonkey::describe(&mut self.builder, instruction, self.is_wasm)
         };
-        Node { class: self.builder.intern(instruction.class()), ..node }
+        let has_address = instruction.opcode.contains("0x") && has_address(&self.builder.text(node.value));
+        let flags = if has_address { node.flags | Flags::ADDRESSES } else { node.flags };
+        Node { class: self.builder.intern(instruction.class()), flags, ..node }
+    }
+
+    fn add_callee(&mut self, call: NodeId, instruction: &Instruction) {
+        if let Some((name, is_call)) = zjit::callee(instruction) {
+            let name = self.builder.intern(name);
+            let symbol = self.builder.symbol(Symbol { name, ..Symbol::default() });
+            self.builder.add_reference(call, Reference { symbol, is_call });
+        }
     }
 
     fn add_inputs(&mut self, user: NodeId, instruction: &Instruction) {

@@ -76,6 +76,10 @@ fn meaning(class: &str, parameters: &str, is_wasm: bool) -> (Op, Flags) {
         "box" | "unbox" => (Op::Copy, pure),
         "bitnot" | "rsh" | "ursh" | "not" | "abs" | "sqrt" | "todouble" | "tofloat32" | "truncatetoint32"
         | "int32tointptr" => (Op::Other, pure),
+        "pow" | "powhalf" | "sign" | "clz" | "ctz" | "popcnt" | "atan2" | "hypot" | "floor" | "ceil" | "round"
+        | "trunc" => (Op::Other, pure),
+        // The text does not tell WebAssembly's signed division from its unsigned one.
+        "div" | "mod" if !is_wasm => (Op::Other, pure),
         "parameter" | "wasmparameter" | "osrvalue" => (Op::Parameter, Flags::OPAQUE),
         "test" => (Op::Branch, Flags::OPAQUE | Flags::CONTROL),
         "goto" | "tableswitch" => (Op::Other, Flags::OPAQUE | Flags::CONTROL),

@@ -32,6 +32,13 @@ pub fn mentions(instruction: &Instruction) -> impl Iterator<Item = i64> {
     instruction.opcode.split([' ', '(', ')']).filter_map(value_id)
 }
 
+/// The method that a call names, as in `:Array#[]=@0x7ffd`, and whether it is known to be the one that runs.
+pub fn callee<'a>(instruction: &'a Instruction) -> Option<(&'a str, bool)> {
+    let (class, text) = instruction.words();
+    let name = text.split(" # ").next()?.split(' ').find_map(|word| word.strip_prefix(':'))?.trim_end_matches(',');
+    Some((name.split("@0x").next()?, class.starts_with("CCall") || class.ends_with("Direct")))
+}
+
 /// `first` is the instruction's first operand.
 pub fn describe(builder: &mut GraphBuilder, instruction: &Instruction, first: Option<&Instruction>) -> Node {
     let (class, text) = instruction.words();
@@ -95,7 +102,7 @@ fn meaning(class: &str) -> (Op, Flags) {
         "IfTrue" | "IfFalse" | "CondBranch" => (Op::Branch, Flags::OPAQUE | Flags::CONTROL),
         "Jump" | "EntryPoint" => (Op::Other, Flags::OPAQUE | Flags::CONTROL),
         "Return" => (Op::Return, Flags::OPAQUE | Flags::CONTROL),
-        "SideExit" | "Throw" => (Op::Trap, Flags::OPAQUE | Flags::CONTROL),
+        "SideExit" | "Throw" | "Unreachable" => (Op::Trap, Flags::OPAQUE | Flags::CONTROL),
         "PatchPoint" | "IncrCounter" => (Op::Other, Flags::OPAQUE | Flags::BOOKKEEPING),
         "Snapshot" => (Op::Other, Flags::OPAQUE | Flags::STATE),
         _ if ["Send", "CCall", "Invoke"].iter().any(|call| class.starts_with(call)) => (Op::Call, Flags::OPAQUE),

@@ -1,23 +1,25 @@
 //! The traces of V8's `--trace-turbo`.
 
 mod annotations;
+mod draft;
+mod maglev;
 mod operator;
 mod parameters;
 mod positions;
+mod raw;
 mod turbofan;
 mod turboshaft;
 
 use std::io::BufRead;
 use std::sync::Arc;
 
-use serde::Deserialize;
-use serde_json::value::RawValue;
-
 use super::json::stream::{Head, Readable, Stream};
 use super::{Detail, Error, Format, Sink};
+use draft::Draft;
 use irscope_graph_json::text::Text;
-use irscope_ir::{Graph, GraphBuilder, NodeId, Sym, SymMap, Unit};
-use positions::{Function, Place, Scripts};
+use irscope_ir::{Graph, Unit};
+use positions::{Function, Scripts};
+use raw::RawGraph;
 use turboshaft::Listing;
 
 pub const FORMATS: &[Format] = &[Format { name: "v8", title: "V8 --trace-turbo", is_text: true, recognise, read }];
@@ -48,121 +50,12 @@ fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
     Ok(())
 }
 
-/// The `data` of a graph of either compiler.
-#[derive(Deserialize)]
-struct RawGraph<'a> {
-    #[serde(borrow)]
-    nodes: Vec<RawNode<'a>>,
-    edges: Vec<RawEdge>,
-    /// Only Turboshaft has blocks.
-    blocks: Option<Vec<turboshaft::RawBlock>>,
-}
-
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct RawNode<'a> {
-    id: u32,
-    title: Text<'a>,
-    #[serde(default)]
-    label: Text<'a>,
-    #[serde(default)]
-    opcode: Text<'a>,
-    live: Option<bool>,
-    #[serde(default, alias = "op_effects", alias = "op_properties_type")]
-    properties: Text<'a>,
-    #[serde(default)]
-    opinfo: Text<'a>,
-    #[serde(default, rename = "type")]
-    ty: Text<'a>,
-    block_id: Option<u32>,
-    #[serde(rename = "sourcePosition")]
-    position: Option<&'a RawValue>,
-    origin: Option<&'a RawValue>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-struct RawEdge {
-    source: u32,
-    target: u32,
-    #[serde(default)]
-    index: u32,
-    #[serde(default, rename = "type")]
-    kind: turbofan::Use,
-}
-
-/// What made a node.
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"), rename_all = "camelCase")]
-struct Origin<'a> {
-    phase: Option<Text<'a>>,
-    reducer: Option<Text<'a>>,
-    node_id: Option<Text<'a>>,
-    bytecode_position: Option<Text<'a>>,
-}
-
-impl RawGraph<'_> {
-    /// Makes edges name nodes by their places, and sorts them by user and slot.
-    fn index_edges(&mut self, builder: &mut GraphBuilder) -> Readable<()> {
-        let mut places = SymMap::default();
-        for (place, node) in self.nodes.iter().enumerate() {
-            places.insert(builder.number(node.id.into()), place as u32);
-        }
-        for end in self.edges.iter_mut().flat_map(|edge| [&mut edge.source, &mut edge.target]) {
-            let place = places.get(builder.number((*end).into()));
-            *end = place.ok_or_else(|| format!("an edge names node {end}, which is not in the graph"))?;
-        }
-        self.edges.sort_by_key(|edge| (edge.target, edge.index));
-        Ok(())
-    }
-
-    /// Each node with the edges into it, once they are indexed.
-    fn nodes_with_inputs(&self) -> impl Iterator<Item = (&RawNode<'_>, &[RawEdge])> {
-        let mut rest = &self.edges[..];
-        self.nodes.iter().zip(0..).map(move |(node, place)| {
-            let inputs;
-            (inputs, rest) = rest.split_at(rest.iter().take_while(|edge| edge.target == place).count());
-            (node, inputs)
-        })
-    }
-}
-
-/// A graph that still lacks its source positions.
-struct Draft {
-    builder: GraphBuilder,
-    places: Vec<(NodeId, Place)>,
-}
-
-impl Draft {
-    /// Keeps what only a person reads of the node added last.
-    fn note(&mut self, id: NodeId, node: &RawNode) {
-        if !node.label.is_empty() && *node.label != *node.title {
-            self.builder.notes_mut(id).title = self.builder.intern(&node.label);
-        }
-        self.places.extend(node.position.and_then(|json| serde_json::from_str(json.get()).ok()).map(|at| (id, at)));
-        self.add_property("type", &node.ty);
-        self.add_property("properties", &node.properties);
-        if let Some(origin) = node.origin.and_then(|json| serde_json::from_str::<Origin>(json.get()).ok()) {
-            let Origin { phase, reducer, node_id, bytecode_position } = origin;
-            let made =
-                [("made in", phase), ("made by", reducer), ("made from", node_id), ("bytecode", bytecode_position)];
-            made.into_iter().for_each(|(name, value)| self.add_property(name, &value.unwrap_or_default()));
-        }
-    }
-
-    fn add_property(&mut self, name: &str, value: &str) {
-        let value = self.builder.intern(value);
-        if value != Sym::EMPTY {
-            let name = self.builder.intern(name);
-            self.builder.add_property(name, value);
-        }
-    }
-}
-
 enum Body {
     Sea(Draft),
     /// The same as the sea before it.
     SameSea,
     Listing(Listing),
+    Maglev(Draft),
 }
 
 /// A graph on its way to the sink.
@@ -257,6 +150,9 @@ impl<'a> Trace<'a> {
         let detail = self.sink.detail();
         let body = stream.parse(|json| {
             let graph: RawGraph = json.get()?;
+            if graph.is_maglev() {
+                return Ok(maglev::build(graph, detail).map(Body::Maglev));
+            }
             if graph.blocks.is_some() {
                 return Ok(Listing::new(graph, detail).map(Body::Listing));
             }
@@ -274,7 +170,9 @@ impl<'a> Trace<'a> {
         let last = self.waiting.len().saturating_sub(1);
         let is_ready = |&(index, waiting): &(usize, &Waiting)| match &waiting.body {
             Ok(Body::Listing(_)) if index == last => false,
-            Ok(Body::Sea(draft) | Body::Listing(Listing { draft, .. })) => self.scripts.can_place(&draft.places),
+            Ok(Body::Sea(draft) | Body::Maglev(draft) | Body::Listing(Listing { draft, .. })) => {
+                self.scripts.can_place(&draft.places)
+            }
             _ => true,
         };
         let count =
@@ -300,12 +198,10 @@ impl<'a> Trace<'a> {
 
     /// The graph, and the compiler that it is from.
     fn complete(&mut self, body: Body) -> Readable<(&'static str, Arc<Graph>)> {
-        let finish = |Draft { mut builder, places }| {
-            self.scripts.place(&mut builder, &places);
-            builder.finish().map(Arc::new).map_err(|error| error.to_string())
-        };
+        let finish = |draft: Draft| draft.finish(&self.scripts).map(Arc::new);
         match body {
             Body::Listing(listing) => Ok(("Turboshaft", finish(listing.into_draft())?)),
+            Body::Maglev(draft) => Ok(("Maglev", finish(draft)?)),
             Body::Sea(draft) => {
                 let graph = finish(draft);
                 self.last_sea = graph.clone().ok();

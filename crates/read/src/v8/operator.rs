@@ -1,7 +1,7 @@
 //! What TurboFan's operators mean.
 
-use super::RawNode;
-use super::parameters::{constant, representation, unbracket};
+use super::parameters::{constant, mark_addresses, representation, unbracket};
+use super::raw::RawNode;
 use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
 
 /// What all nodes with this one's operator have in common.
@@ -27,6 +27,8 @@ pub fn describe(builder: &mut GraphBuilder, raw: &RawNode) -> Node {
         let scalar = if matches!(op, Op::Compare(_)) { Scalar::Integer(1) } else { scalar(opcode, parameters) };
         Node { value: builder.intern(parameters), op, scalar, flags, ..Node::default() }
     };
+    node.flags.set(Flags::ADDRESSES, opcode == "PointerConstant");
+    mark_addresses(&mut node, parameters);
     node.class = builder.intern(opcode);
     node
 }

@@ -1,13 +1,20 @@
 //! The text in brackets with which both of V8's compilers print an operator's parameters.
 
 use crate::json::literal::literal;
-use irscope_ir::{Flags, GraphBuilder, Literal, Node, Scalar};
+use irscope_ir::{Flags, GraphBuilder, Literal, Node, Op, Scalar, has_address};
 
 /// V8 moves the side of a branch that it hints against out of line, as it does for a stack check.
 const HINTED: f64 = 0.999;
 
 pub fn unbracket(text: &str) -> &str {
     text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text)
+}
+
+/// V8 prints the address of each object that it names. A float's bits look the same, but are none.
+pub fn mark_addresses(node: &mut Node, parameters: &str) {
+    if node.op != Op::Float && node.op != Op::Integer && has_address(parameters) {
+        node.flags |= Flags::ADDRESSES;
+    }
 }
 
 /// The probability of a branch's true side, if its parameters hold a hint.

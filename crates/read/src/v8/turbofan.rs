@@ -1,28 +1,14 @@
 //! TurboFan's sea of nodes.
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
+use super::draft::Draft;
 use super::operator;
 use super::parameters::hinted_probability;
-use super::{Draft, RawEdge, RawGraph, RawNode};
+use super::raw::{RawEdge, RawGraph, RawNode, Use};
 use crate::Detail;
 use crate::json::stream::Readable;
-use irscope_ir::{ControlEdge, EdgeKind, Flags, GraphBuilder, Identity, Input, Node, NodeId, Op, Scalar, Shape, Sym};
-
-/// The `type` of an edge.
-#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Use {
-    #[default]
-    Value,
-    Context,
-    FrameState,
-    Effect,
-    Control,
-    #[serde(other)]
-    Unknown,
-}
+use irscope_ir::{ControlEdge, EdgeKind, Flags, Identity, Input, Node, NodeId, Op, Scalar, Shape, Sym};
 
 /// A node, with its inputs named by their places.
 struct Vertex<'a> {
@@ -41,7 +27,12 @@ impl Vertex<'_> {
     }
 
     fn sources(&self, kind: Use) -> impl Iterator<Item = NodeId> {
-        self.inputs.iter().filter(move |edge| edge.kind == kind).map(|edge| NodeId::from_raw(edge.source))
+        self.inputs.iter().filter(move |edge| edge.kind == kind).map(|edge| edge.input())
+    }
+
+    /// An inlined function leaves its own behind, dead.
+    fn is_end(&self) -> bool {
+        self.is("End") && self.raw.live != Some(false)
     }
 
     /// The nodes from which control comes. A loop exit's second control input only names its loop.
@@ -51,17 +42,19 @@ impl Vertex<'_> {
 }
 
 pub fn build(mut graph: RawGraph, detail: Detail) -> Readable<Draft> {
-    let mut builder = GraphBuilder::new(Shape::Sea, Identity::Kept);
-    graph.index_edges(&mut builder)?;
+    let mut draft = Draft::new(Shape::Sea, Identity::Kept);
+    graph.index_edges(&mut draft.builder)?;
     let mut operators: HashMap<(&str, &str), Node> = HashMap::default();
     let vertices = graph.nodes_with_inputs().map(|(raw, inputs)| {
         // One title can stand for operators with different properties, as with calls.
-        let operator =
-            *operators.entry((&raw.title, &raw.properties)).or_insert_with(|| operator::describe(&mut builder, raw));
+        let operator = *operators
+            .entry((&raw.title, &raw.properties))
+            .or_insert_with(|| operator::describe(&mut draft.builder, raw));
         Vertex { raw, inputs, operator }
     });
-    let mut sea = Sea { vertices: vertices.collect(), draft: Draft { builder, places: Vec::new() } };
+    let mut sea = Sea { vertices: vertices.collect(), draft };
     sea.add_nodes(detail);
+    sea.add_callees();
     sea.form_blocks();
     sea.pin_nodes();
     Ok(sea.draft)
@@ -82,10 +75,20 @@ impl Sea<'_> {
             for edge in vertex.inputs.iter().filter(|_| node.op != Op::Phi) {
                 let role = if edge.kind == Use::Context { context } else { Sym::EMPTY };
                 let kind = self.edge_kind(vertex, edge);
-                self.draft.builder.add_input(NodeId::from_raw(edge.source), kind, role);
+                self.draft.builder.add_input(edge.input(), kind, role);
             }
+            self.draft.note_base(&vertex.raw.opcode, vertex.inputs);
             if detail == Detail::Full {
                 self.draft.note(id, vertex.raw);
+            }
+        }
+    }
+
+    fn add_callees(&mut self) {
+        for (index, call) in self.vertices.iter().enumerate().filter(|(_, vertex)| vertex.operator.op == Op::Call) {
+            // The first operand of a call into the runtime is an argument.
+            if let Some(target) = call.sources(Use::Value).next().filter(|_| !call.is("JSCallRuntime")) {
+                self.draft.add_callee(NodeId::new(index), target);
             }
         }
     }
@@ -108,7 +111,7 @@ impl Sea<'_> {
     }
 
     fn edge_kind(&self, user: &Vertex, edge: &RawEdge) -> EdgeKind {
-        let source = &self.vertices[edge.source as usize];
+        let source = &self.vertices[edge.input().index()];
         let is_state = (user.operator.flags | source.operator.flags).contains(Flags::STATE);
         match edge.kind {
             Use::Effect => EdgeKind::Effect,
@@ -125,27 +128,30 @@ impl Sea<'_> {
     /// The steps of control that lead to the end. That leaves out dead code, and the diamonds that float until
     /// they are scheduled.
     fn flow(&self) -> Vec<NodeId> {
-        let mut seen: Vec<_> = self.vertices.iter().map(|vertex| vertex.is("End")).collect();
+        let mut seen: Vec<_> = self.vertices.iter().map(Vertex::is_end).collect();
         let mut stack: Vec<_> = (0..seen.len()).filter(|&node| seen[node]).map(NodeId::new).collect();
         while let Some(node) = stack.pop() {
             let predecessors = self.vertices[node.index()].predecessors();
             stack.extend(predecessors.filter(|source| !std::mem::replace(&mut seen[source.index()], true)));
         }
         // `Terminate` only keeps an endless loop alive: control never goes there.
-        let runs = |vertex: &Vertex| !vertex.is("End") && !vertex.is("Terminate");
-        (0..seen.len()).filter(|&node| seen[node] && runs(&self.vertices[node])).map(NodeId::new).collect()
+        (0..seen.len()).filter(|&node| seen[node] && !self.vertices[node].is("Terminate")).map(NodeId::new).collect()
     }
 
     fn form_blocks(&mut self) {
         let flow = self.flow();
-        let Some(start) = self.vertices.iter().position(|vertex| vertex.is("Start")) else { return };
-        let merges = flow.iter().copied().filter(|node| self.vertices[node.index()].is_merge());
+        let Some(start) = self.vertices.iter().position(|vertex| vertex.is("Start") && vertex.raw.live != Some(false))
+        else {
+            return;
+        };
+        let joins = |vertex: &Vertex| vertex.is_merge() || vertex.is_end();
+        let merges = flow.iter().copied().filter(|node| joins(&self.vertices[node.index()]));
         let leaders: Vec<_> = std::iter::once(NodeId::new(start)).chain(merges).collect();
         let builder = &mut self.draft.builder;
         let mut edges = Vec::new();
         for &to in &flow {
             let vertex = &self.vertices[to.index()];
-            for from in vertex.predecessors() {
+            for from in vertex.predecessors().filter(|from| !self.vertices[from.index()].is("Terminate")) {
                 let (label, weight) = way(&self.vertices[from.index()], vertex);
                 edges.push(ControlEdge { from, to, weight, guessed: weight.is_some(), label: builder.intern(label) });
             }
@@ -169,7 +175,7 @@ impl Sea<'_> {
             let node = *builder.node(id);
             let anchor = if node.op == Op::Parameter { Use::Value } else { Use::Control };
             let anchor = vertex.inputs.iter().find(|edge| edge.kind == anchor || edge.kind == Use::Control);
-            let anchor = anchor.map(|edge| NodeId::from_raw(edge.source));
+            let anchor = anchor.map(|edge| edge.input());
             let is_fixed = node.flags.contains(Flags::OPAQUE) || node.op == Op::Phi || vertex.is("LoopExitValue");
             if is_fixed && !node.flags.intersects(Flags::CONTROL | Flags::DEAD) {
                 builder.node_mut(id).block = anchor.and_then(|anchor| builder.node(anchor).block);
@@ -194,7 +200,7 @@ impl Sea<'_> {
         for edge in vertex.inputs {
             let (kind, from) =
                 if edge.kind == Use::Value { (EdgeKind::Value, blocks.next()) } else { (EdgeKind::Association, None) };
-            builder.append_input(phi, Input { from, ..Input::new(NodeId::from_raw(edge.source), kind, Sym::EMPTY) });
+            builder.append_input(phi, Input { from, ..Input::new(edge.input(), kind, Sym::EMPTY) });
         }
     }
 }

@@ -1,24 +1,16 @@
 //! Turboshaft's blocks of operations, whose options come in phases of their own after the graph.
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
 use super::annotations::{self, Annotation};
-use super::parameters::{constant, hinted_probability, representation, unbracket};
-use super::{Draft, RawGraph, RawNode};
+use super::draft::Draft;
+use super::parameters::{constant, hinted_probability, mark_addresses, representation, unbracket};
+use super::raw::{RawBlock, RawGraph, RawNode, successors_by_block};
 use crate::Detail;
 use crate::json::stream::Readable;
 use irscope_ir::{
     Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Node, NodeId, Op, Predicate, Scalar, Shape, Sym,
 };
-
-#[derive(Deserialize)]
-pub struct RawBlock {
-    id: u32,
-    predecessors: Vec<u32>,
-    #[serde(default)]
-    deferred: bool,
-}
 
 /// A graph that is waiting for its annotations.
 pub struct Listing {
@@ -28,30 +20,33 @@ pub struct Listing {
     exits: HashMap<BlockId, (NodeId, String)>,
     /// The projections of arithmetic that has an overflow bit, each with that arithmetic.
     projections: HashMap<NodeId, NodeId>,
+    /// Each call with its target.
+    calls: Vec<(NodeId, NodeId)>,
     has_options: bool,
 }
 
 impl Listing {
     pub fn new(mut graph: RawGraph, detail: Detail) -> Readable<Self> {
-        let mut draft = Draft { builder: GraphBuilder::new(Shape::Listing, Identity::Matched), places: Vec::new() };
+        let mut draft = Draft::new(Shape::Listing, Identity::Matched);
         graph.index_edges(&mut draft.builder)?;
         let blocks = graph.blocks.take().unwrap_or_default();
         let places: HashMap<_, _> = blocks.iter().enumerate().map(|(place, block)| (block.id, place)).collect();
         let mut kinds: HashMap<(&str, &str), Node> = HashMap::default();
-        let mut projections = HashMap::default();
+        let (mut projections, mut calls) = (HashMap::default(), Vec::new());
         for (raw, inputs) in graph.nodes_with_inputs() {
             let builder = &mut draft.builder;
             let place = raw.block_id.and_then(|id| places.get(&id).copied());
             let place = place.ok_or_else(|| format!("node {} is in no block of the graph", raw.id))?;
-            let mut node = *kinds.entry((&raw.title, &raw.properties)).or_insert_with(|| describe(builder, raw));
+            let mut node = *kinds.entry((&raw.title, &raw.effects)).or_insert_with(|| describe(builder, raw));
             (node.key, node.block) = (builder.number(raw.id.into()), Some(BlockId::new(place)));
             let predecessors = &blocks[place].predecessors;
             if node.op == Op::Phi && predecessors.len() != inputs.len() {
                 (node.op, node.flags) = (Op::Other, Flags::OPAQUE);
             }
             let id = builder.add_node(node);
+            calls.extend(inputs.first().filter(|_| node.op == Op::Call).map(|target| (id, target.input())));
             for (slot, edge) in inputs.iter().enumerate() {
-                let (input, source) = (NodeId::from_raw(edge.source), &graph.nodes[edge.source as usize]);
+                let (input, source) = (edge.input(), &graph.nodes[edge.input().index()]);
                 if node.op == Op::Phi {
                     let (key, from) = (builder.number(source.id.into()), builder.number(predecessors[slot].into()));
                     builder.add_phi_input(key, from);
@@ -63,11 +58,12 @@ impl Listing {
                     projections.insert(id, input);
                 }
             }
+            draft.note_base(&raw.title, inputs);
             if detail == Detail::Full {
                 draft.note(id, raw);
             }
         }
-        Ok(Listing { draft, blocks, exits: HashMap::default(), projections, has_options: false })
+        Ok(Listing { draft, blocks, exits: HashMap::default(), projections, calls, has_options: false })
     }
 
     /// Takes the custom data called `name`, if it tells what operations are.
@@ -115,19 +111,18 @@ impl Listing {
         if let Some(&arithmetic) = self.projections.get(&id).filter(|_| options.split(',').next() == Some("0")) {
             (node.op, node.scalar) = (Op::Copy, builder.node(arithmetic).scalar);
         }
+        mark_addresses(&mut node, options);
         *builder.node_mut(id) = node;
     }
 
     pub fn into_draft(mut self) -> Draft {
+        self.calls.iter().for_each(|&(call, target)| self.draft.add_callee(call, target));
         let builder = &mut self.draft.builder;
         // Without their options, an addition cannot be told from a subtraction.
         for id in (0..builder.node_count()).filter(|_| !self.has_options).map(NodeId::new) {
             builder.node_mut(id).flags |= Flags::OPAQUE;
         }
-        let mut successors: HashMap<u32, Vec<u32>> = HashMap::default();
-        for block in &self.blocks {
-            block.predecessors.iter().for_each(|&from| successors.entry(from).or_default().push(block.id));
-        }
+        let successors = successors_by_block(&self.blocks);
         for block in &self.blocks {
             let name = builder.number(block.id.into());
             let id = builder.add_block(Block { name, cold: block.deferred, ..Block::default() });
@@ -178,7 +173,7 @@ fn describe(builder: &mut GraphBuilder, raw: &RawNode) -> Node {
         "CatchBlockBegin" => (Op::Other, Flags::OPAQUE | Flags::COLD),
         "DidntThrow" | "Retain" => (Op::Other, Flags::OPAQUE | Flags::BOOKKEEPING),
         "StackPointerGreaterThan" | "StackSlot" | "PendingLoopPhi" => (Op::Other, Flags::OPAQUE),
-        _ if is_pure(&raw.properties) => (Op::Other, Flags::empty()),
+        _ if is_pure(&raw.effects) => (Op::Other, Flags::empty()),
         class if class.contains("Load") || class.contains("Store") => (Op::Other, Flags::OPAQUE | Flags::MEMORY),
         _ => (Op::Other, Flags::OPAQUE),
     };

@@ -9,7 +9,7 @@ use serde::Serialize;
 use crate::timeline::Snapshot;
 use irscope_analysis::dynamics::{Basis, Dynamics, Edit};
 use irscope_analysis::structure::{ClassChange, Diff, constants};
-use irscope_ir::{BlockId, Graph};
+use irscope_ir::{BlockId, Flags, Graph, without_addresses};
 
 /// Frequencies within this share of each other are the same.
 const TOLERANCE: f64 = 0.01;
@@ -98,12 +98,18 @@ fn constant_changes(graphs: [&Graph; 2]) -> Vec<ConstantChange> {
     let mut rows = BTreeMap::new();
     for (side, pool) in pools.iter().enumerate() {
         for constant in pool {
-            rows.entry(constant.key()).or_insert((constant, [0, 0])).1[side] = constant.uses;
+            let has_addresses = graphs[side].nodes()[constant.nodes[0]].flags.contains(Flags::ADDRESSES);
+            let spell = |text| if has_addresses { without_addresses(text) } else { text.into() };
+            let (ty, identity) = constant.key();
+            let blank = || {
+                let (value, bits) = (spell(&constant.value).into_owned(), constant.bits.clone());
+                ConstantChange { ty: ty.to_owned(), value, bits, old: 0, new: 0 }
+            };
+            let row = rows.entry((ty, spell(identity))).or_insert_with(blank);
+            *[&mut row.old, &mut row.new][side] += constant.uses;
         }
     }
-    let changes = rows.into_values().filter(|(_, [old, new])| old != new).map(|(constant, [old, new])| {
-        ConstantChange { ty: constant.ty.clone(), value: constant.value.clone(), bits: constant.bits.clone(), old, new }
-    });
+    let changes = rows.into_values().filter(|change| change.old != change.new);
     let mut changes: Vec<_> = changes.collect();
     changes.sort_by_key(|change| Reverse(change.old.abs_diff(change.new)));
     changes

@@ -24,7 +24,8 @@ const MOST_LETTERS: usize = 60;
 /// Whether blocks list their instructions. Those of a listing do at first, unless there are very many.
 pub fn lists_instructions(shown: &DisplayedGraph, state: &ViewState) -> bool {
     let graph = shown.graph();
-    state.is_on(Switch::Instructions, graph.is_scheduled() && graph.blocks().len() <= MOST_LISTED_BLOCKS)
+    let has_instructions = graph.is_scheduled() || graph.nodes_are_blocks();
+    state.is_on(Switch::Instructions, has_instructions && graph.blocks().len() <= MOST_LISTED_BLOCKS)
 }
 
 pub fn picture(current: &Current, state: &ViewState) -> Picture {
@@ -83,7 +84,14 @@ fn block_figure(shown: &DisplayedGraph, heat: Scale, block: BlockId, visibilitie
     let title = block_title(graph, block);
     let mut figure = Figure::new(Target::Block(block), Form::Block, String::new(), &title, heat.block(shown, block));
     figure.region = shown.flow().innermost(block).map(LoopId::raw);
-    if let Some(visibilities) = visibilities {
+    if let ([node], Some(_), true) = (shown.members(block), visibilities, graph.nodes_are_blocks()) {
+        // The first line of a block's text names it.
+        let line = |text| Line { node: Some(*node), text: label::cut(text, MOST_LETTERS).into_owned() };
+        let text = graph.line(*node);
+        figure.lines = text.lines().skip(1).take(MOST_LINES).map(line).collect();
+        let left_out = text.lines().skip(1 + MOST_LINES).count();
+        figure.lines.extend((left_out > 0).then(|| Line { node: None, text: format!("… {left_out} more") }));
+    } else if let Some(visibilities) = visibilities {
         let mut nodes: Vec<NodeId> = shown.members(block).to_vec();
         nodes.retain(|&node| visibilities[node] == Visibility::Visible);
         let left_out = nodes.len().saturating_sub(MOST_LINES);

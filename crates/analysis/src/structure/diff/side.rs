@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use index_vec::{Idx, IndexVec, index_vec};
 
 use super::super::equivalence::commutes;
-use irscope_ir::{BlockId, Flags, Graph, Input, Node, NodeId, Register, RegisterKind, Sym, SymMap};
+use irscope_ir::{BlockId, Flags, Graph, Input, Node, NodeId, Register, RegisterKind, Sym, SymMap, without_addresses};
 
 /// A symbol that can be compared across the two graphs.
 pub(super) type Word = u32;
@@ -47,10 +47,10 @@ impl<'a> Vocabulary<'a> {
     }
 
     fn word_without_addresses(&mut self, side: usize, sym: Sym) -> Word {
-        let text = self.graphs[side].text(sym);
-        let Some((first, rest)) = text.split_once("0x") else { return self.word(side, sym) };
-        let rest = rest.split("0x").map(|piece| piece.trim_start_matches(|digit: char| digit.is_ascii_hexdigit()));
-        self.word_of(std::iter::once(first).chain(rest).collect::<Vec<_>>().join("0x").into())
+        match without_addresses(&self.graphs[side].text(sym)) {
+            Cow::Owned(text) => self.word_of(text.into()),
+            Cow::Borrowed(_) => self.word(side, sym),
+        }
     }
 
     pub fn labels(&mut self, side: usize) -> IndexVec<NodeId, Label> {
