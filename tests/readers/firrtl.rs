@@ -207,3 +207,19 @@ fn a_name_that_is_undeclared_or_declared_twice_is_named_once_with_its_line() {
         assert!(matches!(&dump.warnings[..], [only] if only.contains(complaint)), "{:?}", dump.warnings);
     }
 }
+
+#[test]
+fn the_head_of_any_block_may_be_wrapped() {
+    let wrapped = fixture_text("firrtl/wrap.fir");
+    let on_one_line = open(wrapped.replace(",\n                  b", ", b"));
+    let heads = wrapped.replace("module Top :", "module Top\n      :").replace("when a :", "when\n        a :");
+    for text in [&wrapped, &heads] {
+        assert_eq!(signatures(&open(text)), signatures(&on_one_line));
+    }
+}
+
+#[test]
+fn equal_operations_on_properties_are_equal() {
+    let report = report(fixture("firrtl/v6.fir")).unwrap();
+    assert_eq!([&report["graphs"][0]["unique"], &report["graphs"][0]["nonequivalent"]], [43, 36]);
+}

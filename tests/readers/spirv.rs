@@ -1,10 +1,12 @@
 //! The reader of SPIR-V's binaries, text and logs.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::harness::*;
-use irscope_analysis::structure::Diff;
+use irscope_analysis::structure::{Diff, unique_from};
 use irscope_ir::{Flags, Op};
+use irscope_read::Collected;
 
 #[test]
 fn a_binary_of_either_byte_order_reads_as_its_text_does() {
@@ -150,4 +152,41 @@ fn a_cut_keeps_the_whole_functions_and_says_where() {
         assert!(complaint.contains(place), "{complaint}");
         assert_eq!(dump.graphs().count(), 1);
     }
+}
+
+#[test]
+fn a_function_is_followed_when_friendly_names_are_handed_out_anew() {
+    let sizes = |dump: &Collected, unit: &str| -> Vec<usize> {
+        let own = dump.phases.iter().filter(|(own, _)| own.name == unit);
+        own.map(|(_, phase)| phase.graph.as_ref().unwrap().counted_nodes().count()).collect()
+    };
+    let overloads = open(fixture("spirv/overload.log"));
+    assert_eq!(["shade", "shade_0"].map(|unit| sizes(&overloads, unit)), [vec![2], vec![122, 122]]);
+
+    let stripped = open(fixture("spirv/strip.log"));
+    let units: HashSet<_> = stripped.phases.iter().map(|(unit, _)| unit).collect();
+    assert_eq!(units.len(), 3);
+    let [before, after] = [0, 3].map(|index| graphs(&stripped)[index]);
+    assert_eq!(unique_from(before, after), 0);
+}
+
+#[test]
+fn the_scopes_of_memory_operands_are_uses_in_a_binary_too() {
+    let [binary, text] = ["spirv/coherent.spv", "spirv/coherent.spvasm"].map(|name| open(fixture(name)));
+    assert_eq!(input_names(graphs(&binary)[0], "42"), ["41", "43"]);
+    // The disassembler spells a 16-bit float in hexadecimal.
+    let in_decimal = |line: &String| line.replace("0x1.8p+0", "1.5");
+    assert_eq!(signatures(&binary).concat(), Vec::from_iter(signatures(&text).concat().iter().map(in_decimal)));
+}
+
+#[test]
+fn a_function_without_a_name_is_titled_by_its_entry_point() {
+    assert_eq!(open(fixture("spirv/twin-constants.spv")).phases[0].0.title.as_deref(), Some("main"));
+}
+
+#[test]
+fn operands_of_any_kind_may_stand_on_further_lines() {
+    let text = fixture_text("spirv/coherent.spvasm");
+    let split = text.replace(" Function\n", "\n  Function\n").replace(" MakePointer", "\n  MakePointer");
+    assert_eq!(signatures(&open(split)), signatures(&open(text)));
 }

@@ -156,6 +156,7 @@ fn meaning(operation: &str) -> (Op, Flags) {
         "xor" => (Op::Xor, commutes),
         "eq" => (Op::Compare(Predicate::Equal), commutes),
         "neq" => (Op::Compare(Predicate::NotEqual), commutes),
+        "bool_and" | "bool_or" | "bool_xor" | "prop_eq" => (Op::Other, commutes),
         "sub" => (Op::Subtract, pure),
         "neg" => (Op::Negate, pure),
         "dshl" => (Op::ShiftLeft, pure),
@@ -164,7 +165,7 @@ fn meaning(operation: &str) -> (Op, Flags) {
         | "asUInt" | "asSInt" | "asClock" | "asAsyncReset" | "asReset" | "asFixedPoint" | "asInterval" | "incp"
         | "decp" | "setp" | "bpshl" | "bpshr" | "bpset" | "wrap" | "clip" | "squz" | "subaccess" | "variant"
         | "probe" | "rwprobe" | "read" | "Integer" | "String" | "Bool" | "Double" | "List" | "integer_add"
-        | "integer_mul" | "integer_shl" | "integer_shr" | "list_concat" => (Op::Other, pure),
+        | "integer_mul" | "integer_shl" | "integer_shr" | "list_concat" | "string_concat" | "path" => (Op::Other, pure),
         _ => (Op::Other, Flags::OPAQUE),
     }
 }

@@ -19,6 +19,12 @@ pub fn opens_block(line: &str) -> bool {
     !cursor.word().is_ok_and(|word| TYPED.contains(&word)) && cursor.remainder().is_ok_and(|rest| rest.ends_with(':'))
 }
 
+/// Whether a statement that starts like this has statements under it, once its colon comes.
+pub fn may_open_block(statement: &str) -> bool {
+    let mut cursor = Cursor::new(statement);
+    ["when", "else", "match", "layerblock"].iter().any(|keyword| cursor.eat_word(keyword)) || begins_module(&mut cursor)
+}
+
 /// Whether a line begins a module, as the first line of most circuits does.
 pub fn begins_module(cursor: &mut Cursor) -> bool {
     cursor.eat_word("public");

@@ -2,7 +2,7 @@
 
 use super::circuit::{Circuit, Finished};
 use super::cursor::{Cursor, Expected};
-use super::statement::{begins_module, opens_block};
+use super::statement::{begins_module, may_open_block, opens_block};
 use crate::{Detail, Error};
 use irscope_ir::BuildError;
 
@@ -103,7 +103,7 @@ impl CircuitText {
         }
         // Only the first word and the last line are looked at, so that a statement of many lines costs no more for each.
         let ends_block_head = || match self.held.rsplit_once('\n') {
-            Some((_, last)) => self.held.starts_with("when") && last.contains(':') && opens_block(&format!("_ {last}")),
+            Some((_, last)) => may_open_block(&self.held) && last.contains(':') && opens_block(&format!("_ {last}")),
             None => opens_block(&self.held),
         };
         code.starts_with(['}', ')', ']']) || indent > self.held_indent && !ends_block_head()

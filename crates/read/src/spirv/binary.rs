@@ -13,7 +13,17 @@ use super::number::{self, NumberType};
 use crate::{Error, Sink};
 
 const HEADER_WORDS: usize = 5;
+const TYPE_AND_RESULT: usize = 2;
 const LARGEST_MODULE: u64 = 256 << 20;
+
+/// The bits of two masks, from the lowest up.
+const MEMORY_ACCESSES: [&str; 6] =
+    ["Volatile", "Aligned", "Nontemporal", "MakePointerAvailable", "MakePointerVisible", "NonPrivatePointer"];
+#[rustfmt::skip]
+const IMAGE_OPERANDS: [&str; 15] = [
+    "Bias", "Lod", "Grad", "ConstOffset", "Offset", "ConstOffsets", "Sample", "MinLod", "MakeTexelAvailable",
+    "MakeTexelVisible", "NonPrivateTexel", "VolatileTexel", "SignExtend", "ZeroExtend", "Nontemporal",
+];
 
 static GRAMMAR: LazyLock<HashMap<u32, &grammar::Instruction>> =
     LazyLock::new(|| grammar::INSTRUCTION_TABLE.iter().map(|grammar| (grammar.opcode as u32, grammar)).collect());
@@ -110,7 +120,17 @@ impl Disassembler {
         }
         self.put(format_args!("Op{}", grammar.opname));
         let mut rest = words;
-        for operand in grammar.operands {
+        let mut operands = grammar.operands.iter();
+        while let Some(operand) = operands.next() {
+            // `OpSpecConstantOp` goes on with the operands of the opcode that it names.
+            if operand.kind == OperandKind::LiteralSpecConstantOpInteger
+                && let Some((opcode, after)) = rest.split_first()
+                && let Some(inner) = GRAMMAR.get(opcode)
+            {
+                self.put(format_args!("{}", inner.opname));
+                (operands, rest) = (inner.operands.get(TYPE_AND_RESULT..).unwrap_or_default().iter(), after);
+                continue;
+            }
             while !rest.is_empty() {
                 let used = self.operand(operand.kind, rest, words);
                 rest = rest.get(used..).unwrap_or_default();
@@ -119,8 +139,9 @@ impl Disassembler {
                 }
             }
         }
+        let sigil = if matches!(grammar.opcode, Code::DecorateId | Code::ExecutionModeId) { "%" } else { "" };
         for word in rest {
-            self.put(format_args!("{word}"));
+            self.put(format_args!("{sigil}{word}"));
         }
     }
 
@@ -137,6 +158,7 @@ impl Disassembler {
                     "GLSL.std.450" => &grammar::GLSL_STD_450_INSTRUCTION_TABLE,
                     "OpenCL.std" => &grammar::OPENCL_STD_100_INSTRUCTION_TABLE,
                     "NonSemantic.Shader.DebugInfo.100" => &grammar::NONSEMANTIC_SHADER_DEBUGINFO_100_INSTRUCTION_TABLE,
+                    "NonSemantic.DebugPrintf" => &grammar::NONSEMANTIC_DEBUGPRINTF_INSTRUCTION_TABLE,
                     _ => return,
                 };
                 self.sets.insert(result, table);
@@ -163,16 +185,13 @@ impl Disassembler {
                 return used + self.ids(rest.iter().skip(used).take(1));
             }
             ImageOperands => {
-                self.mask(word, &["Bias", "Lod", "Grad", "ConstOffset", "Offset", "ConstOffsets", "Sample"]);
+                self.mask(word, &IMAGE_OPERANDS);
                 return 1 + self.ids(rest.iter().skip(1));
             }
-            MemoryAccess => {
-                self.mask(word, &["Volatile", "Aligned", "Nontemporal"]);
-                let is_aligned = word & spirv::MemoryAccess::ALIGNED.bits() != 0;
-                return 1 + rest
-                    .get(1..)
-                    .filter(|rest| is_aligned && !rest.is_empty())
-                    .map_or(0, |rest| self.number(0, rest));
+            MemoryAccess => return self.memory_access(rest),
+            TensorAddressingOperands => {
+                self.mask(word, &["TensorView", "DecodeFunc"]);
+                return 1 + self.ids(rest.iter().skip(1));
             }
             LoopControl => self.mask(word, &["Unroll", "DontUnroll"]),
             SelectionControl => self.mask(word, &["Flatten", "DontFlatten"]),
@@ -211,6 +230,19 @@ impl Disassembler {
         let others = word >> names.len() << names.len();
         let parts: Vec<_> = named.chain((others != 0).then(|| format!("{others:#x}"))).collect();
         self.put(format_args!("{}", if word == 0 { "None".into() } else { parts.join("|") }));
+    }
+
+    /// Prints the mask that starts `rest`, and the parameters of its bits, from the lowest up.
+    fn memory_access(&mut self, rest: &[u32]) -> usize {
+        use spirv::MemoryAccess as Access;
+        const TAKE_IDS: Access = Access::MAKE_POINTER_AVAILABLE
+            .union(Access::MAKE_POINTER_VISIBLE)
+            .union(Access::ALIAS_SCOPE_INTEL_MASK)
+            .union(Access::NO_ALIAS_INTEL_MASK);
+        self.mask(rest[0], &MEMORY_ACCESSES);
+        let is_aligned = rest[0] & Access::ALIGNED.bits() != 0 && rest.len() > 1;
+        let used = 1 + if is_aligned { self.number(0, &rest[1..]) } else { 0 };
+        used + self.ids(rest.iter().skip(used).take((rest[0] & TAKE_IDS.bits()).count_ones() as usize))
     }
 
     /// Prints a decoration, with its parameter if that has a name.

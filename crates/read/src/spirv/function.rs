@@ -13,8 +13,13 @@ use irscope_ir::{
 const MOST_PARTS_SHOWN: usize = 16;
 
 /// On failure, gives the place in the file and the cause.
-pub fn build(module: &Module, body: &[Instruction], detail: Detail) -> Result<Graph, (u64, String)> {
-    let builder = GraphBuilder::new(Shape::Listing, Identity::Kept);
+pub fn build(
+    module: &Module,
+    body: &[Instruction],
+    identity: Identity,
+    detail: Detail,
+) -> Result<Graph, (u64, String)> {
+    let builder = GraphBuilder::new(Shape::Listing, identity);
     let (id, files) = (body[0].result, SymMap::default());
     let mut function = Function { builder, module, id, detail, block: None, position: None, files, method: None };
     for instruction in &body[1..] {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::function;
+use super::identity::{self, FriendlyNames, Marks};
 use super::module::Module;
 use super::syntax::{self, Instruction, Tokens};
 use crate::lines::Lines;
 use crate::{Error, Sink};
-use irscope_ir::{Graph, Phase, Unit};
+use irscope_ir::{Graph, Identity, Phase, Unit};
 
 /// The line that `spirv-opt --print-all` puts before each module.
 pub struct Banner {
@@ -127,25 +128,48 @@ fn is_assembly(line: &str) -> bool {
 /// Whether a line holds more operands of the instruction before it, as the assembler allows.
 fn is_operands(line: &str) -> bool {
     let is_id_or_number = |token: &str| token.starts_with(|first: char| "%-".contains(first) || first.is_ascii_digit());
+    let is_enumerant = |token: &str| {
+        token.starts_with(char::is_uppercase) && token.bytes().all(|byte| byte == b'|' || byte.is_ascii_alphanumeric())
+    };
     // A number at the margin may be the rest of a word that was broken.
-    line.starts_with([' ', '\t', '%']) && Tokens::new(line).all(is_id_or_number)
+    line.starts_with([' ', '\t', '%'])
+        && Tokens::new(line).all(|token| {
+            is_id_or_number(token) || is_enumerant(token) || token.starts_with('"') && token.ends_with('"')
+        })
+}
+
+/// A function of the last module.
+struct Followed {
+    unit: Unit,
+    marks: Marks,
+    graph: Arc<Graph>,
+    /// The same as `graph`, but that it always claims to keep its ids.
+    as_printed: Arc<Graph>,
 }
 
 /// One module on its way through the passes.
 pub struct Run<'a> {
     sink: &'a mut dyn Sink,
-    /// The functions of the last module, and that module's text.
-    functions: Vec<(Unit, Arc<Graph>)>,
+    /// The functions of the last module, and that module's names and text.
+    functions: Vec<Followed>,
+    names: FriendlyNames,
     text: String,
     /// The pass of the previous banner, which made the changes that show under this one.
     pass: String,
-    /// How many timelines of each name have ended.
-    ended: HashMap<String, u32>,
+    /// How many timelines of each name have begun.
+    begun: HashMap<String, u32>,
 }
 
 impl<'a> Run<'a> {
     pub fn new(sink: &'a mut dyn Sink) -> Self {
-        Run { sink, functions: Vec::new(), text: String::new(), pass: String::new(), ended: HashMap::default() }
+        Run {
+            sink,
+            functions: Vec::new(),
+            names: FriendlyNames::default(),
+            text: String::new(),
+            pass: String::new(),
+            begun: HashMap::default(),
+        }
     }
 
     /// Hands over a module's functions, and returns whether it is whole.
@@ -153,7 +177,7 @@ impl<'a> Run<'a> {
         let name = banner.map_or("module", |banner| &banner.text);
         let mut is_whole = true;
         if listing.text == self.text {
-            for (unit, graph) in &self.functions {
+            for Followed { unit, graph, .. } in &self.functions {
                 self.sink.phase(unit, phase(name, &self.pass, graph))?;
             }
         } else {
@@ -170,56 +194,59 @@ impl<'a> Run<'a> {
         let instructions = listing.instructions();
         let module = Module::new(&instructions);
         let earlier = std::mem::take(&mut self.functions);
-        let mut unmatched: HashMap<_, _> =
-            earlier.iter().map(|function| (function.0.name.as_str(), function)).collect();
-        for &body in &module.functions {
+        let marks: Vec<Marks> = module.functions.iter().map(|body| Marks::new(&module, body)).collect();
+        let partners = identity::pair(&Vec::from_iter(earlier.iter().map(|function| &function.marks)), &marks);
+        let mut earlier: Vec<Option<Followed>> = earlier.into_iter().map(Some).collect();
+        let (names, detail) = (FriendlyNames::new(&module), self.sink.detail());
+        for ((&body, marks), partner) in module.functions.iter().zip(marks).zip(partners) {
             let id = body[0].result;
-            let graph = match function::build(&module, body, self.sink.detail()) {
+            let build = |identity| function::build(&module, body, identity, detail).map(Arc::new);
+            let as_printed = match build(Identity::Kept) {
                 Ok(graph) => graph,
                 Err((place, cause)) => {
                     self.sink.warn(format!("the function {id} cannot be read at {} {place}: {cause}", listing.measure));
                     continue;
                 }
             };
-            let before = unmatched.remove(module.key(id));
-            let graph = before.filter(|before| *before.1 == graph).map_or_else(|| graph.into(), |same| same.1.clone());
-            let unit = before.map_or_else(|| self.new_unit(&module, id), |before| before.0.clone());
+            let before = partner.and_then(|index| earlier[index].take());
+            let graph = match &before {
+                Some(before) if before.as_printed == as_printed => before.graph.clone(),
+                Some(_) if names.have_moved(&self.names, &module, body) => {
+                    build(Identity::Matched).unwrap_or_else(|_| as_printed.clone())
+                }
+                _ => as_printed.clone(),
+            };
+            let unit = before.as_ref().map_or_else(|| self.new_unit(&module, id), |before| before.unit.clone());
             self.sink.phase(&unit, phase(name, &self.pass, &graph))?;
             let is_used = |file: &str| graph.positions().iter().any(|position| graph.text(position.file) == file);
             for source in module.sources.iter().filter(|source| before.is_none() && is_used(&source.file)) {
                 self.sink.source(&unit, source.clone());
             }
-            self.functions.push((unit, graph));
+            self.functions.push(Followed { unit, marks, graph, as_printed });
         }
-        for (unit, _) in earlier.iter().filter(|(unit, _)| unmatched.contains_key(unit.name.as_str())) {
-            self.end(unit);
-        }
+        earlier.into_iter().flatten().for_each(|gone| self.sink.close(&gone.unit));
+        self.names = names;
         self.text.clone_from(&listing.text);
         Ok(module.is_whole)
     }
 
-    fn new_unit(&self, module: &Module, id: &str) -> Unit {
+    fn new_unit(&mut self, module: &Module, id: &str) -> Unit {
         let name = module.key(id).to_owned();
         let title = module.function_title(id).filter(|title| *title != name);
-        Unit { series: self.ended.get(&name).copied().unwrap_or(0), name, title, ..Unit::default() }
-    }
-
-    fn end(&mut self, unit: &Unit) {
-        self.sink.close(unit);
-        self.ended.insert(unit.name.clone(), unit.series + 1);
+        let count = self.begun.entry(name.clone()).or_default();
+        Unit { series: std::mem::replace(count, *count + 1), name, title, ..Unit::default() }
     }
 
     pub fn close(&mut self) {
-        for (unit, _) in std::mem::take(&mut self.functions) {
-            self.end(&unit);
-        }
+        self.functions.drain(..).for_each(|function| self.sink.close(&function.unit));
+        self.names = FriendlyNames::default();
         self.text.clear();
         self.pass.clear();
     }
 
     /// For a run that is closed.
     pub fn expect_graphs(&self) -> Result<(), Error> {
-        if self.ended.is_empty() {
+        if self.begun.is_empty() {
             Err(Error::Invalid("this SPIR-V defines no readable function".into()))
         } else {
             Ok(())

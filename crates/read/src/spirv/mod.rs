@@ -4,6 +4,7 @@
 
 mod binary;
 mod function;
+mod identity;
 mod log;
 mod module;
 mod number;

@@ -20,6 +20,7 @@ pub struct Module<'a> {
     /// No function is unfinished, or called and missing.
     pub is_whole: bool,
     names: HashMap<&'a str, &'a str>,
+    entry_points: HashMap<&'a str, &'a str>,
     /// The numbers behind friendly names, which `spirv-dis --comment` gives.
     numbers: HashMap<&'a str, &'a str>,
 }
@@ -67,6 +68,7 @@ impl<'a> Module<'a> {
                 self.names.insert(first, instruction.operand(1));
                 self.numbers.extend(instruction.comment.split_once(" id %").map(|(_, number)| (first, number)));
             }
+            "OpEntryPoint" => drop(self.entry_points.entry(instruction.operand(1)).or_insert(instruction.operand(2))),
             "OpSource" => self.add_source(instruction.operand(2), instruction.operand(3)),
             "OpSourceContinued" => self.continue_source(first),
             "OpExtInst" => match instruction.operand(2) {
@@ -133,9 +135,13 @@ impl<'a> Module<'a> {
         self.names.get(id).map(|name| unquote(name)).filter(|name| !name.is_empty())
     }
 
-    /// A function's name, without the parameter codes that glslang adds, as in `ripple(f1;`.
+    pub fn names_without_numbers(&self) -> impl Iterator<Item = String> {
+        self.names.keys().filter(|id| self.key(id).parse::<u32>().is_err()).filter_map(|id| self.name(id))
+    }
+
+    /// A function's name, or else its entry point's, without the parameter codes that glslang adds, as in `ripple(f1;`.
     pub fn function_title(&self, id: &str) -> Option<String> {
-        let name = self.name(id)?;
+        let name = self.name(id).or_else(|| self.entry_points.get(id).map(|name| unquote(name)))?;
         Some(if name.ends_with([';', '(']) { name.split('(').next()?.to_owned() } else { name })
     }
 }
