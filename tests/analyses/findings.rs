@@ -318,3 +318,88 @@ fn a_run_that_just_ends_early_blames_no_pass() {
     let (store, comparison) = compare(run(6), run(3));
     assert_eq!(comparison.units[0].cause(&store).unwrap(), "the end of the new run");
 }
+
+/// A unit of `size` nodes that ends with a call of each callee.
+fn caller(unit: &str, phase: &str, size: usize, callees: &[&str]) -> Value {
+    let call = |(nth, callee)| json!({"id": format!("c{nth}"), "class": "call", "op": "call", "value": callee, "opaque": true});
+    graph(unit, phase, [chain(0, size), callees.iter().enumerate().map(call).collect()].concat())
+}
+
+#[test]
+fn growth_by_inlining_names_the_callees_that_brought_most() {
+    let found = findings(&timelines(vec![
+        graph("big<int>(int)", "Start", chain(0, 90)),
+        caller("f", "Start", 10, &["tiny", "big<int>(int)", "tiny", "kept"]),
+        caller("f", "Inliner", 110, &["kept"]),
+    ]));
+    assert_eq!(texts(&found), ["Inliner grew f from 14 to 111 nodes (×7.93), inlining big and tiny (2 times)."]);
+}
+
+#[test]
+fn what_survives_and_is_the_users_own_comes_first() {
+    let grown = |unit: &str, pass: &str, size| [graph(unit, "Start", chain(0, 20)), graph(unit, pass, chain(0, size))];
+    let inlines = [caller("own", "Tidy", 200, &["gone"]), caller("own", "Inliner", 201, &[])];
+    let mut store =
+        timelines([grown("library", "A", 900), grown("gone", "B", 900), grown("own", "C", 200), inlines].concat());
+    let first = |store: &Store| findings(store)[0].at.unit.index();
+    assert_eq!(first(&store), 0);
+    store.units[0].unit.is_library = true;
+    assert_eq!(first(&store), 1);
+    store.units[1].fate = irscope_ir::Fate::Deleted;
+    assert_eq!(first(&store), 2);
+    let of_deleted = irscope_store::findings::findings_where(store.units_of(None), &|it| it.at.unit == 1);
+    assert!(of_deleted[0].text.ends_with(" It was inlined into own, and deleted."), "{}", of_deleted[0].text);
+}
+
+#[test]
+fn a_pass_that_changes_how_often_a_call_runs_has_lost_the_profile() {
+    let found = findings(&fixture("findings/peel-weights.log"));
+    let lost = found.iter().find(|finding| finding.kind == FindingKind::LostProfile).unwrap();
+    assert!(lost.text.contains("calls of work in drain fall from 10 to 5.6"), "{}", lost.text);
+}
+
+#[test]
+fn debug_records_that_bury_the_code_are_a_finding() {
+    let phase = |pass: &str, records: usize| {
+        let records = "    #dbg_value(i32 %a, !1, !DIExpression(), !2)\n".repeat(records);
+        format!(
+            "; *** IR Dump After {pass} on f ***\ndefine i32 @f(i32 %a) {{\n{records}  %b = add i32 %a, 1\n  ret i32 %b\n}}\n"
+        )
+    };
+    let mut store = Store::default();
+    store.read(Cursor::new([phase("A", 2), phase("B", 4000), phase("C", 5000)].concat()), "log").unwrap();
+    assert_eq!(
+        texts(&findings(&store)),
+        ["f comes to 5,000 debug records on 2 instructions; they outnumber its code after B."]
+    );
+}
+
+#[test]
+fn constants_that_a_module_defines_twice_are_pointed_out() {
+    let found = findings(&fixture("findings/twin-constants.spv"));
+    assert!(
+        found[0].text.ends_with("more than once: OpUndef 7 (2 times) and OpConstant 9 (2 times)."),
+        "{}",
+        found[0].text
+    );
+}
+
+#[test]
+fn a_unit_goes_on_in_the_next_file_of_its_folder_only_if_it_says_so() {
+    let read = |continues: bool, names: [&str; 3]| {
+        let mut store = Store::default();
+        for (name, size) in names.into_iter().zip([20, 20, 90]) {
+            let graph = json!({"unit": "f", "phase": name, "continues": continues, "nodes": chain(0, size)});
+            store.read(Cursor::new(json!({"irscope": 1, "graphs": [graph]}).to_string()), name).unwrap();
+        }
+        store
+    };
+    let joined = read(true, ["a/1", "a/2", "a/3"]);
+    let steps = joined.units[0].steps.iter().map(|step| (step.changed, step.summary().unwrap().unique_from_previous));
+    assert_eq!(Vec::from_iter(steps), [(true, None), (false, None), (true, Some(70))]);
+    assert!(findings(&joined)[0].text.starts_with("a/3 grew f from 20 to 90"));
+    assert_eq!(
+        [read(false, ["a/1", "a/2", "a/3"]), read(true, ["a/1", "a/2", "b/3"])].map(|it| it.units.len()),
+        [3, 2]
+    );
+}

@@ -1,5 +1,6 @@
 //! Pure functions of graphs. Nothing here knows a format.
 
+pub mod calls;
 pub mod dynamics;
 mod graph_analyses;
 mod order;

@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::GraphAnalyses;
+use super::calls::{ProfiledCalls, profiled_calls};
 use super::dynamics::{Basis, Loop, LoopFrequency, LoopId, SATURATION};
 use super::structure::redundant;
-use irscope_ir::{Flags, NodeId};
+use irscope_ir::{Flags, Graph, Node, NodeId, Op, Sym};
 
 /// Below this, a node's visits are of no interest.
 const MANY_VISITS: f64 = 256.0;
@@ -29,6 +30,12 @@ pub struct Outliers {
     pub saturated: Option<Box<LoopOutlier>>,
     /// The loop whose recorded frequency is furthest from what the dump's own probabilities give.
     pub stale: Option<Box<LoopOutlier>>,
+    /// For each value that the module defines more than once, and that the graph uses under several names, one of its
+    /// definitions with their number.
+    pub twin_definitions: Vec<NodeOutlier>,
+    pub profiled_calls: Vec<ProfiledCalls>,
+    /// Those between the instructions, and the instructions that only hold debug information.
+    pub debug_records: u32,
 }
 
 /// A node that stands out, and by how much.
@@ -83,9 +90,32 @@ pub fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> boo
     basis <= Basis::Dump && recorded.is_some_and(|recorded| staleness(runs, recorded) > STALE_FACTOR)
 }
 
+fn twin_definitions(graph: &Graph) -> Vec<NodeOutlier> {
+    let is_definition = |&(id, node): &(NodeId, &Node)| {
+        let is_value = node.flags.contains(Flags::CONSTANT) || node.op == Op::Undefined;
+        is_value && node.flags.contains(Flags::AMBIENT) && !node.key.is_empty() && graph.inputs(id).is_empty()
+    };
+    let definitions = graph.nodes().iter_enumerated().filter(is_definition);
+    let mut definitions: Vec<_> = definitions.map(|(id, it)| ([it.class, it.ty, it.value, it.detail], id)).collect();
+    definitions.sort_unstable();
+    let twins = definitions.chunk_by(|(one, _), (next, _)| one == next).filter(|twins| twins.len() > 1);
+    let outlier = |twins: &[([Sym; 4], NodeId)]| {
+        let ([class, ..], first) = twins[0];
+        NodeOutlier { name: graph.node_name(first).into(), class: graph.text(class).into(), amount: twins.len() as f64 }
+    };
+    twins.map(outlier).collect()
+}
+
 impl Outliers {
     pub fn new(analyses: &GraphAnalyses) -> Self {
-        let mut outliers = Outliers::default();
+        let graph = &*analyses.graph;
+        let debug_nodes = graph.nodes().iter().filter(|node| node.op == Op::Call && node.flags.contains(Flags::STATE));
+        let mut outliers = Outliers {
+            twin_definitions: twin_definitions(graph),
+            profiled_calls: profiled_calls(analyses),
+            debug_records: graph.debug_records().saturating_add(debug_nodes.count() as u32),
+            ..Outliers::default()
+        };
         outliers.add_sharing(analyses);
         if !analyses.dynamics.flow.loops().is_empty() {
             outliers.add_loops(analyses);
@@ -96,7 +126,7 @@ impl Outliers {
     fn add_sharing(&mut self, analyses: &GraphAnalyses) {
         let graph = &*analyses.graph;
         let outlier = |node: NodeId, amount| {
-            let class = graph.text(graph.nodes()[node].class).into_owned();
+            let class = graph.class_label(graph.nodes()[node].class).into_owned();
             Box::new(NodeOutlier { name: graph.node_name(node).into_owned(), class, amount })
         };
         let sets = redundant(graph, &analyses.equivalence, &analyses.dynamics);

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::GraphAnalyses;
+use super::calls::{CallSites, removed_calls};
 use super::dynamics::SATURATION;
 use super::outliers::Outliers;
 use super::structure::unique_from;
@@ -17,6 +18,8 @@ pub struct Summary {
     pub nonequivalent: u32,
     /// `None` for a unit's first graph.
     pub unique_from_previous: Option<u32>,
+    /// The calls that the previous graph had and this one lacks. After an inliner, these are what it inlined.
+    pub removed_calls: Vec<CallSites>,
     /// The sum of the nodes' frequencies.
     pub weighted: f64,
     /// Sorted by class.
@@ -43,6 +46,7 @@ impl Summary {
             unique: classes.iter().map(|class| class.nodes).sum(),
             nonequivalent: analyses.equivalence.count(),
             unique_from_previous: previous.map(|previous| unique_from(previous, &analyses.graph)),
+            removed_calls: previous.map(|previous| removed_calls(previous, &analyses.graph)).unwrap_or_default(),
             weighted: frequencies.fold(0.0, |sum, frequency| sum + frequency).min(SATURATION),
             classes,
             has_blocks: !analyses.graph.blocks().is_empty(),

@@ -64,9 +64,11 @@ impl<'a> Content<'a> {
             symbols,
             registers,
             listing,
+            debug_records,
         } = self.graph.parts();
         entry.shape = SHAPES.word(shape).into();
         entry.identity = IDENTITIES.word(identity).into();
+        entry.debug_records = Extension::when(debug_records > 0, debug_records);
         entry.extended = Extension::Value(true);
         if let Some(Listing { text, first_line }) = listing {
             entry.text = Extension::Value((&**text).into());

@@ -53,6 +53,12 @@ pub struct Entry<'a, N> {
     #[serde(default, skip_serializing_if = "Extension::is_absent")]
     pub first_line: Extension<'a, u64>,
     #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub debug_records: Extension<'a, u32>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub library: Extension<'a, bool>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub continues: Extension<'a, bool>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
     pub class_labels: Extension<'a, Properties<'a>>,
     #[serde(default, skip_serializing_if = "Extension::is_absent")]
     pub regions: Extension<'a, Vec<extension::Region<'a>>>,

@@ -79,6 +79,7 @@ words! {
         "integer" => Integer,
         "float" => Float,
         "null" => Null,
+        "undefined" => Undefined,
         "parameter" => Parameter,
         "phi" => Phi,
         "add" => Add,

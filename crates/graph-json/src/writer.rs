@@ -63,6 +63,7 @@ fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a 
         title: unit.title.as_deref().map(Text::from),
         series: unit.series,
         auxiliary: unit.is_auxiliary,
+        library: Extension::when(unit.is_library, true),
         phase: Some(phase.heading.name.as_str().into()),
         pass: Some(phase.heading.pass.as_str().into()),
         path: phase.heading.path.iter().map(|name| name.as_str().into()).collect(),
@@ -75,6 +76,9 @@ fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a 
         extended: Extension::Absent,
         text: Extension::Absent,
         first_line: Extension::Absent,
+        debug_records: Extension::Absent,
+        // All of a unit is written to one file.
+        continues: Extension::Absent,
         class_labels: Extension::Absent,
         regions: Extension::Absent,
         symbols: Extension::Absent,

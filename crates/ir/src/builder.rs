@@ -198,6 +198,10 @@ impl GraphBuilder {
         self.register_operands.push((node, operand));
     }
 
+    pub fn add_debug_records(&mut self, count: u32) {
+        self.graph.debug_records = self.graph.debug_records.saturating_add(count);
+    }
+
     /// Keeps the graph's text, before or after the spans into it are set.
     pub fn set_listing(&mut self, listing: Listing) {
         self.graph.listing = Some(listing);

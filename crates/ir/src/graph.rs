@@ -77,6 +77,8 @@ pub struct Graph {
     pub(super) registers: IndexVec<RegisterId, Register>,
     pub(super) register_operands: NodeTable<RegisterOperand>,
     pub(super) listing: Option<Listing>,
+    /// How many records of debug information stand between its nodes. They are no nodes themselves.
+    pub(super) debug_records: u32,
     /// May be shorter than `nodes`, and `block_spans` than `blocks`.
     pub(super) node_spans: Vec<Span>,
     pub(super) block_spans: Vec<Span>,
@@ -95,6 +97,7 @@ pub struct GraphParts<'a> {
     pub symbols: &'a IndexSlice<SymbolId, [Symbol]>,
     pub registers: &'a IndexSlice<RegisterId, [Register]>,
     pub listing: Option<&'a Listing>,
+    pub debug_records: u32,
 }
 
 /// All that a graph holds of one node.
@@ -241,6 +244,10 @@ impl Graph {
         self.register_operands.of(node)
     }
 
+    pub fn debug_records(&self) -> u32 {
+        self.debug_records
+    }
+
     pub fn listing(&self) -> Option<&Listing> {
         self.listing.as_ref()
     }
@@ -273,6 +280,7 @@ impl Graph {
         #[rustfmt::skip]
         let Graph {
             shape, identity, nodes, blocks, positions, class_labels, regions, symbols, registers, listing,
+            debug_records,
             // In `node_parts`.
             inputs: _, input_starts: _, notes: _, properties: _, property_starts: _, results: _, references: _,
             register_operands: _, node_spans: _,
@@ -281,8 +289,20 @@ impl Graph {
             // These follow from the others.
             strings: _, owned_regions: _,
         } = self;
-        let (shape, identity, listing) = (*shape, *identity, listing.as_ref());
-        GraphParts { shape, identity, nodes, blocks, positions, class_labels, regions, symbols, registers, listing }
+        let (shape, identity, listing, debug_records) = (*shape, *identity, listing.as_ref(), *debug_records);
+        GraphParts {
+            shape,
+            identity,
+            nodes,
+            blocks,
+            positions,
+            class_labels,
+            regions,
+            symbols,
+            registers,
+            listing,
+            debug_records,
+        }
     }
 
     pub fn node_parts(&self, node: NodeId) -> NodeParts<'_> {

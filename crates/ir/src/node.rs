@@ -62,6 +62,8 @@ pub enum Op {
     Float,
     /// The null pointer.
     Null,
+    /// A value that may be any of its type.
+    Undefined,
     Parameter,
     /// One operand for each predecessor of its block, named by [`Input::from`].
     Phi,

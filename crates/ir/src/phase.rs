@@ -17,6 +17,8 @@ pub struct Unit {
     pub series: u32,
     /// It only accompanies a compilation, as a syntax tree or an inlined method does, so it is in no sum.
     pub is_auxiliary: bool,
+    /// It is of the language's standard library, and not the user's own code.
+    pub is_library: bool,
     /// It goes on in later files of the same folder, as where a compiler writes a file for each pass.
     pub spans_files: bool,
 }
@@ -67,6 +69,8 @@ pub enum PassKind {
     Other,
     /// It spells the program out at greater length, so growth is expected of it.
     Lowering,
+    /// It puts callees in the place of their calls.
+    Inlining,
 }
 
 /// A guess among several passes.

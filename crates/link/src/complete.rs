@@ -25,5 +25,5 @@ pub fn complete(evidence: &mut Evidence) {
 fn completed(snapshot: &Snapshot) -> Snapshot {
     let Some(graph) = snapshot.graph.load() else { return snapshot.clone() };
     let Summary { classes, outliers, .. } = Summary::new(&GraphAnalyses::new(graph, &[]), None);
-    Snapshot::new(Summary { classes, outliers, ..snapshot.summary }, snapshot.graph.clone())
+    Snapshot::new(Summary { classes, outliers, ..snapshot.summary.clone() }, snapshot.graph.clone())
 }

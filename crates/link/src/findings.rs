@@ -58,7 +58,7 @@ fn retell(findings: &[&Finding], timeline: &Timeline, names: &mut Names) -> Vec<
 }
 
 fn rename_outliers(outliers: &mut Outliers, names: &mut Names) {
-    let Outliers { redundant: _, redundant_weight: _, most_redundant, most_visited, hottest, saturated, stale } =
+    let Outliers { redundant: _, redundant_weight: _, most_redundant, most_visited, hottest, saturated, stale, .. } =
         outliers;
     let nodes = [most_redundant, most_visited].into_iter().flatten().map(|sign| &mut sign.name);
     let headers = [hottest, saturated, stale].into_iter().flatten().map(|sign| &mut sign.header);

@@ -179,7 +179,7 @@ impl<'a> Gatherer<'a> {
                 let summary = Summary {
                     classes: if has_classes { renamed_classes(&snapshot.summary, names) } else { Vec::new() },
                     outliers: Outliers { redundant: snapshot.summary.outliers.redundant, ..Outliers::default() },
-                    ..snapshot.summary
+                    ..snapshot.summary.clone()
                 };
                 let graph = place.map_or(Stored::Absent, |place| Stored::Live(graphs[place].clone()));
                 latest = Some(Arc::new(Snapshot::new(summary, graph)));

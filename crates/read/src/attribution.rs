@@ -12,7 +12,13 @@ const HELPER_WORDS: [&str; 2] = ["Canonicalizer", "Suite"];
 
 fn kind_of(pass: &str) -> PassKind {
     let pass = pass.to_ascii_lowercase();
-    if LOWERING_WORDS.iter().any(|word| pass.contains(word)) { PassKind::Lowering } else { PassKind::Other }
+    if pass.contains("inlin") {
+        PassKind::Inlining
+    } else if LOWERING_WORDS.iter().any(|word| pass.contains(word)) {
+        PassKind::Lowering
+    } else {
+        PassKind::Other
+    }
 }
 
 /// An inliner that calls a canonicaliser shows its growth under the canonicaliser's heading. So a phase within a pass

@@ -41,6 +41,7 @@ impl Store {
                 Some(partial) if partial.carried < partial.whole => snapshot.summary.clone(),
                 _ => Summary {
                     unique_from_previous: snapshot.summary.unique_from_previous,
+                    removed_calls: snapshot.summary.removed_calls.clone(),
                     ..Summary::new(&GraphAnalyses::new(graph, &edits), None)
                 },
             };

@@ -15,6 +15,8 @@ pub enum FindingKind {
     HotLoop,
     Saturated,
     StaleFrequency,
+    LostProfile,
+    DebugBlowup,
 }
 
 /// A plain sentence, and where its evidence is.

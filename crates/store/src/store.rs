@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
+use irscope_analysis::calls::removed_calls;
 use irscope_analysis::structure::unique_from;
 use irscope_analysis::words::directory;
 use irscope_ir::{Attribution, Heading, Packer, Source, Unit};
@@ -191,6 +192,7 @@ fn continued(mut snapshot: Snapshot, previous: Option<&Arc<Snapshot>>) -> Option
         && let Some((before, after)) = previous.graph.load().zip(snapshot.graph.load())
     {
         snapshot.summary.unique_from_previous = Some(unique_from(&before, &after));
+        snapshot.summary.removed_calls = removed_calls(&before, &after);
         return (before != after).then_some(snapshot);
     }
     Some(snapshot)

@@ -128,6 +128,7 @@ impl Snapshots {
         }
         let [unique, duplicates, redundant] = self.sizes;
         let summary = Summary {
+            removed_calls: Vec::new(),
             unique,
             nonequivalent: unique.checked_sub(duplicates)?,
             unique_from_previous: input.optional(Column::Size)?.map(u32::try_from).transpose().ok()?,

@@ -86,7 +86,7 @@ impl Timelines {
             let (name, title) = names(group, outermost);
             let count = self.series.entry(name.clone()).or_default();
             self.open.push(Timeline {
-                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost, spans_files: false },
+                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost, ..Unit::default() },
                 headings: Vec::new(),
             });
             *count += 1;

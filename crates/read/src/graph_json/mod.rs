@@ -101,6 +101,8 @@ impl Reader<'_> {
         } else {
             graph::build(entry, self.sink.detail()).map(|(graph, warnings)| (Some(Arc::new(graph)), warnings))?
         };
+        let is_library = std::mem::take(&mut entry.library).parse("library")?.unwrap_or(false);
+        let spans_files = std::mem::take(&mut entry.continues).parse("continues")?.unwrap_or(false);
         let owned = |text: &Option<Text>| text.as_deref().map(str::to_owned);
         let name = owned(&entry.phase).unwrap_or_else(|| format!("graph {}", self.entries));
         let pass = owned(&entry.pass).unwrap_or_else(|| pass_of(&name).to_owned());
@@ -117,7 +119,8 @@ impl Reader<'_> {
                 title: owned(&entry.title),
                 series: entry.series,
                 is_auxiliary: entry.auxiliary,
-                spans_files: false,
+                is_library,
+                spans_files,
             },
             phase: crate::attribution::phase(name, pass, entry.path.iter().map(Text::to_string).collect(), graph),
             stages: stages.collect::<Readable<_>>()?,

@@ -7,6 +7,7 @@ mod debug;
 mod demangle;
 mod function;
 mod instruction;
+mod library;
 mod loop_print;
 mod opcode;
 mod operand;

@@ -273,7 +273,9 @@ impl<'a> Timelines<'a> {
             return index;
         }
         let series = self.ended.get(name).copied().unwrap_or(0);
-        let unit = Unit { name: name.to_owned(), title: demangle(name), series, ..Unit::default() };
+        let title = demangle(name);
+        let is_library = title.as_ref().is_some_and(|title| super::library::is_library(name, title));
+        let unit = Unit { name: name.to_owned(), title, series, is_library, ..Unit::default() };
         self.index_by_name.insert(name.to_owned(), self.open.len());
         self.open.push(Timeline { unit, blame: Blame::default(), last: None, size: None, seen: 0 });
         self.open.len() - 1

@@ -249,6 +249,7 @@ impl Function<'_> {
             match global.opcode {
                 "OpConstantNull" if node.scalar == Scalar::Pointer => node.op = Op::Null,
                 "OpConstant" | "OpConstantNull" | "OpConstantComposite" => {}
+                "OpUndef" => (node.op, node.flags) = (Op::Undefined, Flags::OPAQUE),
                 // A specialisation constant is among these, since its value may still be replaced.
                 _ => node.flags = Flags::OPAQUE,
             }

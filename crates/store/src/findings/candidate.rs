@@ -1,16 +1,22 @@
 //! What the finders look at, and what they offer.
 
-use std::borrow::Cow;
-
 use irscope_analysis::summary::Summary;
-use irscope_analysis::words::shorten;
+use irscope_analysis::words::{bare_name, shorten};
 
 use crate::finding::{Finding, FindingKind};
 use crate::ids::{StepId, StepRef, UnitId};
 use crate::timeline::{Step, Timeline};
 
 /// A demangled name can run to pages, and would bury its sentence.
-const LONGEST_TITLE: usize = 100;
+const LONGEST_TITLE: usize = 80;
+
+/// The score from which a candidate is told. Only growth goes far past three times this.
+pub const WORTH_TELLING: f64 = 1.0;
+
+/// A score that puts a candidate after all others that are told, and among its like by its own `score`.
+pub fn barely_worth_telling(score: f64) -> f64 {
+    WORTH_TELLING + score / 1000.0
+}
 
 /// A finding that may be worth telling.
 pub struct Candidate {
@@ -24,6 +30,7 @@ pub struct Candidate {
 pub enum Topic {
     Pass(String),
     Unit(UnitId),
+    Constants,
     Any,
 }
 
@@ -38,14 +45,24 @@ pub struct Point<'a> {
 /// The graphs of one unit.
 pub struct UnitHistory<'a> {
     pub unit: UnitId,
-    pub title: Cow<'a, str>,
+    pub timeline: &'a Timeline,
+    pub title: String,
     pub points: Vec<Point<'a>>,
 }
 
 impl<'a> UnitHistory<'a> {
     pub fn new(unit: UnitId, timeline: &'a Timeline) -> Self {
         let points = timeline.changes().map(|(id, it)| Point { id, step: &timeline.steps[id], summary: &it.summary });
-        UnitHistory { unit, title: shorten(timeline.title(), LONGEST_TITLE), points: points.collect() }
+        let title = match timeline.title() {
+            title if title.len() > LONGEST_TITLE => shorten(&bare_name(title), LONGEST_TITLE).into_owned(),
+            title => title.to_owned(),
+        };
+        UnitHistory { unit, timeline, title, points: points.collect() }
+    }
+
+    /// Its size when it was last more than a stub, which is what an inliner copied.
+    pub fn last_size(&self) -> u32 {
+        self.points.iter().rfind(|point| point.summary.has_body()).map_or(1, |point| point.summary.unique)
     }
 
     pub fn candidate(

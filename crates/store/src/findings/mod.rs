@@ -5,7 +5,9 @@
 
 mod candidate;
 mod growth;
+mod inlining;
 mod loops;
+mod metadata;
 mod sharing;
 
 use foldhash::HashMap;
@@ -15,11 +17,29 @@ pub use crate::finding::{Finding, FindingKind};
 use crate::ids::{RunId, UnitId};
 use crate::store::Store;
 use crate::timeline::Timeline;
-use candidate::{Candidate, UnitHistory};
+use candidate::{Candidate, UnitHistory, WORTH_TELLING};
+use inlining::Inlining;
+use irscope_ir::Fate;
 
 /// How many findings are given in all, and of one kind.
 const MOST: usize = 8;
 const MOST_OF_A_KIND: usize = 3;
+
+/// What a score is multiplied by in a unit that is not in the output, and in one of the standard library.
+const DELETED_WEIGHT: f64 = 0.25;
+const LIBRARY_WEIGHT: f64 = 0.25;
+
+/// Each looks at one unit. Growth is judged across units.
+const FINDERS: [fn(&UnitHistory) -> Option<Candidate>; 8] = [
+    sharing::duplicates,
+    sharing::twin_definitions,
+    sharing::tree_blowup,
+    loops::hot,
+    loops::saturated,
+    loops::stale,
+    metadata::lost_profile,
+    metadata::debug_blowup,
+];
 
 /// The findings of one run, or of all. It reads only summaries, so it is quick at any size.
 pub fn findings(store: &Store, run: Option<RunId>) -> Vec<Finding> {
@@ -33,19 +53,26 @@ pub fn findings_where<'a>(
 ) -> Vec<Finding> {
     let has_main = units.clone().any(|(_, timeline)| !timeline.unit.is_auxiliary && timeline.last_snapshot().is_some());
     let judged = units.filter(|(_, timeline)| !(has_main && timeline.unit.is_auxiliary));
-    let historys: Vec<UnitHistory> = judged.map(|(unit, timeline)| UnitHistory::new(unit, timeline)).collect();
-    let mut candidates = growth::candidates(&historys);
-    for history in &historys {
-        let finders = [sharing::duplicates, sharing::tree_blowup, loops::hot, loops::saturated, loops::stale];
-        candidates.extend(finders.iter().filter_map(|find| find(history)));
-    }
-    candidates.retain(|candidate| candidate.score >= 1.0 && wanted(&candidate.finding));
+    let histories: Vec<UnitHistory> = judged.map(|(unit, timeline)| UnitHistory::new(unit, timeline)).collect();
+    let inlining = Inlining::new(&histories);
+    let mut candidates = growth::candidates(&histories, &inlining);
+    candidates.extend(histories.iter().flat_map(|history| FINDERS.iter().filter_map(|find| find(history))));
+    candidates.retain(|candidate| candidate.score >= WORTH_TELLING && wanted(&candidate.finding));
+    let timelines: HashMap<UnitId, &Timeline> = histories.iter().map(|it| (it.unit, it.timeline)).collect();
+    candidates.iter_mut().for_each(|candidate| candidate.score *= relevance(timelines[&candidate.finding.at.unit]));
     candidates.sort_by(|a, b| b.score.total_cmp(&a.score));
-    choose(fold(candidates))
+    let whereabouts = |unit| (timelines[&unit].fate == Fate::Deleted).then(|| inlining.whereabouts(unit));
+    choose(fold(candidates, whereabouts))
+}
+
+/// What survives into the output comes first, and the user's own code before the library's.
+fn relevance(timeline: &Timeline) -> f64 {
+    let survival = if timeline.fate == Fate::Deleted { DELETED_WEIGHT } else { 1.0 };
+    survival * if timeline.unit.is_library { LIBRARY_WEIGHT } else { 1.0 }
 }
 
 /// Keeps the best candidate of each topic, which then says in how many other units the same happened.
-fn fold(ranked: Vec<Candidate>) -> Vec<Candidate> {
+fn fold(ranked: Vec<Candidate>, whereabouts: impl Fn(UnitId) -> Option<String>) -> Vec<Candidate> {
     let mut topics: Vec<(Candidate, Vec<UnitId>)> = Vec::new();
     let mut known = HashMap::default();
     for candidate in ranked {
@@ -57,6 +84,9 @@ fn fold(ranked: Vec<Candidate>) -> Vec<Candidate> {
         }
     }
     let tell = |(mut candidate, mut units): (Candidate, Vec<UnitId>)| {
+        if let Some(sentence) = whereabouts(candidate.finding.at.unit) {
+            candidate.finding.text += &format!(" {sentence}");
+        }
         units.sort();
         units.dedup();
         if units.len() > 1 {

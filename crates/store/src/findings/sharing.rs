@@ -1,13 +1,16 @@
 //! Too little sharing, and so much that a naive pass would not end.
 
-use super::candidate::{Candidate, Topic, UnitHistory};
+use super::candidate::{Candidate, Topic, UnitHistory, barely_worth_telling};
 use crate::finding::FindingKind;
 use irscope_analysis::summary::Summary;
-use irscope_analysis::words::{figure, percent};
+use irscope_analysis::words::{count_of, figure, list, percent};
+use irscope_ir::Fate;
 
-/// Such as `add node` or `AddNode`.
+/// The logarithm of how many times more visits than nodes are a finding.
+const LEAST_EXCESS: f64 = 4.0;
+
 fn noun(class: &str) -> String {
-    [class, if class.ends_with("Node") { "" } else { " node" }].concat()
+    format!("{class} node")
 }
 
 /// Redundant nodes that no pass removed.
@@ -50,7 +53,11 @@ pub fn tree_blowup(history: &UnitHistory) -> Option<Candidate> {
             .map_or(0.0, |outlier| (outlier.amount / f64::from(summary.unique)).log2())
     };
     let excesses = history.points.iter().map(|point| excess(point.summary)).enumerate();
-    let (peak, most) = excesses.rev().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|peak| peak.1 >= 4.0)?;
+    let (peak, most) = excesses.rev().max_by(|(_, a), (_, b)| a.total_cmp(b))?;
+    // No later pass can trip over what is gone by the end.
+    if history.timeline.fate == Fate::Deleted || excess(history.points.last()?.summary) < LEAST_EXCESS {
+        return None;
+    }
     let nth = history.onset(peak, |summary| excess(summary) >= most / 2.0);
     let at = history.points[nth];
     let worst = at.summary.outliers.most_visited.as_ref()?;
@@ -62,6 +69,25 @@ pub fn tree_blowup(history: &UnitHistory) -> Option<Candidate> {
         figure(worst.amount),
         figure(at.summary.unique.into()),
     );
-    // It costs nothing until some pass does walk that way, so it ranks below the harm that a pass has done.
-    Some(history.candidate(FindingKind::TreeBlowup, at, Some(&worst.name), 0.5 * most.log2(), text))
+    // It costs nothing until some pass does walk that way, so it ranks below all else.
+    Some(history.candidate(FindingKind::TreeBlowup, at, Some(&worst.name), barely_worth_telling(most.log2()), text))
+}
+
+/// Constants that the module defines more than once, which hides equal expressions from a pass that compares ids.
+pub fn twin_definitions(history: &UnitHistory) -> Option<Candidate> {
+    let end = history.points.len().checked_sub(1)?;
+    let nth = history.onset(end, |summary| !summary.outliers.twin_definitions.is_empty());
+    let twins = &history.points.get(nth)?.summary.outliers.twin_definitions;
+    let first = twins.first()?;
+    let named = twins.iter().take(3).map(|it| format!("{} {} ({} times)", it.class, it.name, figure(it.amount)));
+    let text = format!(
+        "{} uses {} that the module defines more than once{}: {}.",
+        history.title,
+        count_of(twins.len(), "constant"),
+        history.after(nth),
+        list(named.chain(twins.get(3).map(|_| "others".to_owned())).collect()),
+    );
+    let score = barely_worth_telling(twins.len() as f64);
+    let candidate = history.candidate(FindingKind::Duplicates, history.points[nth], Some(&first.name), score, text);
+    Some(Candidate { topic: Topic::Constants, ..candidate })
 }

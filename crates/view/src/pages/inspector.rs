@@ -79,6 +79,7 @@ fn graph_details(context: Context, current: &Current) -> Vec<Widget> {
         ("New in this phase", new.map(|new| figure(new.into()) + matched).unwrap_or_default()),
         ("Redundant", count(summary.outliers.redundant as usize)),
         ("Weighted size", if summary.has_blocks { super::timeline::weighted(&summary) } else { String::new() }),
+        ("Debug records", count(summary.outliers.debug_records as usize)),
         ("Blocks", count(shown.graph().blocks().len())),
         ("Loops", count(shown.flow().loops().len())),
     ]));

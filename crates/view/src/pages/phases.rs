@@ -41,6 +41,7 @@ pub fn page(context: Context, current: Option<&Current>) -> Page {
 fn phases(context: Context) -> Widget {
     let (timeline, stages) = (context.timeline(), context.stages(context.state.unit));
     let mut size = None;
+    let has_records = timeline.changes().any(|(_, snapshot)| snapshot.summary.outliers.debug_records > 0);
     let rows = timeline.steps.iter_enumerated().map(|(id, step)| {
         let (heading, summary) = (&step.heading, step.summary().cloned().unwrap_or_default());
         let growth = step
@@ -58,9 +59,11 @@ fn phases(context: Context) -> Widget {
             summary.unique_from_previous.filter(|_| step.changed).map_or_else(Cell::default, Cell::number),
             Cell::shown_as(summary.weighted, super::timeline::weighted(&summary)),
         ];
-        Row::new(cells, Action::Step(id)).dim(!step.changed)
+        let records = has_records.then(|| Cell::number(summary.outliers.debug_records));
+        Row::new(cells.into_iter().chain(records).collect(), Action::Step(id)).dim(!step.changed)
     });
     let columns = ["#", "Pass", "Heading", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
+    let columns = Vec::from_iter(columns.into_iter().chain(has_records.then_some("Debug records")));
     context.table(
         Table::new(TableId::Phases, "Phases", &columns, rows.collect()).bars(4),
         Some(Action::Step(context.state.step)),

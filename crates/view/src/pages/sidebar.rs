@@ -80,6 +80,8 @@ fn kind_name(kind: FindingKind) -> &'static str {
         FindingKind::HotLoop => "Hot loop",
         FindingKind::Saturated => "Saturated loop",
         FindingKind::StaleFrequency => "Stale frequency",
+        FindingKind::LostProfile => "Lost profile",
+        FindingKind::DebugBlowup => "Debug blow-up",
     }
 }
 
@@ -108,6 +110,11 @@ pub fn evidence(finding: &Finding, store: &Store) -> Action {
             vec![Action::Select(None), against, Action::show(Lens::Changes)]
         }
         FindingKind::Duplicates | FindingKind::LostSharing => node(Colour::Sharing, Lens::Equal),
+        FindingKind::LostProfile => {
+            let call = Action::Select(subject.clone().map(Subject::Node));
+            vec![Action::View(View::Loops), call, Action::Focus(Vec::new())]
+        }
+        FindingKind::DebugBlowup => vec![Action::View(View::Phases), Action::Select(None)],
         FindingKind::TreeBlowup => node(Colour::Visits, Lens::Blowup),
         FindingKind::HotLoop | FindingKind::Saturated | FindingKind::StaleFrequency => {
             vec![

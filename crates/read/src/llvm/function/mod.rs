@@ -185,6 +185,7 @@ impl<'a> Parser<'a> {
 
     fn debug_record(&mut self) -> Option<()> {
         self.cursor.sigil_name().starts_with("dbg_").then_some(())?;
+        self.builder.add_debug_records(1);
         if self.titles.is_some() {
             self.parts.metadata.clear();
             while self.cursor.eat(b'(') || self.cursor.eat(b',') {
