@@ -116,7 +116,7 @@ fn json(graph: &Arc<Graph>) -> String {
 fn all_of_a_graph_outlasts_graph_json_and_packing() {
     for seed in 0..300 {
         let graph = random_graph(seed);
-        assert_eq!(canonical(&only_graph(&json(&graph))), canonical(&graph), "{seed}");
+        assert_eq!(canonical(&only_graph(json(&graph))), canonical(&graph), "{seed}");
         assert_eq!(Packer::default().pack(&graph, None).load(), Some(graph), "{seed}");
     }
 }
@@ -174,7 +174,7 @@ fn a_value_is_redundant_only_where_regions_let_its_equal_be_seen() {
         (false, "other", &[]),
     ];
     for (is_isolated, before, expected) in cases {
-        let graph = only_graph(&structured_loop(is_isolated, before));
+        let graph = only_graph(structured_loop(is_isolated, before));
         let dynamics = Dynamics::new(&graph, &[]);
         let sets = redundant(&graph, &Equivalence::new(&graph), &dynamics);
         assert_eq!(Vec::from_iter(sets.iter().flat_map(|set| &set.nodes).map(|&id| graph.node_name(id))), expected);
@@ -186,7 +186,7 @@ fn a_value_is_redundant_only_where_regions_let_its_equal_be_seen() {
 #[test]
 fn a_diff_sees_results_attributes_and_physical_registers_but_no_addresses() {
     let graph = |user: &str| {
-        only_graph(&extended(&format!(
+        only_graph(extended(&format!(
             r#""registers": [{{"name": "%0"}}, {{"name": "%1"}}, {{"name": "eax", "kind": "physical"}},
                 {{"name": "ebx", "kind": "physical"}}],
             "nodes": [{{"id": 1, "class": "divmod", "results": [{{}}, {{}}]}}, {{"id": 2, "class": "use", {user}}}]"#
@@ -218,7 +218,7 @@ fn a_diff_sees_results_attributes_and_physical_registers_but_no_addresses() {
 
 #[test]
 fn a_line_comes_from_the_text_without_the_regions_in_it() {
-    let graph = only_graph(&extended(
+    let graph = only_graph(extended(
         r#""text": "  for {\n    yield\n  }\n", "regions": [{"owner": 1}],
         "nodes": [{"id": 1, "class": "for", "span": [0, 21]}, {"id": 2, "class": "yield", "span": [8, 18]},
             {"id": 3, "class": "other", "line": "its own"}],
@@ -231,7 +231,7 @@ fn a_line_comes_from_the_text_without_the_regions_in_it() {
 fn a_graph_that_is_not_extended_may_use_the_same_keys_for_its_own_ends() {
     let file = |graph: &str, node: &str, edge: &str| {
         let nodes = format!(r#"[{{{node} "id": 1, "class": "AddNode", "inputs": [{{{edge} "node": 1}}]}}]"#);
-        only_graph(&format!(r#"{{"irscope": 1, "graphs": [{{{graph} "nodes": {nodes}}}]}}"#))
+        only_graph(format!(r#"{{"irscope": 1, "graphs": [{{{graph} "nodes": {nodes}}}]}}"#))
     };
     let graph = file(r#""regions": 3, "text": "a","#, r#""attributes": {"a": 1}, "span": "x","#, r#""result": 7,"#);
     assert_eq!(graph, file("", "", ""));

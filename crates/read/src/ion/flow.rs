@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Instruction, MirBlock, zjit};
+use super::mir::{Instruction, MirBlock};
+use super::zjit;
 use irscope_ir::{Block, BlockId, GraphBuilder, Sym};
 
 /// A basic block: all of one of the dump's blocks, or the part of it up to or after a branch.

@@ -3,7 +3,8 @@
 use foldhash::{HashMap, HashSet};
 
 use super::flow::{Flow, Piece};
-use super::{Instruction, MirBlock, spidermonkey, zjit};
+use super::mir::{Instruction, MirBlock};
+use super::{spidermonkey, zjit};
 use crate::Detail;
 use crate::json::stream::Readable;
 use irscope_ir::{

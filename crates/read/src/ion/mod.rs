@@ -2,6 +2,7 @@
 
 mod flow;
 mod graph;
+mod mir;
 mod spidermonkey;
 mod zjit;
 
@@ -9,71 +10,17 @@ use std::io::BufRead;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use serde::Deserialize;
 
 use super::json::stream::{Head, Readable, Stream};
 use super::{Error, Format, Sink};
 use graph::Keys;
 use irscope_graph_json::text::Text;
 use irscope_ir::{Graph, Phase, Unit};
+use mir::Mir;
 
 pub const FORMATS: &[Format] = &[Format { name: "iongraph", title: "iongraph JSON", is_text: true, recognise, read }];
 
 const VERSION: f64 = 1.0;
-
-#[derive(Deserialize)]
-struct Mir<'a> {
-    #[serde(borrow)]
-    blocks: Vec<MirBlock<'a>>,
-}
-
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct MirBlock<'a> {
-    /// Version 0 calls the id `number`.
-    number: Option<i64>,
-    id: Option<i64>,
-    #[serde(default)]
-    predecessors: Vec<i64>,
-    #[serde(default)]
-    successors: Vec<i64>,
-    instructions: Vec<Instruction<'a>>,
-}
-
-impl MirBlock<'_> {
-    fn id(&self) -> i64 {
-        self.number.or(self.id).unwrap_or_default()
-    }
-}
-
-#[derive(Deserialize)]
-#[serde(bound(deserialize = "'de: 'a"))]
-struct Instruction<'a> {
-    /// From version 1, the same in every pass, while `id` may be given anew.
-    ptr: Option<u64>,
-    id: i64,
-    opcode: Text<'a>,
-    #[serde(default)]
-    attributes: Vec<Text<'a>>,
-    #[serde(default)]
-    inputs: Vec<i64>,
-    #[serde(default, rename = "memInputs")]
-    memory_inputs: Vec<i64>,
-    #[serde(default, rename = "type")]
-    ty: Text<'a>,
-}
-
-impl Instruction<'_> {
-    /// The opcode's first word, and the rest.
-    fn words(&self) -> (&str, &str) {
-        let space = self.opcode.bytes().position(|byte| byte == b' ');
-        space.map_or((&self.opcode, ""), |space| (&self.opcode[..space], &self.opcode[space + 1..]))
-    }
-
-    fn class(&self) -> &str {
-        self.words().0
-    }
-}
 
 fn recognise(head: &[u8]) -> Option<usize> {
     let head = Head::new(head)?;

@@ -1,6 +1,6 @@
 //! What SpiderMonkey's MIR instructions mean. Old versions write their names in lower case.
 
-use super::Instruction;
+use super::mir::Instruction;
 use crate::json::literal::literal;
 use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
 

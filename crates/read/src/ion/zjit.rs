@@ -1,6 +1,6 @@
 //! What ZJIT's instructions mean. Their text names values as `v12` and blocks as `bb3(v1, v2)`.
 
-use super::Instruction;
+use super::mir::Instruction;
 use crate::json::literal::literal;
 use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
 
