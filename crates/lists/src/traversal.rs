@@ -4,6 +4,9 @@
 
 use petgraph::visit::{Dfs, DfsPostOrder, GraphBase, IntoNeighbors, VisitMap};
 
+/// Room for the stack of an ordinary search, which spares it growing step by step.
+const FIRST_STACK: usize = 64;
+
 /// A graph whose vertices are numbers, and whose edges a function lists.
 struct Adjacency<F>(F);
 
@@ -62,14 +65,20 @@ pub fn postorder<I: DoubleEndedIterator<Item = u32>>(
     let count = visited.0.len();
     // petgraph follows the last neighbour first.
     let graph = Adjacency(|vertex| successors(vertex).rev());
-    let mut search = DfsPostOrder { stack: Vec::new(), discovered: visited, finished: Visited::none(count) };
+    let mut search = DfsPostOrder { stack: Vec::with_capacity(FIRST_STACK), discovered: visited, finished: Visited::none(count) };
     let mut order = Vec::with_capacity(count);
     roots.for_each(|root| {
-        if !search.discovered.is_visited(&root) {
-            search.move_to(root);
-            while let Some(vertex) = search.next(&graph) {
-                order.push(vertex);
-            }
+        if search.discovered.is_visited(&root) {
+            return;
+        }
+        // Most graphs are nearly in order already, and then a root needs no search.
+        if successors(root).all(|next| search.discovered.is_visited(&next)) {
+            search.discovered.visit(root);
+            return order.push(root);
+        }
+        search.move_to(root);
+        while let Some(vertex) = search.next(&graph) {
+            order.push(vertex);
         }
     });
     order
