@@ -5,6 +5,7 @@ mod dynamics_support;
 mod evolution;
 mod findings;
 mod frequency;
+mod identity;
 mod layout;
 mod machine;
 mod programs;

@@ -65,7 +65,8 @@ pub fn postorder<I: DoubleEndedIterator<Item = u32>>(
     let count = visited.0.len();
     // petgraph follows the last neighbour first.
     let graph = Adjacency(|vertex| successors(vertex).rev());
-    let mut search = DfsPostOrder { stack: Vec::with_capacity(FIRST_STACK), discovered: visited, finished: Visited::none(count) };
+    let mut search =
+        DfsPostOrder { stack: Vec::with_capacity(FIRST_STACK), discovered: visited, finished: Visited::none(count) };
     let mut order = Vec::with_capacity(count);
     roots.for_each(|root| {
         if search.discovered.is_visited(&root) {

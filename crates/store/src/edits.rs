@@ -6,7 +6,7 @@ use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::Edit;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::Summary;
-use irscope_ir::{BlockId, Graph};
+use irscope_ir::Graph;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
@@ -87,19 +87,8 @@ fn follow(timeline: &Timeline, unit: UnitId, edit: &ProbabilityEdit) -> Option<V
     Some(reached)
 }
 
-/// The same edge in another graph. A pass may have inverted the branch, so the edge is known by where it leads.
+/// The same edge in another graph.
 fn carry(edit: Edit, from: &Graph, to: &Graph) -> Option<Edit> {
-    let diff = Diff::new(from, to);
-    let block = to.blocks().indices().find(|&block| diff.block_before_of(block) == Some(edit.block))?;
-    let old: Vec<BlockId> = from.successors(edit.block).iter().map(|edge| edge.to).collect();
-    let new: Vec<Option<BlockId>> = to.successors(block).iter().map(|edge| diff.block_before_of(edge.to)).collect();
-    let target = Some(old[edit.successor]);
-    let successor = match (&old[..], &new[..]) {
-        _ if new.get(edit.successor) == Some(&target) => edit.successor,
-        _ if new.contains(&target) => new.iter().position(|&found| found == target)?,
-        // The target was replaced, but the branch's other way is still known.
-        ([_, _], [_, _]) => 1 - new.iter().position(|&found| found == Some(old[1 - edit.successor]))?,
-        _ => return None,
-    };
-    (new.len() > 1).then_some(Edit { block, successor, ..edit })
+    let (block, successor) = Diff::new(from, to).successor_after_of([from, to], edit.block, edit.successor)?;
+    (to.successors(block).len() > 1).then_some(Edit { block, successor, ..edit })
 }

@@ -15,6 +15,8 @@ pub enum NodeEventKind {
     Initial,
     Born,
     Changed,
+    /// It is as it was. This is told only where that is a guess.
+    Kept,
     Died,
 }
 
@@ -25,6 +27,10 @@ pub struct NodeEvent {
     pub step: StepId,
     /// The node's name at that step, or just before it if it died there.
     pub name: String,
+    /// That it is the same node before and after the step rests on weak evidence.
+    pub is_guess: bool,
+    /// If it died, the name at that step of the node that its users have in its place.
+    pub replacement: Option<String>,
 }
 
 /// Follows a node of the `graph` that `step` shows, back and forth for as long as graphs are kept.
@@ -37,7 +43,17 @@ pub fn node_history(timeline: &Timeline, step: StepId, graph: &Arc<Graph>, node:
 }
 
 fn event(kind: NodeEventKind, step: StepId, graph: &Graph, node: NodeId) -> NodeEvent {
-    NodeEvent { kind, step, name: graph.node_name(node).into_owned() }
+    NodeEvent { kind, step, name: graph.node_name(node).into_owned(), is_guess: false, replacement: None }
+}
+
+/// What a step did to a node of the `graph` that it made, if there is anything to tell.
+fn outcome(diff: &Diff, step: StepId, graph: &Graph, node: NodeId) -> Option<NodeEvent> {
+    let kind = match diff.change(node) {
+        Change::Same => diff.is_guess(node).then_some(NodeEventKind::Kept)?,
+        Change::Changed => NodeEventKind::Changed,
+        Change::Added => NodeEventKind::Born,
+    };
+    Some(NodeEvent { is_guess: diff.is_guess(node), ..event(kind, step, graph, node) })
 }
 
 /// The latest first.
@@ -46,11 +62,7 @@ fn past(timeline: &Timeline, mut step: StepId, mut graph: Arc<Graph>, mut node: 
     for (earlier_step, snapshot) in timeline.changes().rev().filter(|&(other, _)| other < start) {
         let Some(earlier) = snapshot.graph.load() else { return events };
         let diff = Diff::new(&earlier, &graph);
-        match diff.change(node) {
-            Change::Same => {}
-            Change::Changed => events.push(event(NodeEventKind::Changed, step, &graph, node)),
-            Change::Added => events.push(event(NodeEventKind::Born, step, &graph, node)),
-        }
+        events.extend(outcome(&diff, step, &graph, node));
         let Some(before) = diff.before_of(node) else { return events };
         (step, graph, node) = (earlier_step, earlier, before);
     }
@@ -64,12 +76,11 @@ fn future(timeline: &Timeline, start: StepId, mut graph: Arc<Graph>, mut node: N
         let Some(later) = snapshot.graph.load() else { break };
         let diff = Diff::new(&graph, &later);
         let Some(after) = diff.after_of(node) else {
-            events.push(event(NodeEventKind::Died, step, &graph, node));
+            let replacement = diff.replacement_of(node).map(|other| later.node_name(other).into_owned());
+            events.push(NodeEvent { replacement, ..event(NodeEventKind::Died, step, &graph, node) });
             break;
         };
-        if diff.change(after) == Change::Changed {
-            events.push(event(NodeEventKind::Changed, step, &later, after));
-        }
+        events.extend(outcome(&diff, step, &later, after));
         (graph, node) = (later, after);
     }
     events

@@ -5,24 +5,31 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use index_vec::IndexVec;
 
-use super::side::{Listing, Sides, is_literal, is_unordered};
-use irscope_ir::NodeId;
+use super::side::{Listing, Sides, is_literal, is_unordered, mix};
+use irscope_ir::{NodeId, Op, Sym, SymMap};
 
 /// Fingerprint `k` covers the nodes within `k` steps, along edges or from one line of a listing to the next.
 pub(super) const DEPTHS: usize = 3;
 
 pub(super) type Fingerprints = [IndexVec<NodeId, u64>; DEPTHS];
 
-pub(super) fn mix(left: u64, right: u64) -> u64 {
-    let product = (left.rotate_left(23) ^ right).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    product ^ product >> 29
-}
-
-pub(super) fn fingerprints(sides: &mut Sides, side: usize, listing: Option<&Listing>) -> Fingerprints {
+pub(super) fn fingerprints(sides: &Sides, side: usize, listing: Option<&Listing>) -> Fingerprints {
     let graph = sides.graphs[side];
+    let mut known = SymMap::default();
+    let mut hash_of = |sym: Sym| match known.get(sym) {
+        _ if sym.is_empty() => 0,
+        Some(hash) => hash,
+        None => {
+            let hash = FixedState::default().hash_one(graph.text(sym));
+            known.insert(sym, hash);
+            hash
+        }
+    };
     let own = graph.nodes().iter().zip(&sides.labels[side]).map(|(node, label)| {
-        let names = [node.group, node.name].map(|sym| sides.vocabulary.word(side, sym));
-        FixedState::default().hash_one((label, names))
+        // In a listing, the names of values come from debug information, which no number may depend on.
+        let is_value = listing.is_some() && (node.block.is_some() || node.op == Op::Parameter);
+        let name = if is_value { Sym::EMPTY } else { node.name };
+        mix(mix(label.hash(), hash_of(node.group)), hash_of(name))
     });
     let mut fingerprints = Fingerprints::default();
     fingerprints[0] = own.collect();

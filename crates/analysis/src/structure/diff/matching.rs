@@ -1,58 +1,118 @@
 //! Finds which node of one graph is which node of another, where keys do not say.
-//!
-//! Nodes whose surroundings or names are unique on both sides are anchors. Each pair then suggests its neighbours:
-//! inputs, users, and the instructions before and after it. Strong evidence is used up before weaker is tried.
 
-use foldhash::HashMap;
-use index_vec::IndexVec;
+use foldhash::HashSet;
 
-use super::super::Uses;
-use super::fingerprints::{DEPTHS, Fingerprints, fingerprints, mix};
-use super::side::{
-    AFTER, BEFORE, Links, Listing, Pairing, SIDES, Sides, is_literal, is_unordered, pair_by_key, unpaired,
-};
+use super::alignment::{Aligner, Alignment};
+use super::lines::Lines;
+use super::neighbours::Matcher;
+use super::side::{AFTER, BEFORE, Matching, Pairing, SIDES, Sides, is_literal, mix, pair_by_key, unpaired};
 use irscope_ir::{Node, NodeId, Op};
 
-/// How many inputs of a wide node, or lines of a listing, are looked at for one suggestion.
-const GLANCE: usize = 8;
-
-/// What two neighbours of a pair must share to be paired.
-#[derive(Clone, Copy, PartialEq)]
-enum Likeness {
-    /// The label, and those inputs that have partners.
-    Inputs,
-    Label,
-    Class,
-}
+/// Names are trusted if the anchors that agree with them are this many times those that do not.
+const NAME_MAJORITY: i64 = 4;
 
 /// Pairs nodes by name and structure.
-pub(super) fn match_all(sides: &mut Sides) -> Pairing<NodeId> {
+pub(super) fn match_all(sides: &Sides) -> Matching {
     let mut pairing = unpaired(sides.graphs);
     if line_up(sides) {
         sides.graphs[AFTER].nodes().indices().for_each(|id| _ = pairing.join([id, id]));
-        return pairing;
+        return pairing.into();
     }
+    pair_parameters(sides, &mut pairing);
+    let named = pair_by_key(sides.graphs, |key| key.as_number().is_none());
+    if sides.are_listings() { match_listings(sides, pairing, &named) } else { match_graphs(sides, pairing, &named) }
+}
+
+fn match_graphs(sides: &Sides, pairing: Pairing<NodeId>, named: &Pairing<NodeId>) -> Matching {
     let mut matcher = Matcher::new(sides, pairing, |_| true);
-    matcher.pair_parameters();
-    let anchors = matcher.unique(DEPTHS - 1);
-    let named = pair_by_key(matcher.sides.graphs, |key| key.as_number().is_none());
-    // Names carry counters too, which an edit of the source shifts. The anchors show whether it has.
-    let verdicts = anchors.iter().filter_map(|&[before, after]| Some(named.partner(AFTER, after)? == before));
-    if verdicts.map(|agrees| if agrees { 1 } else { -4 }).sum::<i64>() >= 0 {
-        named.pairs().for_each(|pair| matcher.suggest(pair, Likeness::Class));
+    let anchors = matcher.anchors();
+    if names_hold(named, &anchors) {
+        matcher.accept(named.pairs());
     }
-    matcher.finish(anchors)
+    matcher.finish(anchors, &[])
+}
+
+/// Aligns the instructions in order, and then looks for those that have moved.
+fn match_listings(sides: &Sides, pairing: Pairing<NodeId>, named: &Pairing<NodeId>) -> Matching {
+    let lines = Lines::new(sides, pairing);
+    // Order misleads where only the order has changed, as when blocks are laid out anew.
+    let permuted = lines.are_permuted().then(|| match_graphs(sides, lines.pairing.clone(), named));
+    if let Some(found) = permuted.filter(|found| keeps_all_inputs(sides, &found.pairing)) {
+        return found.pairing.into();
+    }
+    let aligner = Aligner::new(lines);
+    let anchors = aligner.anchors();
+    let is_alike = |&pair: &[NodeId; 2]| {
+        if is_literal(&sides.graphs[AFTER].nodes()[pair[AFTER]]) {
+            sides.same_label(pair)
+        } else {
+            sides.may_be_same(pair)
+        }
+    };
+    let trusted = names_hold(named, &anchors).then(|| named.pairs().filter(is_alike));
+    let Alignment { matching, proposals } = aligner.align(trusted.into_iter().flatten().chain(anchors));
+    if !has_candidates(sides, &matching.pairing) {
+        return matching;
+    }
+    let matcher = Matcher::new(sides, matching.pairing, |_| true);
+    let anchors = matcher.anchors();
+    let mut finished = matcher.finish(anchors, &proposals);
+    finished.guesses.extend(matching.guesses);
+    finished
 }
 
 /// Adds the nodes that have no key to a pairing by key.
-pub(super) fn match_keyless(sides: &mut Sides, by_key: Pairing<NodeId>) -> Pairing<NodeId> {
+pub(super) fn match_keyless(sides: &Sides, by_key: Pairing<NodeId>) -> Matching {
     let is_keyless = |node: &Node| node.key.is_empty();
     if !sides.graphs.iter().all(|graph| graph.nodes().iter().any(is_keyless)) {
-        return by_key;
+        return by_key.into();
     }
     let matcher = Matcher::new(sides, by_key, is_keyless);
-    let anchors = matcher.unique(DEPTHS - 1);
-    matcher.finish(anchors)
+    let anchors = matcher.anchors();
+    matcher.finish(anchors, &[])
+}
+
+/// Names carry counters too, which an edit of the source shifts. The anchors show whether it has.
+fn names_hold(named: &Pairing<NodeId>, anchors: &[[NodeId; 2]]) -> bool {
+    let verdicts = anchors.iter().filter_map(|&[before, after]| Some(named.partner(AFTER, after)? == before));
+    verdicts.map(|agrees| if agrees { 1 } else { -NAME_MAJORITY }).sum::<i64>() >= 0
+}
+
+/// Whether each node has a partner, whose inputs are the partners of its own.
+fn keeps_all_inputs(sides: &Sides, pairing: &Pairing<NodeId>) -> bool {
+    let sum = |side: usize, pair: [NodeId; 2]| {
+        let inputs = sides.graphs[side].inputs(pair[side]).iter().map(|input| input.node);
+        let before = inputs.map(|node| if side == BEFORE { Some(node) } else { pairing.partner(AFTER, node) });
+        before.map(|node| mix(0, node.map_or(u64::MAX, |node| node.raw().into()))).fold(0, u64::wrapping_add)
+    };
+    pairing.single(AFTER).next().is_none()
+        && pairing.pairs().all(|pair| sides.same_label(pair) && sum(BEFORE, pair) == sum(AFTER, pair))
+}
+
+/// Whether any two nodes without partners could be each other's.
+fn has_candidates(sides: &Sides, pairing: &Pairing<NodeId>) -> bool {
+    let kinds = |side: usize| {
+        pairing.single(side).map(move |id| match sides.labels[side][id] {
+            label if is_literal(&sides.graphs[side].nodes()[id]) => label.hash(),
+            label => label.class.into(),
+        })
+    };
+    let added: HashSet<u64> = kinds(AFTER).collect();
+    !added.is_empty() && kinds(BEFORE).any(|kind| added.contains(&kind))
+}
+
+/// Parameters that look alike are told apart by their order alone: `a - b` is not `b - a` with other names.
+fn pair_parameters(sides: &Sides, pairing: &mut Pairing<NodeId>) {
+    let [before, after] = SIDES.map(|side| {
+        let parameters = sides.graphs[side].nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Parameter);
+        let mut parameters: Vec<_> = parameters.map(|(id, _)| (sides.labels[side][id].hash(), id)).collect();
+        parameters.sort_unstable();
+        parameters
+    });
+    if before.len() == after.len() {
+        let pairs = before.into_iter().zip(after).map(|((_, before), (_, after))| [before, after]);
+        pairs.filter(|&pair| sides.same_label(pair)).for_each(|pair| _ = pairing.join(pair));
+    }
 }
 
 /// Whether the graphs have the same nodes with the same inputs in the same order.
@@ -60,245 +120,4 @@ fn line_up(sides: &Sides) -> bool {
     let inputs = |side: usize, id| sides.graphs[side].inputs(id).iter().map(|input| input.node);
     sides.labels[BEFORE] == sides.labels[AFTER]
         && sides.labels[AFTER].indices().all(|id| inputs(BEFORE, id).eq(inputs(AFTER, id)))
-}
-
-struct Matcher<'a, 'g> {
-    sides: &'a Sides<'g>,
-    fingerprints: [Fingerprints; 2],
-    uses: [Uses; 2],
-    /// Empty unless both graphs are listings.
-    listings: [Listing; 2],
-    /// The nodes that may yet get a partner.
-    free: [IndexVec<NodeId, bool>; 2],
-    pairing: Pairing<NodeId>,
-    /// Every pair, in the order in which it was made.
-    pairs: Vec<[NodeId; 2]>,
-    /// How many of `pairs` have suggested their neighbours.
-    spread: usize,
-    scratch: Vec<(u64, usize, NodeId)>,
-}
-
-impl<'a, 'g> Matcher<'a, 'g> {
-    fn new(sides: &'a mut Sides<'g>, pairing: Pairing<NodeId>, is_free: fn(&Node) -> bool) -> Self {
-        let listings = sides.are_listings().then(|| sides.graphs.map(Listing::new));
-        Matcher {
-            fingerprints: SIDES
-                .map(|side| fingerprints(sides, side, listings.as_ref().map(|listings| &listings[side]))),
-            uses: sides.graphs.map(Uses::new),
-            listings: listings.unwrap_or_default(),
-            free: sides.graphs.map(|graph| graph.nodes().iter().map(is_free).collect()),
-            pairs: pairing.pairs().collect(),
-            sides,
-            pairing,
-            spread: 0,
-            scratch: Vec::new(),
-        }
-    }
-
-    fn finish(mut self, anchors: Vec<[NodeId; 2]>) -> Pairing<NodeId> {
-        self.anchor(anchors);
-        for depth in (0..DEPTHS - 1).rev() {
-            self.anchor(self.unique(depth));
-        }
-        self.spread_again(Likeness::Inputs);
-        (1..DEPTHS).rev().for_each(|depth| self.pair_in_order(depth));
-        self.spread_again(Likeness::Label);
-        self.spread_again(Likeness::Class);
-        self.pairing
-    }
-
-    /// Parameters that look alike are told apart by their order alone: `a - b` is not `b - a` with other names.
-    fn pair_parameters(&mut self) {
-        let [before, after] = SIDES.map(|side| {
-            let parameters =
-                self.sides.graphs[side].nodes().iter_enumerated().filter(|(_, node)| node.op == Op::Parameter);
-            let mut parameters: Vec<_> = parameters.map(|(id, _)| (self.fingerprints[side][0][id], id)).collect();
-            parameters.sort_unstable();
-            parameters
-        });
-        if before.len() == after.len() {
-            let alike = before.into_iter().zip(after).filter(|(before, after)| before.0 == after.0);
-            alike.for_each(|(before, after)| self.suggest([before.1, after.1], Likeness::Label));
-        }
-    }
-
-    fn anchor(&mut self, anchors: Vec<[NodeId; 2]>) {
-        anchors.into_iter().for_each(|pair| self.suggest(pair, Likeness::Label));
-        self.spread(Likeness::Inputs);
-    }
-
-    fn free_nodes(&self, side: usize) -> impl DoubleEndedIterator<Item = NodeId> {
-        self.free[side].iter_enumerated().filter(|(_, free)| **free).map(|(id, _)| id)
-    }
-
-    /// The free nodes whose fingerprint at `depth` occurs once in each graph.
-    fn unique(&self, depth: usize) -> Vec<[NodeId; 2]> {
-        let fingerprint = |side: usize, id: NodeId| self.fingerprints[side][depth][id];
-        let mut found: HashMap<u64, (NodeId, [u8; 2])> =
-            self.free_nodes(BEFORE).map(|id| (fingerprint(BEFORE, id), (id, [0, 0]))).collect();
-        for side in SIDES {
-            for fingerprint in &self.fingerprints[side][depth] {
-                if let Some((_, counts)) = found.get_mut(fingerprint) {
-                    counts[side] = counts[side].saturating_add(1);
-                }
-            }
-        }
-        let pair = |after| match found.get(&fingerprint(AFTER, after))? {
-            &(before, [1, 1]) => Some([before, after]),
-            _ => None,
-        };
-        self.free_nodes(AFTER).filter_map(pair).collect()
-    }
-
-    /// Pairs look-alikes first with first. Each choice is followed up before the next, which keeps copies of one
-    /// subgraph apart.
-    fn pair_in_order(&mut self, depth: usize) {
-        let mut waiting: HashMap<u64, Vec<NodeId>> = HashMap::default();
-        for id in self.free_nodes(BEFORE).rev() {
-            waiting.entry(self.fingerprints[BEFORE][depth][id]).or_default().push(id);
-        }
-        for after in self.free[AFTER].indices() {
-            if self.free[AFTER][after]
-                && let Some(peers) = waiting.get_mut(&self.fingerprints[AFTER][depth][after])
-                && let Some(before) = std::iter::from_fn(|| peers.pop()).find(|&id| self.free[BEFORE][id])
-            {
-                self.suggest([before, after], Likeness::Label);
-                self.spread(Likeness::Inputs);
-            }
-        }
-    }
-
-    /// Lets all pairs suggest their neighbours once more. Inputs go first: they keep the users unchanged.
-    fn spread_again(&mut self, likeness: Likeness) {
-        if SIDES.iter().all(|&side| self.free_nodes(side).next().is_some()) {
-            (0..self.pairs.len()).for_each(|index| self.suggest_inputs(self.pairs[index], likeness));
-            self.spread = 0;
-            self.spread(likeness);
-        }
-    }
-
-    fn spread(&mut self, likeness: Likeness) {
-        while let Some(&pair) = self.pairs.get(self.spread) {
-            self.spread += 1;
-            self.suggest_inputs(pair, likeness);
-            self.suggest_related(pair, likeness);
-            if self.sides.are_listings() {
-                self.suggest_adjacent(pair, likeness);
-            }
-        }
-    }
-
-    fn suggest_inputs(&mut self, pair: [NodeId; 2], likeness: Likeness) {
-        let [before, after] = SIDES.map(|side| self.sides.graphs[side].inputs(pair[side]));
-        before.iter().zip(after).for_each(|(before, after)| self.suggest([before.node, after.node], likeness));
-    }
-
-    /// Pairs the users, and the inputs that have changed slots, that look like no other of them.
-    fn suggest_related(&mut self, pair: [NodeId; 2], likeness: Likeness) {
-        if !SIDES.iter().all(|&side| self.related(side, pair[side], likeness).next().is_some()) {
-            return;
-        }
-        let mut related = std::mem::take(&mut self.scratch);
-        for attempt in 0..3 {
-            related.clear();
-            for side in SIDES {
-                let fingerprint = |id: NodeId| match (attempt, likeness) {
-                    (0, _) => self.fingerprints[side][1][id],
-                    (1, _) => self.fingerprint_with_partners(side, id),
-                    (_, Likeness::Class) => u64::from(self.sides.labels[side][id].class),
-                    _ => self.fingerprints[side][0][id],
-                };
-                related.extend(self.related(side, pair[side], likeness).map(|id| (fingerprint(id), side, id)));
-            }
-            related.sort_unstable();
-            related.dedup();
-            for alike in related.chunk_by(|a, b| a.0 == b.0) {
-                if let &[(_, BEFORE, before), (_, AFTER, after)] = alike {
-                    self.suggest([before, after], likeness);
-                }
-            }
-        }
-        self.scratch = related;
-    }
-
-    /// The free users and inputs of a node. To share a constant is too little for weak evidence.
-    fn related(&self, side: usize, id: NodeId, likeness: Likeness) -> impl Iterator<Item = NodeId> {
-        let graph = self.sides.graphs[side];
-        let users =
-            if likeness == Likeness::Inputs || !is_literal(&graph.nodes()[id]) { self.uses[side].of(id) } else { &[] };
-        let all = users.iter().copied().chain(graph.inputs(id).iter().map(|input| input.node));
-        all.filter(move |&id| self.free[side][id])
-    }
-
-    /// A fingerprint of the node itself and of which of its inputs are which.
-    fn fingerprint_with_partners(&self, side: usize, id: NodeId) -> u64 {
-        let inputs = self.sides.graphs[side].inputs(id).iter().take(GLANCE);
-        inputs.fold(self.fingerprints[side][0][id], |fingerprint, input| {
-            let pair = self.pairing.partner(side, input.node).map(|partner| [input.node, partner][side]);
-            mix(fingerprint, pair.map_or(u64::MAX, |before| before.raw().into()))
-        })
-    }
-
-    /// Suggests the instructions that run before and after a pair.
-    fn suggest_adjacent(&mut self, pair: [NodeId; 2], likeness: Likeness) {
-        let graphs = self.sides.graphs;
-        self.align(SIDES.map(|side| self.listings[side].previous[pair[side]]), |listing| &listing.previous, likeness);
-        let next = SIDES.map(|side| self.listings[side].next[pair[side]]);
-        self.align(next, |listing| &listing.next, likeness);
-        if let ([None, None], [Some(before), Some(after)]) =
-            (next, SIDES.map(|side| graphs[side].nodes()[pair[side]].block))
-        {
-            for (before, after) in graphs[BEFORE].successors(before).iter().zip(graphs[AFTER].successors(after)) {
-                let firsts = [self.listings[BEFORE].first[before.to], self.listings[AFTER].first[after.to]];
-                self.align(firsts, |listing| &listing.next, likeness);
-            }
-        }
-    }
-
-    /// Pairs the nearest two that are alike in two runs of free instructions. While strong evidence remains, none
-    /// is skipped.
-    #[inline]
-    fn align(&mut self, starts: [Option<NodeId>; 2], links: impl Fn(&Listing) -> &Links, likeness: Likeness) {
-        let reach = if likeness == Likeness::Inputs { 1 } else { GLANCE };
-        let run = |side: usize| {
-            let (links, free) = (links(&self.listings[side]), &self.free[side]);
-            std::iter::successors(starts[side], |&id| links[id]).take(reach).take_while(|&id| free[id]).enumerate()
-        };
-        let pairs = run(BEFORE).flat_map(|(i, before)| run(AFTER).map(move |(j, after)| (i + j, [before, after])));
-        if let Some((_, pair)) = pairs.filter(|&(_, pair)| self.alike(pair, likeness)).min() {
-            self.suggest(pair, likeness);
-        }
-    }
-
-    #[inline]
-    fn suggest(&mut self, pair: [NodeId; 2], likeness: Likeness) {
-        if self.free[BEFORE][pair[BEFORE]] && self.free[AFTER][pair[AFTER]] && self.alike(pair, likeness) {
-            SIDES.into_iter().for_each(|side| self.free[side][pair[side]] = false);
-            self.pairing.join(pair);
-            self.pairs.push(pair);
-        }
-    }
-
-    fn alike(&self, pair: [NodeId; 2], likeness: Likeness) -> bool {
-        match likeness {
-            Likeness::Inputs => self.sides.same_label(pair) && self.inputs_agree(pair),
-            // Another value is another constant, not a changed one.
-            Likeness::Class if !is_literal(&self.sides.graphs[AFTER].nodes()[pair[AFTER]]) => {
-                self.sides.same_class(pair)
-            }
-            _ => self.sides.same_label(pair),
-        }
-    }
-
-    fn inputs_agree(&self, pair: [NodeId; 2]) -> bool {
-        let inputs = |side: usize| self.sides.graphs[side].inputs(pair[side]).iter().take(GLANCE).enumerate();
-        let node = &self.sides.graphs[AFTER].nodes()[pair[AFTER]];
-        SIDES.into_iter().all(|side| {
-            inputs(side).all(|(slot, input)| {
-                let Some(partner) = self.pairing.partner(side, input.node) else { return true };
-                inputs(1 - side)
-                    .any(|(place, other)| other.node == partner && (place == slot || is_unordered(node, input)))
-            })
-        })
-    }
 }

@@ -1,8 +1,14 @@
 //! How one graph differs from another.
 
+mod alignment;
+mod anchors;
 mod changes;
+mod edges;
 mod fingerprints;
+mod lines;
 mod matching;
+mod neighbours;
+mod replacements;
 mod side;
 
 use std::borrow::Cow;
@@ -12,14 +18,20 @@ use serde::{Deserialize, Serialize};
 
 use self::changes::Changes;
 use self::matching::{match_all, match_keyless};
-use self::side::{AFTER, BEFORE, Pairing, Sides, pair_by_key};
+use self::replacements::replacements;
+use self::side::{AFTER, BEFORE, Matching, Pairing, Sides, pair_by_key};
 use irscope_ir::{BlockId, Flags, Graph, Identity, NodeId};
+
+/// A renumbering moves many nodes; one or two may be chance.
+const NODES_PER_SUSPECT: usize = 20;
+const FEWEST_SUSPECTS: usize = 2;
+const ENOUGH_SUSPECTS: usize = 16;
 
 /// What has become of a node of the later graph.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Change {
     Same,
-    /// Its class, type, value or inputs differ; or, in a listing, where it runs or where it branches to.
+    /// Its class, type, value, attributes or inputs differ; or, in a listing, where it runs or where it branches to.
     Changed,
     Added,
 }
@@ -33,12 +45,21 @@ pub struct ClassChange {
     pub changed: u32,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Method {
+    ByKey,
+    ByStructure,
+}
+
 /// The nodes of two graphs, paired, and what differs between them.
 #[derive(Clone, Debug)]
 pub struct Diff {
-    matched: bool,
+    method: Method,
     pairing: Pairing<NodeId>,
+    /// Sorted.
+    guesses: Vec<NodeId>,
     changes: Changes,
+    replacements: HashMap<NodeId, Option<NodeId>>,
     removed: Vec<NodeId>,
     by_class: Vec<ClassChange>,
 }
@@ -49,33 +70,36 @@ impl Diff {
         if !keep_keys([before, after]) {
             return Self::matching(before, after);
         }
-        let mut sides = Sides::new([before, after]);
+        let sides = Sides::new([before, after]);
         let by_key = pair_by_key(sides.graphs, |_| true);
-        match match_if_renumbered(&mut sides, &by_key) {
-            Some(pairing) => Self::of(sides, pairing, true),
+        match match_if_renumbered(&sides, &by_key) {
+            Some(pairing) => Self::of(sides, pairing, Method::ByStructure),
             None => {
-                let pairing = match_keyless(&mut sides, by_key);
-                Self::of(sides, pairing, false)
+                let pairing = match_keyless(&sides, by_key);
+                Self::of(sides, pairing, Method::ByKey)
             }
         }
     }
 
     /// Pairs nodes by name and structure, as for graphs of two runs, whose ids have nothing to do with each other.
     pub fn matching(before: &Graph, after: &Graph) -> Self {
-        let mut sides = Sides::new([before, after]);
-        let pairing = match_all(&mut sides);
-        Self::of(sides, pairing, true)
+        let sides = Sides::new([before, after]);
+        let pairing = match_all(&sides);
+        Self::of(sides, pairing, Method::ByStructure)
     }
 
-    fn of(mut sides: Sides, pairing: Pairing<NodeId>, matched: bool) -> Self {
+    fn of(mut sides: Sides, Matching { pairing, mut guesses }: Matching, method: Method) -> Self {
+        guesses.sort_unstable();
         let changes = Changes::new(&mut sides, &pairing);
         let removed: Vec<NodeId> = pairing.single(BEFORE).collect();
-        Diff { by_class: count_by_class(sides.graphs, &changes, &removed), matched, pairing, changes, removed }
+        let by_class = count_by_class(sides.graphs, &changes, &removed);
+        let replacements = replacements(sides.graphs, &pairing, &changes);
+        Diff { method, pairing, guesses, changes, replacements, removed, by_class }
     }
 
     /// Whether nodes were paired by name and structure. If not, the diff is exact, by identity.
     pub fn matched(&self) -> bool {
-        self.matched
+        self.method == Method::ByStructure
     }
 
     pub fn before_of(&self, after: NodeId) -> Option<NodeId> {
@@ -84,6 +108,27 @@ impl Diff {
 
     pub fn after_of(&self, before: NodeId) -> Option<NodeId> {
         self.pairing.partner(BEFORE, before)
+    }
+
+    /// Whether a node of the later graph is paired on weak evidence, such as a place and a class alone.
+    pub fn is_guess(&self, after: NodeId) -> bool {
+        self.guesses.binary_search(&after).is_ok()
+    }
+
+    /// What took the place of a removed node, if all its users that survive and show one agree.
+    pub fn replacement_of(&self, removed: NodeId) -> Option<NodeId> {
+        self.replacements.get(&removed).copied().flatten()
+    }
+
+    /// The edge of the later graph that an edge of the earlier became, each as a block and the index of its successor.
+    /// It follows a branch that was inverted, or whose block was split. `graphs` must be those of this diff.
+    pub fn successor_after_of(
+        &self,
+        graphs: [&Graph; 2],
+        block: BlockId,
+        successor: usize,
+    ) -> Option<(BlockId, usize)> {
+        edges::Edges { graphs, nodes: &self.pairing, changes: &self.changes }.after_of(block, successor)
     }
 
     /// The block of the earlier graph that has the most nodes in common with this one.
@@ -128,12 +173,12 @@ impl Diff {
 /// The counted nodes of `after` whose identity `before` lacks: by key where both keep keys, else by matching.
 pub fn unique_from(before: &Graph, after: &Graph) -> u32 {
     let graphs = [before, after];
-    let pairing = if !keep_keys(graphs) {
-        match_all(&mut Sides::new(graphs))
+    let Matching { pairing, .. } = if !keep_keys(graphs) {
+        match_all(&Sides::new(graphs))
     } else if after.counted_nodes().any(|(_, node)| node.key.is_empty()) {
-        match_keyless(&mut Sides::new(graphs), pair_by_key(graphs, |_| true))
+        match_keyless(&Sides::new(graphs), pair_by_key(graphs, |_| true))
     } else {
-        pair_by_key(graphs, |_| true)
+        pair_by_key(graphs, |_| true).into()
     };
     after.counted_nodes().filter(|&(id, _)| pairing.partner(AFTER, id).is_none()).count() as u32
 }
@@ -146,22 +191,21 @@ fn keep_keys(graphs: [&Graph; 2]) -> bool {
 ///
 /// A key that now has another class is suspect, but passes also change classes in place. It is renumbering if many
 /// of those nodes were there before under other keys, or if no key is left at all.
-fn match_if_renumbered(sides: &mut Sides, by_key: &Pairing<NodeId>) -> Option<Pairing<NodeId>> {
+fn match_if_renumbered(sides: &Sides, by_key: &Pairing<NodeId>) -> Option<Matching> {
     let after = sides.graphs[AFTER];
     let mut keyed = after.counted_nodes().filter(|(_, node)| !node.key.is_empty()).peekable();
     if keyed.peek().is_some() && keyed.all(|(id, _)| by_key.partner(AFTER, id).is_none()) {
-        return Some(match_all(sides)).filter(|pairing| 2 * pairing.pairs().count() > after.nodes().len());
+        return Some(match_all(sides)).filter(|found| 2 * found.pairing.pairs().count() > after.nodes().len());
     }
     let suspects: Vec<NodeId> =
         by_key.pairs().filter(|&pair| !sides.same_class(pair)).map(|pair| pair[AFTER]).collect();
-    // A renumbering moves many nodes; one or two may be chance.
-    let least = (after.nodes().len() / 20).clamp(2, 16);
+    let least = (after.nodes().len() / NODES_PER_SUSPECT).clamp(FEWEST_SUSPECTS, ENOUGH_SUSPECTS);
     if suspects.len() < least {
         return None;
     }
-    let pairing = match_all(sides);
-    let moved = suspects.iter().filter(|&&id| pairing.partner(AFTER, id).is_some()).count();
-    (2 * moved > suspects.len()).then_some(pairing)
+    let found = match_all(sides);
+    let moved = suspects.iter().filter(|&&id| found.pairing.partner(AFTER, id).is_some()).count();
+    (2 * moved > suspects.len()).then_some(found)
 }
 
 fn count_by_class([before, after]: [&Graph; 2], changes: &Changes, removed: &[NodeId]) -> Vec<ClassChange> {

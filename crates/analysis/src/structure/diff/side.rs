@@ -6,7 +6,9 @@ use foldhash::HashMap;
 use index_vec::{Idx, IndexVec, index_vec};
 
 use super::super::equivalence::commutes;
-use irscope_ir::{BlockId, Flags, Graph, Input, Node, NodeId, Register, RegisterKind, Sym, SymMap, without_addresses};
+use irscope_ir::{
+    BlockId, Flags, Graph, Input, Node, NodeId, Op, Register, RegisterKind, Sym, SymMap, without_addresses,
+};
 
 /// A symbol that can be compared across the two graphs.
 pub(super) type Word = u32;
@@ -57,18 +59,33 @@ impl<'a> Vocabulary<'a> {
         let graph = self.graphs[side];
         let label = |node: &Node| {
             let word = if node.flags.contains(Flags::ADDRESSES) { Self::word_without_addresses } else { Self::word };
-            let rest = [self.word(side, node.ty), word(self, side, node.value), word(self, side, node.detail)];
-            Label { class: self.word(side, node.class), rest }
+            let [ty, value, detail] =
+                [self.word(side, node.ty), word(self, side, node.value), word(self, side, node.detail)];
+            Label { class: self.word(side, node.class), ty, value, detail }
         };
         graph.nodes().iter().map(label).collect()
     }
 }
 
 /// What a node is, apart from its inputs, its names and its place.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Label {
     pub class: Word,
-    rest: [Word; 3],
+    ty: Word,
+    value: Word,
+    detail: Word,
+}
+
+impl Label {
+    pub fn hash(self) -> u64 {
+        let [class, ty, value, detail] = [self.class, self.ty, self.value, self.detail].map(u64::from);
+        mix(mix(0, class << 32 | ty), value << 32 | detail)
+    }
+}
+
+pub(super) fn mix(left: u64, right: u64) -> u64 {
+    let product = (left.rotate_left(23) ^ right).wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    product ^ product >> 29
 }
 
 /// For each side, the partner of each of its items.
@@ -93,6 +110,13 @@ impl<I: Idx> Pairing<I> {
         free
     }
 
+    /// Leaves an item of the earlier side, and its partner, without one.
+    pub fn part(&mut self, before: I) {
+        if let Some(after) = self.0[BEFORE][before].take() {
+            self.0[AFTER][after] = None;
+        }
+    }
+
     /// In the order of the later graph.
     pub fn pairs(&self) -> impl Iterator<Item = [I; 2]> + Clone {
         self.0[AFTER].iter_enumerated().filter_map(|(after, before)| Some([(*before)?, after]))
@@ -100,6 +124,20 @@ impl<I: Idx> Pairing<I> {
 
     pub fn single(&self, side: usize) -> impl Iterator<Item = I> {
         self.0[side].iter_enumerated().filter(|(_, partner)| partner.is_none()).map(|(item, _)| item)
+    }
+}
+
+/// The nodes of two graphs, paired.
+#[derive(Clone, Debug)]
+pub(super) struct Matching {
+    pub pairing: Pairing<NodeId>,
+    /// The nodes of the later graph whose partner rests on weak evidence.
+    pub guesses: Vec<NodeId>,
+}
+
+impl From<Pairing<NodeId>> for Matching {
+    fn from(pairing: Pairing<NodeId>) -> Self {
+        Matching { pairing, guesses: Vec::new() }
     }
 }
 
@@ -149,6 +187,16 @@ impl<'a> Sides<'a> {
                 operands[BEFORE][nth].is_definition == operands[AFTER][nth].is_definition
                     && texts.all(|texts| same_text(texts.into()))
             })
+    }
+
+    /// Whether one node could have become the other. In a listing, a pass makes a new instruction to call another
+    /// function, and never gives a jump a condition.
+    pub fn may_be_same(&self, pair: [NodeId; 2]) -> bool {
+        let [before, after] = SIDES.map(|side| &self.graphs[side].nodes()[pair[side]]);
+        let callees = SIDES.map(|side| self.labels[side][pair[side]].value);
+        let calls_another = after.op == Op::Call && callees[BEFORE] != callees[AFTER] && !callees.contains(&0);
+        let gains_condition = after.op == Op::Branch && before.op != Op::Branch;
+        self.same_class(pair) && !((calls_another || gains_condition) && self.are_listings())
     }
 
     pub fn same_class(&self, [before, after]: [NodeId; 2]) -> bool {
