@@ -1,18 +1,17 @@
-//! Measures links against deflated Graph JSON: `cargo run --release --example link_sizes -- DUMP...`
+//! Measures links: `cargo run --release --example link_sizes -- DUMP...`
 //!
-//! Each unit's first, middle and last graphs are linked, with a node selected. The JSON holds what the link holds.
+//! Each unit's first, middle and last graphs are linked, with a node selected. Each link is set beside a plain one:
+//! the same graphs, timeline, findings and view state as postcard, deflated with the same dictionary. With `--each`,
+//! every link's length is printed, to set beside those of another release.
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::io::Read;
 
-use flate2::Compression;
-use flate2::read::{DeflateEncoder, GzDecoder};
-use irscope_link::{self as link, Choice, Opened, Request};
-use irscope_state::{Subject, ViewState};
-use irscope_store::Snapshot;
-use irscope_store::Store;
-use irscope_store::findings::findings;
+use flate2::{Compress, Compression, FlushCompress};
+use irscope_link::{self as link, Evidence, Opened};
+use irscope_state::{Action, Subject, ViewState};
+use irscope_store::{StepRef, Store};
+use irscope_view::{LinkOptions, Session, Viewport};
 
 const BASE: &str = "https://example.org/irscope/";
 
@@ -20,22 +19,29 @@ const BASE: &str = "https://example.org/irscope/";
 const MOST_UNITS: usize = 12;
 
 struct Sample {
+    at: StepRef,
     nodes: u32,
     length: usize,
-    json: usize,
+    plain: usize,
     is_part: bool,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
+    let (flags, paths): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|argument| argument == "--each");
     let mut formats: BTreeMap<String, Vec<Sample>> = BTreeMap::new();
-    for path in std::env::args().skip(1) {
-        let mut dump = Store::default();
-        match dump.read(std::fs::File::open(&path)?, &path) {
-            Ok(()) => formats.entry(dump.files[0].format.clone()).or_default().extend(samples(&dump)?),
-            Err(error) => eprintln!("{error}"),
+    for path in paths {
+        let mut store = Store::default();
+        if let Err(error) = store.read(std::fs::File::open(&path)?, &path) {
+            eprintln!("{error}");
+            continue;
         }
+        let (format, samples) = (store.files[0].format.clone(), samples(store)?);
+        for Sample { at, length, .. } in samples.iter().filter(|_| !flags.is_empty()) {
+            println!("{path} {} {} {length}", at.unit.index(), at.step.index());
+        }
+        formats.entry(format).or_default().extend(samples);
     }
-    println!("nodes      format     links  parts  median  longest  within 4,000  of JSON");
+    println!("nodes      format     links  parts  median  longest  within 4,000  plain is");
     for (title, sizes) in [("any", 0..=u32::MAX), ("150 to 250", 150..=250), ("over 250", 251..=u32::MAX)] {
         for (format, samples) in &formats {
             let samples: Vec<_> = samples.iter().filter(|sample| sizes.contains(&sample.nodes)).collect();
@@ -43,11 +49,9 @@ fn main() -> Result<(), Box<dyn Error>> {
             let parts = samples.iter().filter(|sample| sample.is_part).count();
             let within = samples.iter().filter(|sample| sample.length <= 4000).count();
             let middle = median(samples.iter().map(|sample| sample.length).collect());
-            let ratio = median(samples.iter().map(|sample| 100 * sample.length / sample.json).collect());
-            println!(
-                "{title:10} {format:10} {:5} {parts:6} {middle:7} {longest:8} {within:13} {ratio:7}%",
-                samples.len()
-            );
+            let ratio = median(samples.iter().map(|sample| 100 * sample.plain / sample.length).collect());
+            let count = samples.len();
+            println!("{title:10} {format:10} {count:5} {parts:6} {middle:7} {longest:8} {within:13} {ratio:8}%");
         }
     }
     Ok(())
@@ -58,41 +62,46 @@ fn median(mut values: Vec<usize>) -> usize {
     values[values.len() / 2]
 }
 
-fn samples(dump: &Store) -> Result<Vec<Sample>, Box<dyn Error>> {
-    let findings = findings(dump, None);
-    let mut samples = Vec::new();
-    for (unit, timeline) in dump.units.iter_enumerated().step_by(dump.units.len() / MOST_UNITS + 1) {
+fn samples(store: Store) -> Result<Vec<Sample>, Box<dyn Error>> {
+    let mut states = Vec::new();
+    for (unit, timeline) in store.units.iter_enumerated().step_by(store.units.len() / MOST_UNITS + 1) {
         let changes: Vec<_> = timeline.changes().collect();
-        let chosen = |&(place, _): &(usize, _)| [0, changes.len() / 2, changes.len() - 1].contains(&place);
-        for (_, &(step, snapshot)) in changes.iter().enumerate().filter(chosen) {
+        let is_chosen = |&(nth, _): &(usize, _)| [0, changes.len() / 2, changes.len() - 1].contains(&nth);
+        for (_, &(step, snapshot)) in changes.iter().enumerate().filter(is_chosen) {
             let graph = snapshot.graph.load().ok_or("a graph was not kept")?;
             let middle = graph.nodes().indices().nth(graph.nodes().len() / 2);
             let selection = middle.map(|node| Subject::Node(graph.node_name(node).into_owned()));
-            let state = &ViewState { unit, step, selection, ..ViewState::default() };
-            let (other, part, findings) = (None, None, &*findings);
-            let link =
-                link::make(&Request { dump, state, other, wanted: &[], findings, part, base: BASE, anonymous: false })?;
-            let (nodes, length) = (snapshot.summary.unique, link.url.len());
-            samples.push(Sample { nodes, length, json: json_length(&link.url)?, is_part: link.is_part });
+            states.push((ViewState { unit, step, selection, ..ViewState::default() }, snapshot.summary.unique));
         }
     }
-    Ok(samples)
+    let mut session = Session::new(store);
+    let sample = |(state, nodes): (ViewState, u32)| {
+        let at = state.at();
+        session.act(Action::Restore(Box::new(state)), Viewport::default());
+        let link = session.link(&LinkOptions { base: BASE.to_owned(), ..LinkOptions::default() })?;
+        Ok(Sample { at, nodes, length: link.url.len(), plain: plain_length(&link.url)?, is_part: link.is_part })
+    };
+    states.into_iter().map(sample).collect()
 }
 
-/// The length of a link made of deflated JSON: the same graph and view as a bundle, then the counts and findings.
-fn json_length(url: &str) -> Result<usize, Box<dyn Error>> {
+/// It leaves out a part's numbers and the small sections, so it flatters the plain encoding.
+fn plain_length(url: &str) -> Result<usize, Box<dyn Error>> {
     let Opened::Evidence(evidence) = link::open(url)? else { return Err("the link has no evidence".into()) };
-    let bundle = link::bundle(&evidence.dump, &evidence.state, Choice::Unit, None)?;
-    let mut json = std::io::read_to_string(GzDecoder::new(&*bundle))?;
-    // Those of the shown graph alone are worked out again, not carried.
-    let has_classes = evidence.dump.units[0].changes().filter(|(_, at)| !at.summary.classes.is_empty()).count() > 1;
-    for (_, Snapshot { summary: it, .. }) in evidence.dump.units[0].changes() {
-        let classes = it.classes.iter().filter(|_| has_classes);
-        let classes: Vec<_> = classes.map(|it| (&it.class, it.nodes, it.duplicates, it.uses)).collect();
-        json += &serde_json::to_string(&(it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, classes))?;
-    }
-    json.extend(evidence.findings.iter().map(|finding| &*finding.text));
-    let mut deflated = Vec::new();
-    DeflateEncoder::new(json.as_bytes(), Compression::best()).read_to_end(&mut deflated)?;
-    Ok(BASE.len() + (deflated.len() * 4).div_ceil(3))
+    let Evidence { store, state } = *evidence;
+    let timeline = &store.units[state.unit];
+    let steps = timeline.steps.iter().map(|step| (&step.heading, &step.attribution, step.printed, step.changed));
+    // The reader counts the classes of a graph that it has.
+    let summaries = timeline.changes().map(|(_, snapshot)| {
+        let (it, classes) = (&snapshot.summary, Some(&snapshot.summary.classes).filter(|_| !snapshot.has_graph()));
+        (it.unique, it.nonequivalent, it.unique_from_previous, it.weighted, it.outliers.redundant, classes)
+    });
+    let graphs = timeline.changes().filter_map(|(_, snapshot)| snapshot.graph.load());
+    let findings = store.carried.findings.iter().map(|finding| &finding.text);
+    let lists = (Vec::from_iter(steps), Vec::from_iter(summaries), Vec::from_iter(graphs), Vec::from_iter(findings));
+    let bytes = postcard::to_stdvec(&(&timeline.unit, &timeline.sources, lists, &state.selection))?;
+    let (mut deflater, mut deflated) = (Compress::new(Compression::best(), false), Vec::with_capacity(2 * bytes.len()));
+    deflater.set_dictionary(link::DICTIONARY.as_bytes())?;
+    deflater.compress_vec(&bytes, &mut deflated, FlushCompress::Finish)?;
+    let envelope = "#ir2.1000.checksum".len();
+    Ok(BASE.len() + envelope + (deflated.len() * 4).div_ceil(3))
 }

@@ -4,12 +4,14 @@ use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 
 use irscope_ir::Packer;
-use irscope_link::{self as link, Choice, Opened, Placed};
+use irscope_link::{self as link, Choice, NamedView, Opened};
 use irscope_read::Detail;
 use irscope_state::{Camera, TableId};
 use irscope_store::{Content, Event, ingest};
 use irscope_store::{Skipped, Snapshot};
-use irscope_view::{self as view, Action, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport};
+use irscope_view::{
+    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport,
+};
 use js_sys::{Date, Function, Uint8Array};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -147,10 +149,19 @@ fn from_js<T: Tsify + DeserializeOwned>(value: Ts<T>) -> Result<T, JsError> {
 pub struct Session {
     view: view::Session,
     /// The view to take once the dump is read.
-    wanted: Option<Placed>,
+    wanted: Option<NamedView>,
 }
 
 impl Session {
+    /// A link's view comes before that of the bundle which it points to.
+    fn expect_view_in(&mut self, file: impl Read) {
+        let own = link::bundle_view(file);
+        self.wanted = match self.wanted.take() {
+            Some(linked) => Some(linked.instead_of(own)),
+            None => own,
+        };
+    }
+
     fn expect_graph(&self) -> Result<(), JsError> {
         self.view.has_graph().then_some(()).ok_or_else(|| JsError::new("No graph has been read yet."))
     }
@@ -170,6 +181,9 @@ impl Session {
 
     /// Reads a dump that is in memory, for programs that have no worker. Call `finish` after the last.
     pub fn read(&mut self, dump: &[u8], name: &str) -> Result<(), JsError> {
+        if self.view.store().files.is_empty() {
+            self.expect_view_in(dump);
+        }
         let (mut events, mut packer) = (Vec::new(), Packer::default());
         ingest(io::Cursor::new(dump), name, Detail::Full, &mut |event| {
             events.push(event.map(|new| new.pack_with(&mut packer)));
@@ -198,7 +212,7 @@ impl Session {
     /// Notes the view that a file holds, if it is a bundle.
     #[wasm_bindgen(js_name = expectViewOf)]
     pub fn expect_view_of(&mut self, file: &Blob) {
-        self.wanted = link::bundle_view(BlobReader::new(file, &|_| {})).or(self.wanted.take());
+        self.expect_view_in(BlobReader::new(file, &|_| {}));
     }
 
     /// Opens a permalink. If it only points to a dump, this returns the address to read that from.
@@ -206,8 +220,8 @@ impl Session {
     pub fn open_link(&mut self, text: &str) -> Result<Option<String>, JsError> {
         match link::open(text)? {
             Opened::Evidence(evidence) => self.view = view::Session::from(*evidence),
-            Opened::Hosted { url, state } => {
-                self.wanted = state;
+            Opened::Hosted { url, view } => {
+                self.wanted = view.map(|view| *view);
                 return Ok(Some(url));
             }
         }
@@ -276,8 +290,24 @@ impl Session {
         self.view.rows(from_js(table)?, first, count).into_iter().map(to_js).collect()
     }
 
-    pub fn export(&self, export: Ts<Export>) -> Result<Option<String>, JsError> {
-        Ok(self.view.export(from_js(export)?))
+    pub fn export(&self, export: Ts<Export>, anonymous: Option<bool>) -> Result<Option<String>, JsError> {
+        Ok(self.view.export(from_js(export)?, anonymous.unwrap_or(false)))
+    }
+
+    #[wasm_bindgen(js_name = canExport)]
+    pub fn can_export(&self, export: Ts<Export>) -> Result<bool, JsError> {
+        Ok(self.view.can_export(from_js(export)?))
+    }
+
+    #[wasm_bindgen(js_name = canBundle)]
+    pub fn can_bundle(&self, choice: Ts<Choice>) -> Result<bool, JsError> {
+        Ok(self.view.can_bundle(from_js(choice)?))
+    }
+
+    /// Why `link` would refuse each of these addresses.
+    #[wasm_bindgen(js_name = addressProblems)]
+    pub fn address_problems(&self, options: Ts<LinkOptions>) -> Result<Ts<AddressProblems>, JsError> {
+        to_js(from_js::<LinkOptions>(options)?.problems())
     }
 
     pub fn link(&self, options: Ts<LinkOptions>) -> Result<Ts<LinkReport>, JsError> {
@@ -285,7 +315,7 @@ impl Session {
         to_js(self.view.link(&from_js(options)?)?)
     }
 
-    pub fn bundle(&self, choice: Ts<Choice>) -> Result<Vec<u8>, JsError> {
-        Ok(self.view.bundle(from_js(choice)?)?)
+    pub fn bundle(&self, choice: Ts<Choice>, anonymous: Option<bool>) -> Result<Vec<u8>, JsError> {
+        Ok(self.view.bundle(from_js(choice)?, anonymous.unwrap_or(false))?)
     }
 }

@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser};
+use irscope_link::Choice;
 
 use super::check::Budgets;
 use super::filter::Filter;
 use super::render::Form;
-use super::sight::Sight;
+use super::view_args::{ViewArgs, named};
 
 const DEFAULT_BASE: &str = match option_env!("IRSCOPE_BASE") {
     Some(base) => base,
@@ -74,13 +75,10 @@ pub enum Command {
     /// Print a permalink to a view of a dump. By default it shows the first finding
     Link {
         #[command(flatten)]
-        sight: Sight,
+        view: ViewArgs,
         /// The address of the page that the link opens
         #[arg(long, value_name = "URL", default_value = DEFAULT_BASE)]
         base: String,
-        /// Replace names and drop source text
-        #[arg(long)]
-        anonymous: bool,
         /// Add the findings and a small table, ready for an issue
         #[arg(long)]
         markdown: bool,
@@ -91,13 +89,27 @@ pub enum Command {
     /// Draw a view of a dump
     Render {
         #[command(flatten)]
-        sight: Sight,
+        view: ViewArgs,
         /// By default, what the output file's name ends in, or else SVG
         #[arg(long)]
         format: Option<Form>,
         /// Write to this file instead of standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+    },
+    /// Save a dump with a view of it as one file, which any irscope opens at that view
+    Bundle {
+        #[command(flatten)]
+        view: ViewArgs,
+        /// How much it holds: phase, unit or dump
+        #[arg(long, value_name = "WHAT", default_value = "dump", value_parser = named::<Choice>)]
+        of: Choice,
+        /// A note for the reader
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+        /// The file to write, such as bug.json.gz
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
     },
     /// Print a script that completes these commands in a shell
     Completions { shell: clap_complete::Shell },

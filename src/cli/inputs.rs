@@ -78,7 +78,7 @@ fn carried(argument: &Path) -> Result<Option<Vec<u8>>, Failure> {
     let Some(evidence) = evidence(argument)? else { return Ok(None) };
     let mut session = Session::from(evidence);
     session.frame(Viewport::default());
-    session.bundle(Choice::Phase).map(Some).map_err(|error| Failure::Input(error.to_string()))
+    session.bundle(Choice::Phase, false).map(Some).map_err(|error| Failure::Input(error.to_string()))
 }
 
 impl Input {

@@ -8,8 +8,8 @@ mod inputs;
 mod output_file;
 mod pipeline;
 mod render;
-mod sight;
 mod text;
+mod view_args;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
@@ -22,7 +22,7 @@ use irscope_report::{ComparisonReport, Overview, Report, Row, markdown, write_js
 use irscope_store::comparison::{Comparison, UnitPair};
 use irscope_store::{Cursor, Event, NewGraph, Store};
 use irscope_store::{RunPair, Snapshot};
-use irscope_view::{Action, LinkOptions};
+use irscope_view::LinkOptions;
 use rayon::prelude::*;
 
 use args::{Command, Output};
@@ -110,21 +110,22 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             *status = judge(outcome.passed, [reading, baseline_reading])?;
             output.write(out, &outcome, || outcome.document(output.top))
         }
-        Command::Link { sight, base, anonymous, markdown, note } => {
-            let session = sight.open(true, note.map(Action::Note))?;
-            let link = session.link(&LinkOptions { base, anonymous, hosted: None })?;
+        Command::Link { view, base, markdown, note } => {
+            let link = view.open(true, note)?.link(&LinkOptions { base, anonymous: view.anonymous, hosted: None })?;
             if link.is_local {
                 complain("this link points to your own machine; give a hosted page with --base URL");
             }
-            if link.is_part {
-                complain("the graph is too large for a link, so this one carries a part of it");
-            }
+            link.notices.iter().for_each(|notice| complain(notice));
             Ok(writeln!(out, "{}", if markdown { link.markdown } else { link.url })?)
         }
-        Command::Render { sight, format, output } => {
+        Command::Render { view, format, output } => {
             let form = format.or_else(|| Form::of(output.as_deref()?)).unwrap_or(Form::Svg);
-            let bytes = form.render(&sight.open(false, None)?)?;
+            let bytes = form.render(&view.open(false, None)?, view.anonymous)?;
             output.map_or_else(|| Ok(out.write_all(&bytes)?), |path| output_file::write(&path, &bytes))
+        }
+        Command::Bundle { view, of, note, output } => {
+            let bytes = view.open(true, note)?.bundle(of, view.anonymous);
+            output_file::write(&output, &bytes.map_err(|error| Failure::Input(error.to_string()))?)
         }
         Command::Completions { shell } => {
             let mut script = Vec::new();

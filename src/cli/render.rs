@@ -25,14 +25,15 @@ impl Form {
         Form::from_str(path.extension()?.to_str()?, true).ok()
     }
 
-    pub fn render(self, session: &Session) -> Result<Vec<u8>, Failure> {
+    pub fn render(self, session: &Session, anonymous: bool) -> Result<Vec<u8>, Failure> {
         let export = match self {
             Form::Svg | Form::Png => Export::Svg,
             Form::Dot => Export::Dot,
             Form::Json => Export::GraphJson,
         };
-        let text =
-            session.export(export).ok_or(Failure::Input("this view has nothing to draw in that format".into()))?;
+        let text = session
+            .export(export, anonymous)
+            .ok_or(Failure::Input("this view has nothing to draw in that format".into()))?;
         match self {
             Form::Png => rasterise(&text).ok_or(Failure::Input("the drawing is too large for a PNG; use SVG".into())),
             _ => Ok(text.into_bytes()),

@@ -232,7 +232,7 @@ fn completions_know_the_options() {
 #[test]
 fn a_link_shows_the_first_finding_and_opens_on_the_command_line() {
     let link = irscope(&["link", BLOWUP, "--base", "https://example.org/irscope/"]);
-    assert_eq!((link.status, link.errors.as_str()), (0, ""));
+    assert!(link.status == 0 && link.errors.starts_with("irscope: This excerpt leaves out 3 other units, "));
     assert!(link.out.starts_with("https://example.org/irscope/#"));
     let report = irscope(&["report", link.out.trim()]).json();
     assert_eq!(report["graphs"].as_array().unwrap().last().unwrap()["unique"], 1584);

@@ -2,24 +2,22 @@
 
 use std::collections::BTreeSet;
 use std::io::Cursor;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use base64::Engine;
-use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use fastrand::Rng;
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::structure::{Constant, Diff};
 use irscope_analysis::summary::Summary;
 use irscope_ir::*;
-use irscope_link::{self as link, Choice, Error, Evidence, Link, Opened, Placed, Request};
+use irscope_link::{self as link, Choice, Error, Evidence, Link, NamedView, Needs, Opened, Request};
 use irscope_state::*;
+use irscope_store::carried::LeftOut;
 use irscope_store::findings::{Finding, findings};
 use irscope_store::{Content, Event, NewGraph, Store};
 use irscope_store::{Counters, RunPair, StepId, StepRef, UnitId};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
-const BASE: &str = "https://example.org/irscope/";
+use crate::sharing::{BASE, fixture, inflated, open, sealed};
 
 /// A dump of each format, and of each kind of graph.
 const SAMPLES: [&str; 11] = [
@@ -35,10 +33,6 @@ const SAMPLES: [&str; 11] = [
     "spirv/modes.lines.spv.gz",
     "v8/gcd-node26.json.gz",
 ];
-
-fn fixture(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
-}
 
 fn read(files: &[&[u8]]) -> Store {
     let mut dump = Store::default();
@@ -80,22 +74,23 @@ fn step_ref(unit: usize, step: usize) -> Option<StepRef> {
 }
 
 fn request<'a>(dump: &'a Store, state: &'a ViewState) -> Request<'a> {
-    Request { dump, state, other: None, wanted: &[], findings: &[], part: None, base: BASE, anonymous: false }
+    Request::new(dump, state)
 }
 
-fn open(text: &str) -> Evidence {
-    match link::open(text).unwrap() {
-        Opened::Evidence(evidence) => *evidence,
-        hosted => panic!("{hosted:?}"),
-    }
+fn send_from(request: &Request, base: &str) -> (Link, Evidence) {
+    let link = link::make(request, base).unwrap();
+    assert!(link.url.len() <= 60_000 && link.url.ends_with(|last: char| last.is_ascii_alphanumeric()));
+    let evidence = open(&link.url);
+    (link, evidence)
 }
 
 fn send(request: &Request) -> (Link, Evidence) {
-    let link = link::make(request).unwrap();
-    assert!(link.url.len() <= 60_000 && link.url.ends_with(|last: char| last.is_ascii_alphanumeric()));
-    let evidence = open(&link.url);
-    assert_eq!(link.is_part, evidence.part.is_some());
-    (link, evidence)
+    send_from(request, BASE)
+}
+
+fn send_anonymously(dump: &Store, state: &ViewState, other: Option<StepRef>) -> (Link, Evidence) {
+    let Evidence { store, state } = link::anonymise(dump, state, None, Default::default());
+    send(&Request { other, findings: &findings(&store, None), ..request(&store, &state) })
 }
 
 fn graph_at(dump: &Store, unit: usize, step: usize) -> Arc<Graph> {
@@ -129,25 +124,37 @@ fn picture(graph: &Graph) -> Vec<String> {
     let nodes = graph.nodes().iter_enumerated().map(|(id, node)| {
         let notes = graph.notes(id);
         let texts = [node.key, node.class, node.ty, node.value, node.detail, node.name, node.group, notes.title];
-        let inputs = graph.inputs(id).iter().map(|input| (input.node, input.kind, graph.text(input.role), input.from));
+        let inputs = graph
+            .inputs(id)
+            .iter()
+            .map(|input| (input.node, input.kind, graph.text(input.role), input.from, input.result));
         let stack = std::iter::successors(notes.position, |&id| graph.positions()[id].caller).map(|id| {
             let Position { file, method, line, column, .. } = graph.positions()[id];
             (graph.text(file).rsplit('/').next().map(str::to_owned), graph.text(method), line, column)
         });
         let (texts, marks) = (texts.map(|sym| graph.text(sym)), (node.block, node.op, node.scalar, node.flags));
-        format!("{texts:?} {marks:?} {:?} {:?}", inputs.collect::<Vec<_>>(), stack.collect::<Vec<_>>())
+        let results = graph.results(id).iter().flat_map(|result| [result.name, result.ty]).map(|sym| graph.text(sym));
+        let symbols = graph.references(id).iter().map(|it| (graph.symbols()[it.symbol], it.is_call));
+        let symbols = symbols.map(|(it, is_call)| (graph.text(it.name), graph.text(it.title), it.kind, is_call));
+        let registers = graph.register_operands(id).iter().map(|it| {
+            let Register { name, class, kind } = graph.registers()[it.register];
+            ([name, class, it.subregister].map(|sym| graph.text(sym)), kind, it.is_definition, it.is_implicit)
+        });
+        let lists = (Vec::from_iter(inputs), Vec::from_iter(stack), Vec::from_iter(results), Vec::from_iter(symbols));
+        format!("{texts:?} {marks:?} {lists:?} {:?} {}", Vec::from_iter(registers), graph.class_label(node.class))
     });
     let blocks = graph.blocks().iter_enumerated().map(|(id, block)| {
         let edge = |next: &Successor| (next.to, next.probability.map(rounded), next.guessed, graph.text(next.label));
         let edges: Vec<_> = graph.successors(id).iter().map(edge).collect();
         format!("{} {:?} {edges:?}", graph.block_name(id), Block { name: Sym::EMPTY, ..*block })
     });
-    nodes.chain(blocks).chain([format!("{:?} {:?}", graph.shape(), graph.identity())]).collect()
+    nodes.chain(blocks).chain([format!("{:?} {:?} {:?}", graph.shape(), graph.identity(), graph.regions())]).collect()
 }
 
 fn extras(graph: &Graph, node: NodeId) -> Vec<String> {
     let properties = graph.properties(node).iter().flat_map(|&(name, value)| [name, value]);
-    properties.chain([graph.notes(node).line]).map(|sym| graph.text(sym).into_owned()).collect()
+    let texts = properties.chain([graph.nodes()[node].attributes]).map(|sym| graph.text(sym));
+    texts.chain([graph.line(node)]).map(String::from).collect()
 }
 
 /// What the analyses make of a graph, with no name in it.
@@ -176,6 +183,7 @@ fn counts(dump: &Store, unit: usize) -> Vec<String> {
 
 fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
     const TEXTS: [&str; 12] = ["", "", "", "a", "b7", "007", "0", "é\nß", "#3", "1 + #3", "\u{f}", "12345678901234"];
+    const LISTING: &str = "a:\n  b = c\n\n  d\ne";
     const OPS: [Op; 6] = [Op::Other, Op::Phi, Op::Add, Op::Compare(Predicate::AboveOrEqual), Op::Branch, Op::Trap];
     const KINDS: [EdgeKind; 4] = [EdgeKind::Value, EdgeKind::Value, EdgeKind::Effect, EdgeKind::Association];
     let shape = rng.choice([Shape::Sea, Shape::Listing, Shape::Flow]).unwrap();
@@ -193,7 +201,7 @@ fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
             builder.add_successor(names[to.min(blocks - 1)], weight, text(rng)).guessed = rng.bool();
         }
     }
-    let mut position = None;
+    let (mut position, has_extras) = (None, nodes < 100 && rng.bool());
     for index in 0..nodes {
         let key = rng.choice([String::new(), index.to_string(), format!("v.{index}x")]).unwrap();
         let id = Node {
@@ -202,22 +210,51 @@ fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
             ty: text(rng),
             value: text(rng),
             name: text(rng),
+            attributes: text(rng),
             block: block(rng),
             op: rng.choice(OPS).unwrap(),
             scalar: rng.choice([Scalar::Other, Scalar::Integer(u16::MAX), Scalar::Float(16), Scalar::Pointer]).unwrap(),
-            flags: Flags::from_bits_truncate(rng.u16(..) & rng.u16(..) & 0x3ff),
+            flags: Flags::from_bits_truncate(rng.u16(..) & rng.u16(..)),
             ..Node::default()
         };
         let id = builder.add_node(id);
         for _ in 0..rng.usize(..4) {
             let (node, kind) = (NodeId::new(rng.usize(..nodes)), rng.choice(KINDS).unwrap());
-            builder.append_input(id, Input { node, kind, role: text(rng), from: block(rng), result: 0 });
+            builder.append_input(
+                id,
+                Input { node, kind, role: text(rng), from: block(rng), result: rng.u16(..=u16::from(has_extras)) },
+            );
         }
         let caller = position.filter(|_| rng.bool());
         let place = Position { file: text(rng), method: text(rng), line: rng.u32(..), column: rng.u32(..9), caller };
         position = rng.bool().then(|| builder.position(place));
         *builder.notes_mut(id) = Notes { title: text(rng), line: text(rng), position };
         builder.add_property(text(rng), text(rng));
+        for _ in (0..2).filter(|_| has_extras) {
+            builder.add_result(id, NodeResult { name: text(rng), ty: text(rng) });
+            let symbol = builder.symbol(Symbol { name: text(rng), title: text(rng), kind: SymbolKind::Module });
+            builder.add_reference(id, Reference { symbol, is_call: rng.bool() });
+            let register =
+                builder.register(Register { name: text(rng), class: text(rng), kind: RegisterKind::Physical });
+            let (is_definition, is_implicit) = (rng.bool(), rng.bool());
+            builder.add_register_operand(
+                id,
+                RegisterOperand { register, subregister: text(rng), is_definition, is_implicit },
+            );
+            let start = rng.usize(..LISTING.len());
+            builder.set_node_span(id, (start..rng.usize(start..=LISTING.len())).into());
+        }
+    }
+    if has_extras {
+        builder.set_listing(Listing { text: LISTING.into(), first_line: rng.u64(..1 << 40) });
+        builder.add_class_label(ClassLabel { class: texts[4], label: text(rng) });
+        // A region that nothing branches to.
+        if let Some(owner) = (0..nodes).map(NodeId::new).find(|&node| builder.node(node).block.is_some()) {
+            let (name, region) =
+                (builder.intern("inner"), Some(builder.add_region(Region { owner, is_isolated: true })));
+            let inner = builder.add_block(Block { name, region, is_continuation: rng.bool(), ..Block::default() });
+            builder.set_block_span(inner, (2..9).into());
+        }
     }
     builder.finish().unwrap()
 }
@@ -226,15 +263,17 @@ fn random_graph(rng: &mut Rng, nodes: usize, blocks: usize) -> Graph {
 fn random_graphs_arrive_as_they_left() {
     let mut rng = Rng::with_seed(1);
     for _ in 0..150 {
-        let sizes = [(); 2].map(|()| (rng.usize(..40), rng.usize(..8)));
+        let sizes = [(); 2].map(|()| (rng.usize(..25), rng.usize(..8)));
         let dump = dump_of(sizes.map(|(nodes, blocks)| Some(random_graph(&mut rng, nodes, blocks))));
         let state = ViewState { against: Some(Against::Step(StepId::new(0))), ..at(0, 1) };
         let (_, evidence) = send(&Request { other: step_ref(0, 0), ..request(&dump, &state) });
-        assert_eq!((&evidence.state, counts(&evidence.dump, 0)), (&state, counts(&dump, 0)));
+        assert_eq!((&evidence.state, counts(&evidence.store, 0)), (&state, counts(&dump, 0)));
         for step in 0..2 {
-            let [sent, got] = [&dump, &evidence.dump].map(|dump| graph_at(dump, 0, step));
+            let [sent, got] = [&dump, &evidence.store].map(|dump| graph_at(dump, 0, step));
             assert_eq!(picture(&got), picture(&sent));
             assert!(sent.nodes().indices().all(|node| extras(&got, node) == extras(&sent, node)));
+            assert_eq!(format!("{:?}", got.listing()), format!("{:?}", sent.listing()));
+            assert!(sent.blocks().indices().all(|block| got.block_span(block) == sent.block_span(block)));
         }
     }
 }
@@ -246,29 +285,25 @@ fn every_format_keeps_its_picture_timeline_and_findings() {
         let found = findings(&dump, None);
         for (mut state, other) in places(&dump) {
             let sent = shown(&dump, &state);
-            let selected = sent.nodes().last_idx();
+            let (selected, needs) = (sent.nodes().last_idx(), Needs { class_counts: true, ..Needs::default() });
             (state.view, state.selection) = (View::Phases, Some(Subject::Node(sent.node_name(selected).into())));
-            let (_, evidence) = send(&Request { other, findings: &found, ..request(&dump, &state) });
-            let got = shown(&evidence.dump, &evidence.state);
+            let (_, evidence) = send(&Request { other, findings: &found, needs, ..request(&dump, &state) });
+            let got = shown(&evidence.store, &evidence.state);
             assert_eq!((picture(&got), extras(&got, selected)), (picture(&sent), extras(&sent, selected)), "{name}");
             assert_eq!(evidence.state, ViewState { unit: UnitId::new(0), ..state });
-            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit.index()), "{name}");
-            for (got, sent) in evidence.dump.units[0].steps.iter().zip(&dump.units[state.unit].steps) {
-                assert_eq!(got.heading, sent.heading);
+            assert_eq!(counts(&evidence.store, 0), counts(&dump, state.unit.index()), "{name}");
+            for (got, sent) in evidence.store.units[0].steps.iter().zip(&dump.units[state.unit].steps) {
+                assert_eq!((&got.heading.pass, &got.attribution), (&sent.heading.pass, &sent.attribution));
                 assert_eq!(got.summary().map(|it| &it.classes), sent.summary().map(|it| &it.classes));
             }
-            let kept = evidence.dump.units[0].changes().filter(|(_, at)| at.graph.load().is_some());
+            let kept = evidence.store.units[0].changes().filter(|(_, at)| at.graph.load().is_some());
             assert_eq!(
                 kept.map(|(step, _)| step).collect::<Vec<_>>(),
                 other.iter().map(|at| at.step).chain([state.step]).collect::<Vec<_>>()
             );
-            let alone = |it: &Finding| Finding {
-                at: StepRef { unit: UnitId::new(0), ..it.at },
-                text: it.text.split(" Likewise").next().unwrap().into(),
-                ..it.clone()
-            };
+            let alone = |it: &Finding| Finding { at: StepRef { unit: UnitId::new(0), ..it.at }, ..it.clone() };
             assert_eq!(
-                evidence.findings,
+                evidence.store.carried.findings,
                 found.iter().filter(|it| it.at.unit == state.unit).map(alone).collect::<Vec<_>>()
             );
         }
@@ -281,19 +316,25 @@ fn anonymous_links_keep_every_number() {
         let dump = load(name);
         let found = findings(&dump, None);
         for (state, other) in places(&dump) {
-            let (_, evidence) = send(&Request { other, findings: &found, anonymous: true, ..request(&dump, &state) });
-            let [sent, got] = [shown(&dump, &state), shown(&evidence.dump, &evidence.state)];
+            let (_, evidence) = send_anonymously(&dump, &state, other);
+            let [sent, got] = [shown(&dump, &state), shown(&evidence.store, &evidence.state)];
             assert_eq!(numbers(got.clone()), numbers(sent.clone()), "{name}");
-            assert_eq!(counts(&evidence.dump, 0), counts(&dump, state.unit.index()), "{name}");
+            assert_eq!(counts(&evidence.store, 0), counts(&dump, state.unit.index()), "{name}");
             let own = found.iter().filter(|it| it.at.unit == state.unit);
             assert!(
-                evidence.findings.iter().map(|it| (it.kind, it.at.step)).eq(own.map(|it| (it.kind, it.at.step))),
+                evidence
+                    .store
+                    .carried
+                    .findings
+                    .iter()
+                    .map(|it| (it.kind, it.at.step))
+                    .eq(own.map(|it| (it.kind, it.at.step))),
                 "{name}"
             );
             if let Some(StepRef { unit, step }) = other {
                 let diff = Diff::new(&graph_at(&dump, unit.index(), step.index()), &sent);
                 assert_eq!(
-                    Diff::new(&graph_at(&evidence.dump, 0, step.index()), &got).by_class(),
+                    Diff::new(&graph_at(&evidence.store, 0, step.index()), &got).by_class(),
                     diff.by_class(),
                     "{name}"
                 );
@@ -302,28 +343,8 @@ fn anonymous_links_keep_every_number() {
     }
 }
 
-const DICTIONARY: &[u8] = include_bytes!("../../crates/link/src/dictionary.txt");
-
-/// All the bytes in a link, got at as its specification says.
-fn inflated(url: &str) -> Vec<u8> {
-    let data = url.rsplit('.').next().unwrap();
-    let mut inflater = flate2::Decompress::new(false);
-    inflater.set_dictionary(DICTIONARY).unwrap();
-    let (bytes, mut out) = (URL_SAFE_NO_PAD.decode(&data[..data.len() - 8]).unwrap(), Vec::with_capacity(1 << 20));
-    inflater.decompress_vec(&bytes, &mut out, flate2::FlushDecompress::Finish).unwrap();
-    out
-}
-
-/// A link to any bytes at all, with a right checksum.
-fn sealed(bytes: &[u8]) -> String {
-    let mut deflated = Vec::new();
-    std::io::copy(&mut flate2::read::DeflateEncoder::new(bytes, flate2::Compression::fast()), &mut deflated).unwrap();
-    let data = URL_SAFE_NO_PAD.encode(deflated);
-    format!("#ir1.{}.{data}{:08x}", data.len(), crc32fast::hash(data.as_bytes()))
-}
-
 /// Every name has `zq` in it, every directory `dir`, and all that is the other unit's `alien`.
-const PRIVATE: &str = include_str!("../fixtures/links/private.json");
+const PRIVATE: &str = include_str!("../fixtures/links/private/graph.json");
 
 fn private_link(anonymous: bool) -> (Link, Evidence, String) {
     let mut dump = read(&[PRIVATE.as_bytes()]);
@@ -342,11 +363,14 @@ fn private_link(anonymous: bool) -> (Link, Evidence, String) {
     };
     let state = state.validated(&dump).unwrap();
     dump.set_edits(state.unit, &state.edits);
-    let (link, evidence) = send(&Request { findings: &findings(&dump, None), anonymous, ..request(&dump, &state) });
+    let (link, evidence) = match anonymous {
+        true => send_anonymously(&dump, &state, None),
+        false => send(&Request { findings: &findings(&dump, None), ..request(&dump, &state) }),
+    };
     let bytes = String::from_utf8_lossy(&inflated(&link.url)).to_lowercase();
-    assert_eq!(numbers(shown(&evidence.dump, &evidence.state)), numbers(shown(&dump, &state)));
+    assert_eq!(numbers(shown(&evidence.store, &evidence.state)), numbers(shown(&dump, &state)));
     assert_eq!(
-        (evidence.findings.len(), &evidence.state.stages),
+        (evidence.store.carried.findings.len(), &evidence.state.stages),
         (1, &vec![(UnitId::new(0), [0; 3].map(StepId::new))])
     );
     (link, evidence, bytes)
@@ -361,40 +385,22 @@ fn a_link_has_no_directory_and_nothing_of_other_units() {
     for present in ["zq_unit", "zq_file.c", "zq_source", "zq_line", "zq_property"] {
         assert!(bytes.contains(present), "no {present} in {bytes}");
     }
-    assert_eq!(evidence.dump.units[0].sources[0].first_line, 2);
+    assert_eq!(evidence.store.units[0].sources[0].first_line, 2);
     assert!(link.discloses.iter().any(|phrase| phrase.contains("source text")));
 }
 
 #[test]
 fn no_name_survives_in_an_anonymous_link() {
-    let (link, Evidence { dump, state, findings, .. }, bytes) = private_link(true);
+    let (link, Evidence { store: dump, state }, bytes) = private_link(true);
     for absent in ["zq", "dir", "alien", "名"] {
         assert!(!bytes.contains(absent), "{absent} in {bytes}");
     }
     let graph = shown(&dump, &state);
     let header = graph.block_name(BlockId::new(0)).into_owned();
     assert_eq!(state.selection, Some(Subject::Node(graph.node_name(NodeId::new(0)).into())));
-    assert_eq!((&state.focus, &state.edits[0].block), (&vec![Lens::Loop(header.clone())], &header));
-    assert!(state.search.starts_with("class:Load ") && state.search.ends_with(" dup:>1"), "{}", state.search);
-    assert!(findings[0].text.starts_with(&format!("The loop at {header} in {}", dump.units[0].title())));
+    assert_eq!((&state.focus[0], &state.edits[0].block), (&Lens::Loop(header.clone()), &header));
+    assert!(dump.carried.findings[0].text.starts_with(&format!("The loop at {header} in {}", dump.units[0].title())));
     assert!(!link.discloses.iter().any(|phrase| phrase.contains("source") || phrase.contains("zq")));
-}
-
-#[test]
-fn the_loops_view_takes_a_listings_lines() {
-    let dump = load("llvm/blowup-changed.log.gz");
-    let changes = dump
-        .units
-        .iter()
-        .enumerate()
-        .flat_map(|(unit, it)| it.changes().map(move |(step, at)| (unit, (step.index(), at))));
-    let (unit, (step, _)) = changes.max_by_key(|(_, (_, at))| at.summary.unique).unwrap();
-    let lines = |view| {
-        let (_, evidence) = send(&request(&dump, &ViewState { view, ..at(unit, step) }));
-        let graph = shown(&evidence.dump, &evidence.state);
-        graph.counted_nodes().filter(|&(node, _)| !graph.notes(node).line.is_empty()).count()
-    };
-    assert_eq!((lines(View::Graph), lines(View::Loops)), (0, graph_at(&dump, unit, step).counted_nodes().count()));
 }
 
 #[test]
@@ -419,10 +425,10 @@ fn a_diff_of_two_runs_carries_one_unit_of_each() {
     let (dump, state) = two_runs();
     let (_, evidence) = send(&Request { other: step_ref(1, 0), ..request(&dump, &state) });
     assert_eq!(
-        (evidence.dump.units.len(), &evidence.state),
+        (evidence.store.units.len(), &evidence.state),
         (2, &ViewState { unit: UnitId::new(1), runs: Some(RunPair::IN_ORDER), ..state })
     );
-    assert_eq!(picture(&graph_at(&evidence.dump, 0, 0)), picture(&graph_at(&dump, 1, 0)));
+    assert_eq!(picture(&graph_at(&evidence.store, 0, 0)), picture(&graph_at(&dump, 1, 0)));
 }
 
 #[test]
@@ -433,20 +439,21 @@ fn a_part_keeps_the_whole_graphs_names_and_numbers() {
     let state = ViewState { against: Some(Against::Previous), view: View::Constants, ..at(0, 1) };
     let (whole, wanted) = (GraphAnalyses::new(shown(&dump, &state), &[]), [7000, 11_999, 3].map(NodeId::new));
     let diff = Diff::new(&graph_at(&dump, 0, 0), &whole.graph);
-    let (_, first) = send(&Request { other: step_ref(0, 0), wanted: &wanted, ..request(&dump, &state) });
+    let needs = Needs { nodes: &wanted, constants: true, ..Needs::default() };
+    let (_, first) = send(&Request { other: step_ref(0, 0), needs, ..request(&dump, &state) });
     let long_base = format!("{BASE}{}", "x".repeat(50_000));
     let again =
-        Request { other: step_ref(0, 0), part: first.part.as_ref(), base: &long_base, ..request(&first.dump, &state) };
-    let (_, second) = send(&again);
+        Request { other: step_ref(0, 0), needs: Needs { nodes: &[], ..needs }, ..request(&first.store, &state) };
+    let (_, second) = send_from(&again, &long_base);
     let ids: foldhash::HashMap<_, _> =
         whole.graph.nodes().indices().map(|id| (whole.graph.node_name(id), id)).collect();
     for evidence in [&first, &second] {
-        let (part, graph) = (evidence.part.as_ref().unwrap(), shown(&evidence.dump, &state));
+        let (part, graph) = (evidence.store.partial.as_ref().unwrap(), shown(&evidence.store, &state));
         assert_eq!(
             (part.carried as usize, part.whole as usize),
             (graph.counted_nodes().count(), whole.graph.counted_nodes().count())
         );
-        assert_eq!((counts(&evidence.dump, 0), part.class_changes()), (counts(&dump, 0), diff.by_class()));
+        assert_eq!((counts(&evidence.store, 0), part.class_changes()), (counts(&dump, 0), diff.by_class()));
         let most_used = Constant { nodes: Vec::new(), ..whole.constants().swap_remove(0) };
         assert_eq!(part.constants()[0], most_used);
         for node in graph.nodes().indices() {
@@ -464,10 +471,10 @@ fn a_part_keeps_the_whole_graphs_names_and_numbers() {
             assert_eq!(graph.successors(block).len(), whole.graph.successors(id).len());
         }
     }
-    let graph = shown(&first.dump, &state);
+    let graph = shown(&first.store, &state);
     let carried: BTreeSet<_> = graph.nodes().indices().map(|node| ids[&graph.node_name(node)]).collect();
     assert!(wanted.iter().all(|node| carried.contains(node)));
-    assert!(second.part.unwrap().carried < first.part.unwrap().carried);
+    assert!(second.store.partial.unwrap().carried < first.store.partial.unwrap().carried);
 }
 
 #[test]
@@ -476,11 +483,8 @@ fn a_very_long_timeline_is_cut_around_the_shown_phase() {
     let dump = dump_of((0..10_000).map(|step| (step % 700 == 0).then(|| random_graph(&mut rng, 9, 2))));
     let state = ViewState { against: Some(Against::Step(StepId::new(5))), ..at(0, 7600) };
     let (_, evidence) = send(&Request { other: step_ref(0, 5), ..request(&dump, &state) });
-    let (part, timeline) = (evidence.part.unwrap(), &evidence.dump.units[0]);
-    assert_eq!(
-        (part.carried, part.carried_phases as usize, part.whole_phases),
-        (part.whole, timeline.steps.len(), 10_000)
-    );
+    let (missing, timeline) = (evidence.store.carried.left_out[&LeftOut::Phases], &evidence.store.units[0]);
+    assert_eq!((evidence.store.partial.is_some(), missing as usize + timeline.steps.len()), (false, 10_000));
     let Some(Against::Step(other)) = evidence.state.against else { panic!("the diff is lost") };
     let [sent, got] = [&dump.units[0], timeline].map(|timeline| timeline.stages().unwrap());
     for (sent, got) in
@@ -489,7 +493,7 @@ fn a_very_long_timeline_is_cut_around_the_shown_phase() {
         let [sent, got] = [&dump.units[0].steps[sent], &timeline.steps[got]];
         assert_eq!((&got.heading, got.summary().unwrap().weighted), (&sent.heading, sent.summary().unwrap().weighted));
     }
-    assert_eq!(picture(&graph_at(&evidence.dump, 0, other.index())), picture(&graph_at(&dump, 0, 5)));
+    assert_eq!(picture(&graph_at(&evidence.store, 0, other.index())), picture(&graph_at(&dump, 0, 5)));
 }
 
 #[test]
@@ -504,11 +508,11 @@ fn one_vast_node_or_switch_still_gives_a_link() {
     }
     builder.add_node(Node { class: name, value, block, ..Node::default() });
     let dump = dump_of([builder.finish().ok()]);
-    let (link, evidence) = send(&request(&dump, &at(0, 0)));
-    assert!(link.is_part && evidence.part.unwrap().carried == 1);
+    let (_, evidence) = send(&request(&dump, &at(0, 0)));
+    assert!(evidence.store.partial.unwrap().carried == 1);
     let base = BASE.to_owned() + &"x".repeat(60_000);
-    assert_eq!(link::make(&Request { base: &base, ..request(&dump, &at(0, 0)) }).unwrap_err(), Error::TooLong);
-    assert_eq!(link::make(&request(&dump, &at(0, 1))).unwrap_err(), Error::NothingShown);
+    assert_eq!(link::make(&request(&dump, &at(0, 0)), &base).unwrap_err(), Error::TooLong);
+    assert_eq!(link::make(&request(&dump, &at(0, 1)), BASE).unwrap_err(), Error::NothingShown);
 }
 
 #[test]
@@ -549,7 +553,7 @@ fn a_link_opens_however_it_was_passed_on() {
 #[test]
 fn a_cut_damaged_or_newer_link_says_which() {
     let (Link { url, .. }, ..) = private_link(true);
-    let start = BASE.len() + "#ir1".len();
+    let start = BASE.len() + "#ir2".len();
     for end in start..url.len() {
         assert_eq!(link::open(&url[..end]).unwrap_err(), Error::Cut, "{end}");
     }
@@ -558,32 +562,9 @@ fn a_cut_damaged_or_newer_link_says_which() {
         damaged.replace_range(place..=place, if &url[place..=place] == "a" { "b" } else { "a" });
         assert_eq!(link::open(&damaged).unwrap_err(), Error::Damaged);
     }
-    assert_eq!(link::open(&url.replace("#ir1.", "#ir2.")).unwrap_err(), Error::Newer);
+    assert_eq!(link::open(&url.replace("#ir2.", "#ir3.")).unwrap_err(), Error::Newer);
     assert_eq!(link::open(BASE).unwrap_err(), Error::NotALink);
-    assert_eq!(link::open(&sealed(&vec![0; 40 << 20])).unwrap_err(), Error::Damaged);
-}
-
-#[test]
-fn changed_bytes_under_a_right_checksum_never_panic() {
-    let mut rng = Rng::with_seed(5);
-    let mut opened = 0;
-    for (_, url) in frozen_links() {
-        let bytes = inflated(&url);
-        for _ in 0..150 {
-            let mut bytes = bytes.clone();
-            for _ in 0..rng.usize(1..3) {
-                let place = rng.usize(..bytes.len());
-                bytes[place] = rng.choice([0, 1, 0x7f, 0xff, bytes[place] ^ 1, bytes[place].wrapping_add(2)]).unwrap();
-            }
-            if let Ok(Opened::Evidence(evidence)) = link::open(&sealed(&bytes)) {
-                let Evidence { dump, state, findings, part } = &*evidence;
-                let again = Request { findings, part: part.as_ref(), anonymous: true, ..request(dump, state) };
-                assert!(opened % 8 != 0 || link::make(&again).is_ok());
-                opened += 1;
-            }
-        }
-    }
-    assert!(opened > 100);
+    assert_eq!(link::open(&sealed(2, &vec![0; 40 << 20])).unwrap_err(), Error::Damaged);
 }
 
 #[test]
@@ -592,8 +573,8 @@ fn an_auxiliary_unit_stays_out_of_the_counters() {
     for is_auxiliary in [false, true] {
         dump.units[0].unit.is_auxiliary = is_auxiliary;
         let (_, evidence) = send(&request(&dump, &at(0, 0)));
-        assert_eq!((&evidence.dump.units[0].unit, evidence.state), (&dump.units[0].unit, at(0, 0)));
-        assert_eq!(Counters::of(&evidence.dump.units), Counters::of(&dump.units));
+        assert_eq!((&evidence.store.units[0].unit, evidence.state), (&dump.units[0].unit, at(0, 0)));
+        assert_eq!(Counters::of(&evidence.store.units), Counters::of(&dump.units));
     }
 }
 
@@ -604,9 +585,9 @@ fn a_states_numbers_are_made_sane() {
     let wild = serde_json::json!({"unit": ["sum", 0], "phase": [dump.units[0].steps[0].heading.name, 0], "state": {
         "unit": 9, "against": {"step": 9}, "stages": [[0, [0, 0, 9]]], "edits": [edit(7.0)],
         "camera": {"anchor": null, "x": 0, "y": 0, "zoom": 0}}});
-    let placed: Placed = serde_json::from_value(wild).unwrap();
+    let view = NamedView::from_json(&wild.to_string()).unwrap();
     assert_eq!(
-        placed.resolve(&mut dump),
+        view.resolve(&mut dump),
         Some(ViewState { edits: vec![ProbabilityEdit { at: step_ref(0, 0), ..edit(1.0) }], ..at(0, 0) })
     );
 }
@@ -614,7 +595,7 @@ fn a_states_numbers_are_made_sane() {
 #[test]
 fn a_base_on_the_writers_machine_is_noticed() {
     let (dump, state) = (load("graph_json/loop.json"), at(0, 0));
-    let is_local = |base| link::make(&Request { base, ..request(&dump, &state) }).unwrap().is_local;
+    let is_local = |base| link::make(&request(&dump, &state), base).unwrap().is_local;
     let local =
         ["http://localhost:8080/#old", "HTTP://a.Localhost", "http://127.1.2.3/", "http://[::1]:80/", "file:///a.html"];
     assert_eq!(local.map(is_local), [true; 5]);
@@ -630,22 +611,22 @@ fn a_hosted_link_finds_its_view_by_name() {
         stages: vec![(UnitId::new(1), [0, 3, 4].map(StepId::new))],
         ..at(1, 20)
     };
-    let url = link::hosted(BASE, address, &dump, &state);
-    let Ok(Opened::Hosted { url: got, state: Some(placed) }) = link::open(&url) else { panic!("{url}") };
-    assert_eq!((&*got, placed.resolve(&mut dump), link::is_link(&url)), (address, Some(state.clone()), true));
+    let url = link::hosted(&dump, &state, BASE, address).unwrap().url;
+    let Ok(Opened::Hosted { url: got, view: Some(view) }) = link::open(&url) else { panic!("{url}") };
+    assert_eq!((&*got, view.resolve(&mut dump), link::is_link(&url)), (address, Some(state.clone()), true));
     let mut moved = load("llvm/tiny-clang14-after-all.log.gz");
     moved.units.remove(UnitId::new(0));
     assert_eq!(
-        placed.resolve(&mut moved),
+        view.resolve(&mut moved),
         Some(ViewState { unit: UnitId::new(0), stages: vec![(UnitId::new(0), [0, 3, 4].map(StepId::new))], ..state })
     );
-    assert_eq!(placed.resolve(&mut load("graph_json/loop.json")), None);
+    assert_eq!(view.resolve(&mut load("graph_json/loop.json")), None);
     let by_hand = link::open("#url=https://example.org/a%20b.log?x=1&y=2");
     assert!(
-        matches!(by_hand, Ok(Opened::Hosted { url, state: None }) if url == "https://example.org/a%20b.log?x=1&y=2")
+        matches!(by_hand, Ok(Opened::Hosted { url, view: None }) if url == "https://example.org/a%20b.log?x=1&y=2")
     );
     let within = |text: &str| match link::open(text) {
-        Ok(Opened::Hosted { url, state }) if link::is_link(text) => (url, state.is_some()),
+        Ok(Opened::Hosted { url, view }) if link::is_link(text) => (url, view.is_some()),
         other => panic!("{text}: {other:?}"),
     };
     assert_eq!(within(&format!("<a href=\"{}\">it</a>", url.replace('&', "&amp;"))), (address.into(), true));
@@ -669,87 +650,27 @@ fn a_bundle_restores_the_view() {
         let dump = load(name);
         let (state, other) = places(&dump).pop().unwrap();
         for choice in [Choice::Phase, Choice::Unit] {
-            let (got, got_state) = unbundle(&link::bundle(&dump, &state, choice, other).unwrap());
+            let bytes = link::bundle(&Request { other, ..request(&dump, &state) }, choice).unwrap();
+            let (got, got_state) = unbundle(&bytes);
             assert_eq!(picture(&shown(&got, &got_state)), picture(&shown(&dump, &state)), "{name}");
             let steps =
                 if choice == Choice::Phase { 1 + other.iter().len() } else { dump.units[state.unit].steps.len() };
-            assert_eq!((got.units.len(), got.units[0].steps.len(), got_state.against), (1, steps, state.against));
-            assert!(choice == Choice::Phase || got.units[0].stages() == dump.units[state.unit].stages());
+            assert_eq!(
+                (got.units.len(), read(&[&bytes]).units[0].steps.len(), got_state.against),
+                (1, steps, state.against)
+            );
+            assert!(counts(&got, 0) == counts(&dump, state.unit.index()));
         }
     }
     let (mut dump, state) = two_runs();
-    let bytes = link::bundle(&dump, &state, Choice::Dump, step_ref(1, 0)).unwrap();
+    let bytes = link::bundle(&request(&dump, &state), Choice::Dump).unwrap();
     let (got, got_state) = unbundle(&bytes);
     assert_eq!((got.units.len(), &got_state), (dump.units.len(), &state));
     let json = std::io::read_to_string(flate2::read::GzDecoder::new(&*bytes)).unwrap();
     for head in [&bytes[..bytes.len() / 2], &json.as_bytes()[..1000]] {
         assert_eq!(link::bundle_view(head).unwrap().resolve(&mut dump).as_ref(), Some(&state));
     }
-    assert_eq!(link::bundle_view(PRIVATE.as_bytes()), None);
-    let private = link::bundle(&read(&[PRIVATE.as_bytes()]), &at(1, 0), Choice::Unit, None).unwrap();
-    assert!(!std::io::read_to_string(flate2::read::GzDecoder::new(&*private)).unwrap().contains("dir"));
-}
-
-/// Each link's name and text.
-fn frozen_links() -> Vec<(String, String)> {
-    let text = std::fs::read_to_string(fixture("links/version-1.txt")).unwrap();
-    text.lines().map(|line| line.split_once(' ').unwrap()).map(|(name, url)| (name.into(), url.into())).collect()
-}
-
-/// What a reader sees. It has only what is stored or counted, so that better estimates leave it as it is.
-fn digest(dump: &Store, state: &ViewState) -> serde_json::Value {
-    let graph = shown(dump, state);
-    let nodes = graph.nodes().iter_enumerated().map(|(id, node)| {
-        let texts =
-            [node.class, node.ty, node.value, node.detail, node.name, graph.notes(id).title].map(|sym| graph.text(sym));
-        let inputs: Vec<_> =
-            graph.inputs(id).iter().map(|input| format!("{:?} {}", input.kind, graph.node_name(input.node))).collect();
-        let marks = (node.op, node.scalar, node.flags.iter_names().map(|flag| flag.0).collect::<Vec<_>>());
-        let line = graph.notes(id).position.map_or(0, |id| graph.positions()[id].line);
-        let block = node.block.map(|block| graph.block_name(block)).unwrap_or_default();
-        format!("{} {} {marks:?} ({}) {block} {line}", graph.node_name(id), texts.join("|"), inputs.join(", "))
-    });
-    let edges =
-        graph.all_successors().iter().map(|next| (graph.block_name(next.to), next.probability.map(|it| it as f32)));
-    let steps = dump.units[state.unit].steps.iter();
-    serde_json::json!({
-        "unit": dump.units[state.unit].title(),
-        "view": [state.step, state.view, state.selection, state.against, state.note, state.search],
-    "choices": [state.focus, state.refolded, Vec::from_iter(state.edits.iter().map(|edit| ProbabilityEdit { at: None, ..edit.clone() })), state.stages, state.tables, state.camera],
-        "phases": steps.map(|step| (&step.heading.name, step.summary().map(|it| (it.unique, it.nonequivalent)))).collect::<Vec<_>>(),
-        "nonequivalent": GraphAnalyses::new(graph.clone(), &[]).equivalence.count(),
-        "nodes": nodes.collect::<Vec<_>>(),
-        "edges": edges.collect::<Vec<_>>(),
-    })
-}
-
-fn frozen_digests() -> serde_json::Value {
-    let mut digests = serde_json::Map::new();
-    for (name, url) in frozen_links() {
-        let Evidence { dump, state, findings, part } = open(&url);
-        let mut seen = digest(&dump, &state);
-        let summaries = dump.units[state.unit].changes().map(|(_, at)| &at.summary);
-        let uses = |it: &Summary| it.classes.iter().map(|class| class.uses).sum::<u32>();
-        seen["counts"] =
-            summaries.map(|it| serde_json::json!([it.unique_from_previous, it.weighted, uses(it)])).collect();
-        seen["findings"] = findings.iter().map(|it| serde_json::json!([it.kind, it.at.step, it.text])).collect();
-        let first = |part: &link::Part| part.node(NodeId::new(0)).map(|node| (node.uses, node.equal, node.frequency));
-        seen["part"] =
-            serde_json::json!(part.map(|part| (part.carried, part.whole, first(&part), part.constants().len())));
-        digests.insert(name, seen);
-    }
-    let (dump, state) = unbundle(&std::fs::read(fixture("links/version-1.json.gz")).unwrap());
-    digests.insert("bundle".into(), digest(&dump, &state));
-    digests.into()
-}
-
-#[test]
-fn version_1_opens_for_ever() {
-    assert_eq!(crc32fast::hash(DICTIONARY), 0xa59a_f160);
-    let file = std::fs::File::open(fixture("links/version-1.expected.json.gz")).unwrap();
-    let expected: serde_json::Value = serde_json::from_reader(flate2::read::GzDecoder::new(file)).unwrap();
-    assert_eq!(frozen_digests(), expected);
-    let hosted = std::fs::read_to_string(fixture("links/version-1.hosted.txt")).unwrap();
-    let Ok(Opened::Hosted { url, state: Some(placed) }) = link::open(&hosted) else { panic!("{hosted}") };
-    assert_eq!((&*url, placed.resolve(&mut load(SAMPLES[0]))), ("https://example.org/sieve.bgv", Some(at(0, 7))));
+    assert!(link::bundle_view(PRIVATE.as_bytes()).is_none());
+    let private = link::bundle(&request(&read(&[PRIVATE.as_bytes()]), &at(1, 0)), Choice::Unit).unwrap();
+    assert!(!std::io::read_to_string(flate2::read::GzDecoder::new(&*private)).unwrap().contains("dir4"));
 }

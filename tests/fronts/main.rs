@@ -2,5 +2,9 @@
 
 mod cli;
 mod link;
+mod link_versions;
+mod privacy;
 mod share_commands;
+mod shared_frames;
+mod sharing;
 mod view;

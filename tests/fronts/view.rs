@@ -10,15 +10,15 @@ use irscope_store::{Event, NewGraph, RunPair, StepId, Store, UnitId, ingest};
 use irscope_view::{Action, Export, Frame, Session, Viewport, Widget};
 use serde_json::{Value, json};
 
-const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases];
+pub const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases];
 
-struct Page {
-    session: Session,
-    frame: Frame,
+pub struct Page {
+    pub session: Session,
+    pub frame: Frame,
 }
 
 impl Page {
-    fn of(bytes: &[u8]) -> Self {
+    pub fn of(bytes: &[u8]) -> Self {
         Page::of_files(&[bytes])
     }
 
@@ -29,7 +29,7 @@ impl Page {
         Page { frame: session.frame(Viewport::default()), session }
     }
 
-    fn open(path: &str) -> Self {
+    pub fn open(path: &str) -> Self {
         Page::of(&std::fs::read(path).unwrap())
     }
 
@@ -37,11 +37,11 @@ impl Page {
         Page::of(&file(graphs))
     }
 
-    fn viewport(&self) -> Viewport {
+    pub fn viewport(&self) -> Viewport {
         self.frame.canvas.as_ref().map_or_else(Viewport::default, |canvas| canvas.viewport)
     }
 
-    fn act(&mut self, action: Action) -> &mut Self {
+    pub fn act(&mut self, action: Action) -> &mut Self {
         self.session.act(action, self.viewport());
         self.frame = self.session.frame(self.viewport());
         self
@@ -58,7 +58,7 @@ impl Page {
         names
     }
 
-    fn rows(&self, table: TableId) -> Vec<Vec<String>> {
+    pub fn rows(&self, table: TableId) -> Vec<Vec<String>> {
         let rows = self.session.rows(table, 0, usize::MAX).into_iter();
         rows.map(|row| row.cells.into_iter().map(|cell| cell.text).collect()).collect()
     }
@@ -70,12 +70,12 @@ impl Page {
     /// All of the last frame but where its boxes stand, which also depends on where they stood before.
     fn panes(&self) -> impl PartialEq + use<> {
         let Frame { phase, counts, notices, growth, toolbar, sheet, inspector, canvas, .. } = self.frame.clone();
-        let picture = canvas.map(|canvas| (canvas.overlay, self.session.export(Export::Dot)));
+        let picture = canvas.map(|canvas| (canvas.overlay, self.session.export(Export::Dot, false)));
         (phase, counts, notices, [growth.sidebar, growth.timeline, toolbar, sheet, inspector], picture)
     }
 
     /// All that the last frame offers to do.
-    fn commands(&self) -> Vec<Action> {
+    pub fn commands(&self) -> Vec<Action> {
         let frame = &self.frame;
         let widgets = [&frame.toolbar, &frame.sheet, &frame.inspector, &frame.growth.sidebar].into_iter().flatten();
         let actions = widgets.flat_map(|widget| match widget {
@@ -204,10 +204,10 @@ fn text_from_a_dump_stays_text_in_every_export() {
     let constant = json!({"id": hostile, "class": "C", "type": hostile, "value": hostile, "constant": true});
     let mut page = Page::of_graphs(json!([{"nodes": [constant, {"id": 2, "class": hostile, "inputs": [hostile]}]}]));
     for view in [View::Graph, View::Sharing] {
-        let svg = page.act(Action::View(view)).session.export(Export::Svg).unwrap();
+        let svg = page.act(Action::View(view)).session.export(Export::Svg, false).unwrap();
         assert!(svg.contains("&quot;&gt;&lt;script&gt;&amp; ") && !svg.contains("<script") && !svg.contains('\u{1b}'));
     }
-    let csv = page.act(Action::View(View::Constants)).session.export(Export::Csv(TableId::Constants)).unwrap();
+    let csv = page.act(Action::View(View::Constants)).session.export(Export::Csv(TableId::Constants), false).unwrap();
     assert!(csv.lines().nth(1).unwrap().starts_with("\"'=1+1"), "{csv}");
 }
 
@@ -352,7 +352,7 @@ fn source_text_may_start_at_the_last_line_number() {
 #[test]
 fn a_view_exported_as_dot_opens_with_its_nodes_and_edges() {
     let nodes = json!([{"id": 0, "class": "A"}, {"id": 1, "class": "B", "inputs": [0]}, {"id": 2, "class": "C", "inputs": [0, 1]}]);
-    let dot = Page::of_graphs(json!([{"nodes": nodes}])).session.export(Export::Dot).unwrap();
+    let dot = Page::of_graphs(json!([{"nodes": nodes}])).session.export(Export::Dot, false).unwrap();
     let mut page = Page::of(dot.as_bytes());
     assert_eq!(["uses:2", "uses:1", "uses:0"].map(|search| page.hits(search)), [["0"], ["1"], ["2"]]);
 }

@@ -137,7 +137,7 @@ fn write(dump: &Collected) -> Vec<u8> {
     let view = RawValue::from_string(r#"{"graphs": ["not these"], "note": "]}"}"#.to_owned()).unwrap();
     let mut writer = Writer::new(Vec::new(), Some(&view)).unwrap();
     for (unit, phase) in &dump.phases {
-        writer.phase(unit, phase, &[], &[]).unwrap();
+        writer.phase(unit, Default::default(), phase, &[], &[]).unwrap();
     }
     writer.finish().unwrap()
 }
@@ -173,9 +173,9 @@ fn stages_and_sources_are_written() {
     let dump = open(fixture_text("v8/kernel-node26.json.gz"));
     let (unit, source) = &dump.sources[0];
     let mut writer = Writer::new(Vec::new(), None).unwrap();
-    writer.phase(unit, &dump.phases[0].1, &[], std::slice::from_ref(source)).unwrap();
-    writer.phase(unit, &Default::default(), &[], &[]).unwrap();
-    writer.phase(unit, &dump.phases[0].1, &[Stage::Early], &[]).unwrap();
+    writer.phase(unit, Default::default(), &dump.phases[0].1, &[], std::slice::from_ref(source)).unwrap();
+    writer.phase(unit, Default::default(), &Default::default(), &[], &[]).unwrap();
+    writer.phase(unit, Default::default(), &dump.phases[0].1, &[Stage::Early], &[]).unwrap();
     let again = open(writer.finish().unwrap());
     assert_eq!((&again.sources, &again.stages[..]), (&dump.sources, &[(unit.clone(), Stage::Early, 1)][..]));
     let graphs: Vec<_> = again.graphs().collect();

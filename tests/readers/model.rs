@@ -108,7 +108,15 @@ fn canonical(graph: &Graph) -> (Graph, Option<u64>) {
 
 fn json(graph: &Arc<Graph>) -> String {
     let mut writer = Writer::new(Vec::new(), None).unwrap();
-    writer.phase(&Unit::default(), &Phase { graph: Some(graph.clone()), ..Phase::default() }, &[], &[]).unwrap();
+    writer
+        .phase(
+            &Unit::default(),
+            Default::default(),
+            &Phase { graph: Some(graph.clone()), ..Phase::default() },
+            &[],
+            &[],
+        )
+        .unwrap();
     String::from_utf8(writer.finish().unwrap()).unwrap()
 }
 

@@ -4,9 +4,11 @@ import { complain } from "../alert.js";
 import { byId, make, onClickOf } from "../dom.js";
 import { lastFrame, settledCore } from "../view/page.js";
 import { download } from "./download.js";
+import { isAnonymous } from "./privacy.js";
 import { standalone } from "./standalone.js";
 
 /** @typedef {import("#core").Choice} Choice */
+/** @typedef {import("#core").Export} Export */
 
 const SVG = "image/svg+xml";
 /** What every browser's canvas can hold. */
@@ -23,39 +25,78 @@ async function rasterise(svg) {
   return new Promise((resolve) => canvas.toBlob(resolve));
 }
 
-/** @param {"svg" | "png" | "dot" | "graph-json"} form */
-async function exportView(form) {
-  const text = await (await settledCore()).call("export", form === "png" ? "svg" : form);
-  if (text === undefined) throw new Error("This view has nothing to export in that form. Each table has a CSV button.");
-  const blob = form === "png" ? await rasterise(text) : new Blob([text], { type: form === "svg" ? SVG : "text/plain" });
-  save(blob, form === "graph-json" ? "graph.json" : form);
-}
-
-/** @param {Choice} choice */
-async function bundle(choice) {
-  const bytes = /** @type {Uint8Array<ArrayBuffer>} */ (await (await settledCore()).call("bundle", choice));
-  return new Blob([bytes], { type: "application/gzip" });
+/**
+ * @param {Export} what
+ * @param {boolean} anonymous
+ */
+async function exported(what, anonymous) {
+  const text = await (await settledCore()).call("export", what, anonymous);
+  if (text !== undefined) return text;
+  if (typeof what === "object") throw new Error("This table has nothing left to export once names are replaced.");
+  throw new Error("This view has nothing to export in that form. Each table has a CSV button.");
 }
 
 /**
- * @param {Blob} blob
- * @param {string} extension
+ * @param {"svg" | "png" | "dot" | "graph-json"} form
+ * @param {boolean} anonymous
  */
-function save(blob, extension) {
-  download(
-    blob,
-    `${lastFrame()?.unit.replace(/\W+/g, "-").replace(/^-|-$/g, "").slice(0, 60) || "irscope"}.${extension}`,
-  );
+async function viewFile(form, anonymous) {
+  const text = await exported(form === "png" ? "svg" : form, anonymous);
+  return form === "png" ? rasterise(text) : new Blob([text], { type: form === "svg" ? SVG : "text/plain" });
+}
+
+/**
+ * @param {Choice} choice
+ * @param {boolean} anonymous
+ */
+async function bundle(choice, anonymous) {
+  const bytes = await (await settledCore()).call("bundle", choice, anonymous);
+  return new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (bytes)], { type: "application/gzip" });
+}
+
+/**
+ * Saves a file under the unit's name. The setting is read once, so that the name and the content agree.
+ * @param {string} extension
+ * @param {(anonymous: boolean) => Promise<Blob>} make
+ */
+function save(extension, make) {
+  const anonymous = isAnonymous();
+  const unit = anonymous ? "" : (lastFrame()?.unit ?? "");
+  const stem = unit.replace(/\W+/g, "-").replace(/^-|-$/g, "").slice(0, 60) || "irscope";
+  make(anonymous).then((blob) => download(blob, `${stem}.${extension}`), complain);
+}
+
+/** @param {import("#core").TableId} table */
+function saveTable(table) {
+  const write = (/** @type {string} */ csv) => download(new Blob([csv], { type: "text/csv" }), `${table}.csv`);
+  exported({ csv: table }, isAnonymous()).then(write, complain);
+}
+
+/** Disables what this view, or the link that it came from, cannot give. */
+async function offerExports() {
+  const core = await settledCore();
+  for (const button of byId("exports").querySelectorAll("button")) {
+    const { export: form, bundle, standalone } = button.dataset;
+    const isOffered = form
+      ? core.call("canExport", /** @type {Export} */ (form === "png" ? "svg" : form))
+      : core.call("canBundle", /** @type {Choice} */ (bundle ?? standalone));
+    button.disabled = !(await isOffered);
+  }
 }
 
 export function watchExports() {
-  onClickOf("export", (/** @type {Parameters<typeof exportView>[0]} */ form) => exportView(form).catch(complain));
-  onClickOf("bundle", (/** @type {Choice} */ choice) => bundle(choice).then((blob) => save(blob, "json.gz"), complain));
-  onClickOf("standalone", (/** @type {Choice} */ choice) => {
-    bundle(choice)
-      .then(standalone)
-      .then((blob) => save(blob, "html"), complain);
-  });
+  byId("exports").addEventListener(
+    "toggle",
+    () => byId("exports").hasAttribute("open") && offerExports().catch(complain),
+  );
+  onClickOf("export", (/** @type {Parameters<typeof viewFile>[0]} */ form) =>
+    save(form === "graph-json" ? "graph.json" : form, (anonymous) => viewFile(form, anonymous)),
+  );
+  onClickOf("bundle", (/** @type {Choice} */ choice) => save("json.gz", (anonymous) => bundle(choice, anonymous)));
+  onClickOf("standalone", (/** @type {Choice} */ choice) =>
+    save("html", (anonymous) => bundle(choice, anonymous).then(standalone)),
+  );
+  onClickOf("csv", saveTable);
   byId("exports").onclick = ({ target }) => {
     if (target instanceof HTMLButtonElement) byId("exports").removeAttribute("open");
   };

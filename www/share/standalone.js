@@ -26,14 +26,27 @@ function dataUrl(blob) {
   });
 }
 
+/**
+ * A part of the program, as a data URL.
+ * @param {string} address
+ */
+async function fetchPart(address) {
+  const response = await fetch(address).catch(() => undefined);
+  // Some hosts answer for any missing file with a page of their own.
+  if (!response?.ok || response.headers.get("content-type")?.startsWith("text/html")) {
+    const status = response ? ` (status ${response.status})` : "";
+    throw new Error(`No standalone file was made, as ${address} could not be fetched${status}. Reload, and try again.`);
+  }
+  return dataUrl(await response.blob());
+}
+
 /** @param {Blob} bundle */
 export async function standalone(bundle) {
   // In a document of its own, changing an address starts no request.
   const copy = document.implementation.createHTMLDocument().importNode(blank, true);
   for (const [selector, attribute] of PARTS) {
     const element = copy.querySelector(selector);
-    const response = await fetch(element?.getAttribute(attribute) ?? "");
-    element?.setAttribute(attribute, await dataUrl(await response.blob()));
+    element?.setAttribute(attribute, await fetchPart(element.getAttribute(attribute) ?? ""));
   }
   copy.querySelector("meta[http-equiv]")?.setAttribute("content", POLICY);
   copy.querySelectorAll("meta[name=irscope-dump], [data-sample]").forEach((element) => element.remove());

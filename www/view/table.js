@@ -1,8 +1,6 @@
 // A list of any length, of which only the rows in sight exist.
 
-import { complain } from "../alert.js";
 import { make } from "../dom.js";
-import { download } from "../share/download.js";
 
 /** @typedef {import("#core").TableHead} TableHead */
 
@@ -37,11 +35,8 @@ export class Table {
     this.#id = id;
     this.#host = host;
     this.#filter.oninput = () => host.dispatch({ filter: [id, this.#filter.value] });
-    const csv = make(
-      "button",
-      { className: "button", title: "Export as CSV", onclick: () => this.#export().catch(complain) },
-      "CSV",
-    );
+    const csv = make("button", { className: "button", title: "Export as CSV" }, "CSV");
+    csv.dataset.csv = id;
     const caption = make("div", { className: "caption" }, this.#title, this.#count, this.#filter, csv);
     this.element = make("section", { className: "table" }, caption, this.#scroller);
     this.element.dataset.table = id;
@@ -134,10 +129,5 @@ export class Table {
     element.style.top = `${place * ROW_HEIGHT}px`;
     element.style.setProperty("--share", `${bar * 100}%`);
     return element;
-  }
-
-  async #export() {
-    const csv = await this.#host.core()?.call("export", { csv: this.#id });
-    if (csv) download(new Blob([csv], { type: "text/csv" }), `${this.#id}.csv`);
   }
 }

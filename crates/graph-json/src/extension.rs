@@ -86,7 +86,7 @@ pub struct NodeResult<'a> {
 #[serde(bound(deserialize = "'de: 'a"), expecting = "a region")]
 pub struct Region<'a> {
     pub owner: Text<'a>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub isolated: bool,
 }
 
@@ -104,7 +104,7 @@ pub struct Symbol<'a> {
 #[serde(expecting = "a reference")]
 pub struct Reference {
     pub symbol: u32,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub call: bool,
 }
 
@@ -124,12 +124,12 @@ pub struct RegisterOperand<'a> {
     pub register: u32,
     #[serde(default, skip_serializing_if = "Text::is_empty")]
     pub subregister: Text<'a>,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub defines: bool,
-    #[serde(default, skip_serializing_if = "is_false")]
+    #[serde(default, skip_serializing_if = "is_default")]
     pub implicit: bool,
 }
 
-fn is_false(flag: &bool) -> bool {
-    !flag
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }

@@ -1,5 +1,6 @@
 //! The model as Graph JSON spells it, for that format's reader and writer alike.
 
+pub mod attribution;
 mod content;
 pub mod extension;
 pub mod schema;

@@ -4,15 +4,12 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
-use super::extension::{self, Extension, Span};
+use super::attribution;
+use super::extension::{self, Extension, Span, is_default};
 use super::text::{Text, cause};
 use irscope_ir::Flags;
 
 pub const VERSION: u32 = 1;
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
 
 /// Many libraries write `null` for an empty list or a field that was not set.
 fn nullable<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(deserializer: D) -> Result<T, D::Error> {
@@ -36,6 +33,8 @@ pub struct Entry<'a, N> {
     pub path: Vec<Text<'a>>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub stages: Vec<Text<'a>>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub attribution: Extension<'a, attribution::Attribution>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "Vec::is_empty")]
     pub sources: Vec<Source<'a>>,
     #[serde(default, deserialize_with = "nullable", skip_serializing_if = "is_default")]

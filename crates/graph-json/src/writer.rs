@@ -5,12 +5,15 @@ use std::sync::Arc;
 
 use serde_json::value::RawValue;
 
+use crate::attribution::{Attribution, Original, SourceFile};
 use crate::content::{Content, Entry};
 use crate::extension::Extension;
 use crate::schema::{self, VERSION};
 use crate::text::Text;
 use crate::words::STAGES;
-use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
+
+const GRAPHS: &[u8] = b"\"graphs\":[\n";
 
 /// Writes a file one phase at a time. It makes many small writes, so a file should be buffered.
 pub struct Writer<W: Write> {
@@ -26,17 +29,31 @@ impl<W: Write> Writer<W> {
         if let Some(view) = view {
             write!(out, "\"view\":{},", view.get())?;
         }
-        out.write_all(b"\"graphs\":[")?;
         Ok(Writer { out, is_empty: true, previous: None })
     }
 
+    /// Before any phase, tells what came with the dump that the graphs are from.
+    pub fn original(&mut self, warnings: &[String], source_files: &[Source]) -> io::Result<()> {
+        let file = |source: &Source| SourceFile { file: source.file.clone(), text: source.text.clone() };
+        let original = Original { warnings: warnings.to_vec(), source_files: source_files.iter().map(file).collect() };
+        write!(self.out, "\"original\":{},", serde_json::to_string(&original)?)
+    }
+
     /// Adds a phase. `stages` are those that stand at its graph; `sources` are the unit's, and are needed only once.
-    pub fn phase(&mut self, unit: &Unit, phase: &Phase, stages: &[Stage], sources: &[Source]) -> io::Result<()> {
-        self.out.write_all(if std::mem::take(&mut self.is_empty) { b"\n" } else { b",\n" })?;
+    pub fn phase(
+        &mut self,
+        unit: &Unit,
+        fate: Fate,
+        phase: &Phase,
+        stages: &[Stage],
+        sources: &[Source],
+    ) -> io::Result<()> {
+        self.out.write_all(if std::mem::take(&mut self.is_empty) { GRAPHS } else { b",\n" })?;
         let same_graph = phase.graph.is_some() && phase.graph == self.previous;
         let content = phase.graph.as_deref().filter(|_| !same_graph).map(Content::new);
         let mut entry = heading(unit, phase, stages, sources);
         entry.same_graph = same_graph;
+        entry.attribution = Extension::Value(Attribution::new(phase, fate));
         if let Some(content) = &content {
             content.fill(&mut entry);
             self.previous.clone_from(&phase.graph);
@@ -46,6 +63,7 @@ impl<W: Write> Writer<W> {
 
     /// Ends the file and gives back what it was written to.
     pub fn finish(mut self) -> io::Result<W> {
+        self.out.write_all(if self.is_empty { GRAPHS } else { b"" })?;
         self.out.write_all(b"\n]}\n")?;
         self.out.flush()?;
         Ok(self.out)
@@ -68,6 +86,7 @@ fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a 
         pass: Some(phase.heading.pass.as_str().into()),
         path: phase.heading.path.iter().map(|name| name.as_str().into()).collect(),
         stages: stages.iter().map(|&stage| STAGES.word(stage).into()).collect(),
+        attribution: Extension::Absent,
         sources: sources.iter().map(source).collect(),
         no_graph: phase.graph.is_none(),
         same_graph: false,

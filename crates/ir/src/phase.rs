@@ -64,6 +64,7 @@ pub struct Heading {
 
 /// What a pass is for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum PassKind {
     #[default]
     Other,

@@ -4,6 +4,8 @@ use std::net::{Ipv4Addr, Ipv6Addr};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
+use crate::error::Error;
+
 pub const URL: &str = "url=";
 pub const VIEW: &str = "&view=";
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.');
@@ -13,9 +15,8 @@ pub fn start(base: &str) -> String {
     [base.trim().split('#').next().unwrap_or_default(), "#"].concat()
 }
 
-pub fn hosted(base: &str, url: &str, view: Option<&str>) -> String {
-    let view = view.map_or(String::new(), |view| [VIEW, view].concat());
-    format!("{}{URL}{}{view}", start(base), utf8_percent_encode(url.trim(), ESCAPED))
+pub fn hosted(base: &str, url: &str, view: &str) -> String {
+    format!("{}{URL}{}{VIEW}{view}", start(base), utf8_percent_encode(url.trim(), ESCAPED))
 }
 
 pub fn is_local(base: &str) -> bool {
@@ -47,9 +48,15 @@ pub fn is_web(address: &str) -> bool {
     rest.is_some_and(has_host) && !address.contains(char::is_control)
 }
 
-/// Whether a link that starts with this can be clicked.
-pub fn is_base(base: &str) -> bool {
+/// Why no link can point to a dump here, if none can.
+pub fn check_hosted(url: &str) -> Result<(), Error> {
+    is_web(url.trim()).then_some(()).ok_or(Error::Hosted)
+}
+
+/// Why no link can start with this, if none can.
+pub fn check_base(base: &str) -> Result<(), Error> {
     let base = base.trim();
     let is_file = after("file://", base).is_some_and(|path| !path.is_empty());
-    (is_web(base) || is_file) && !base.contains(|letter: char| letter.is_whitespace() || "<>\"".contains(letter))
+    let is_one_word = !base.contains(|letter: char| letter.is_whitespace() || "<>\"".contains(letter));
+    ((is_web(base) || is_file) && is_one_word).then_some(()).ok_or(Error::Base)
 }

@@ -1,118 +1,216 @@
 //! Bundles: gzipped Graph JSON with a view, for what is too large for a link.
 
-use std::io::{self, BufWriter, Read, Write};
-use std::sync::Arc;
+use std::collections::BTreeMap;
+use std::io::{self, BufReader, BufWriter, Read, Write};
 
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use foldhash::HashSet;
-use serde::de::{IgnoredAny, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
-
-use super::copy::{Keep, copy};
-use super::excerpt::Excerpt;
-use super::names::{Kind, Names};
-use super::{Error, Placed};
+use irscope_analysis::summary::Summary;
 use irscope_graph_json::Writer;
-use irscope_ir::Heading;
-use irscope_ir::{Phase, Source, Stage};
+use irscope_ir::{Attribution, Phase, Source, Stage, Stored, Unit};
 use irscope_state::ViewState;
-use irscope_store::Timeline;
-use irscope_store::{StepRef, Store};
+use irscope_store::carried::LeftOut;
+use irscope_store::{File, Snapshot, Step, StepId, Store, Timeline, UnitId};
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+use crate::bundle_contents::{Contents, ListedFile};
+use crate::directories::{self, Options};
+use crate::error::Error;
+use crate::excerpt::{Excerpt, shown_units};
+use crate::named_view::NamedView;
+use crate::request::{Evidence, Request};
+use crate::wire;
 
 /// A view is looked for in so many bytes of a file.
-const HEAD: u64 = 1 << 20;
+const MOST_HEAD_BYTES: u64 = 16 << 20;
 /// Graph JSON names one of its members within so many.
-const GLANCE: u64 = 4096;
+const SNIFF_BYTES: u64 = 4096;
 
 /// How much a bundle holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, tsify::Tsify)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, tsify::Tsify)]
 #[serde(rename_all = "kebab-case")]
 pub enum Choice {
-    /// The shown graph, and the diff's other one.
+    /// The shown graph and the one that it is compared with, and the counts of the unit's other phases.
     Phase,
     Unit,
     Dump,
 }
 
-/// A `.json.gz` file. `other` is the timeline and step of the diff's other graph.
-pub fn bundle(dump: &Store, state: &ViewState, choice: Choice, other: Option<StepRef>) -> io::Result<Vec<u8>> {
-    let (mut chosen, state) = choose(dump, state, choice, other).ok_or(io::Error::other(Error::NothingShown))?;
-    let mut names = Names::plain(false);
-    dump.files.iter().for_each(|file| names.learn_path(&file.name));
-    let mut units = HashSet::default();
-    for timeline in &mut chosen.units {
-        timeline.unit = names.unit(&timeline.unit);
-        // Units of different files, such as those of two runs, must stay apart in one.
-        if !units.insert(timeline.unit.clone()) {
-            timeline.unit.series = units.len() as u32;
-            while !units.insert(timeline.unit.clone()) {
-                timeline.unit.series += 1;
-            }
-        }
-        timeline.steps.iter_mut().for_each(|step| names.step(step));
+/// Why the store gives no such bundle, if it does not.
+pub fn can_bundle(request: &Request, choice: Choice) -> Result<(), Error> {
+    let Request { store, state, .. } = *request;
+    store.step(state.at()).ok_or(Error::NothingShown)?;
+    let has_any = |timeline: &Timeline| timeline.changes().any(|(_, snapshot)| snapshot.has_graph());
+    match choice {
+        _ if store.partial.is_some() => Err(Error::Partial),
+        Choice::Phase if store.has_graph_at(state.at()) => Ok(()),
+        Choice::Unit if shown_units(request).into_iter().any(|unit| has_any(&store.units[unit])) => Ok(()),
+        Choice::Dump if store.units.iter().any(has_any) => Ok(()),
+        _ => Err(Error::NoGraph),
     }
-    let view = serde_json::value::to_raw_value(&Placed::new(&chosen, &state))?;
-    let mut writer = Writer::new(BufWriter::new(GzEncoder::new(Vec::new(), Compression::default())), Some(&view))?;
-    chosen.units.iter().try_for_each(|timeline| write_unit(&mut writer, timeline, &mut names))?;
-    writer.finish()?.into_inner()?.finish()
 }
 
-fn choose(dump: &Store, state: &ViewState, choice: Choice, other: Option<StepRef>) -> Option<(Store, ViewState)> {
-    let mut chosen = Store::default();
-    if choice == Choice::Dump {
-        chosen.units.clone_from(&dump.units);
-        return Some((chosen, state.clone()));
-    }
-    let reach = if choice == Choice::Unit { usize::MAX } else { 0 };
-    let excerpt = Excerpt::new(dump, state.at(), other, reach, &|_| Vec::new())?;
-    for span in &excerpt.spans {
-        let (run, sources) = (chosen.units.len().into(), dump.units[span.timeline].sources.clone());
-        chosen.units.push(Timeline { run, sources, ..span.of(dump) });
-    }
-    Some((chosen, excerpt.state(dump, state)))
+/// A `.json.gz` file.
+pub fn bundle(request: &Request, choice: Choice) -> io::Result<Vec<u8>> {
+    can_bundle(request, choice).map_err(io::Error::other)?;
+    let is_whole = choice == Choice::Dump && request.store.carried.units == 0;
+    let chosen = if is_whole { Ok(whole_dump(request)) } else { excerpt(request, choice) };
+    let Chosen { evidence: Evidence { store, state }, steps, contents } = chosen.map_err(io::Error::other)?;
+    let mut view = NamedView::new(&store, &state).ok_or(io::Error::other(Error::NothingShown))?;
+    view.contents = Some(contents);
+    let out = BufWriter::new(GzEncoder::new(Vec::new(), Compression::default()));
+    let mut writer = Writer::new(out, Some(&view.to_json()))?;
+    writer.original(&store.warnings, &store.sources)?;
+    let mut bundler = Bundler { writer, store: &store, units: HashSet::default() };
+    store.units.indices().zip(&steps).try_for_each(|(unit, steps)| bundler.write_unit(unit, steps))?;
+    bundler.writer.finish()?.into_inner()?.finish()
 }
 
-fn write_unit(writer: &mut Writer<impl Write>, timeline: &Timeline, names: &mut Names) -> io::Result<()> {
-    let mut sources: Vec<Source> = timeline.sources.clone();
-    sources.iter_mut().for_each(|source| names.rename(Kind::File, &mut source.file));
-    let stages = timeline.stages();
-    let mut latest = None;
-    for (index, step) in timeline.steps.iter_enumerated() {
-        if step.changed {
-            let graph = step.snapshot.as_ref().and_then(|snapshot| snapshot.graph.load());
-            graph.iter().for_each(|graph| names.learn(graph));
-            let copied = graph.map(|graph| copy(&graph, None, Keep::ALL, names)).transpose();
-            latest = copied.map_err(io::Error::other)?.map(Arc::new);
-        }
-        let phase = Phase {
-            heading: Heading::clone(&step.heading),
-            attribution: (*step.attribution).clone(),
-            graph: latest.clone().filter(|_| step.printed),
+/// What a bundle holds.
+struct Chosen {
+    evidence: Evidence,
+    /// For each unit, those that are written as Graph JSON.
+    steps: Vec<Vec<StepId>>,
+    contents: Contents,
+}
+
+/// Its reader has all the data, and so gets all the writer's answers by itself.
+fn whole_dump(request: &Request) -> Chosen {
+    let mut evidence = remove_directories(request.store, request.state, request);
+    evidence.store.warnings.extend(request.unfinished_warning());
+    let store = &evidence.store;
+    let file = |File { name, format, units }| ListedFile { name, format, units };
+    let contents = Contents {
+        files: store.files.iter().cloned().map(file).collect(),
+        anonymous: store.carried.lacks(LeftOut::Names),
+        without_directories: store.carried.lacks(LeftOut::Directories),
+        ..Contents::default()
+    };
+    Chosen {
+        steps: store.units.iter().map(|timeline| timeline.steps.indices().collect()).collect(),
+        evidence,
+        contents,
+    }
+}
+
+fn excerpt(request: &Request, choice: Choice) -> Result<Chosen, Error> {
+    let whole = request.store;
+    let units = if choice == Choice::Dump { whole.units.indices().collect() } else { shown_units(request) };
+    let shown: Vec<_> = [request.state.at()].into_iter().chain(request.other).collect();
+    let is_shown = |snapshot| shown.iter().filter_map(|&at| whole.snapshot(at)).any(|it| std::ptr::eq(&**it, snapshot));
+    let excerpt = Excerpt::new(request, units.clone(), usize::MAX).ok_or(Error::NothingShown)?;
+    let carry = |snapshot: &Snapshot| match snapshot.has_graph() && (choice != Choice::Phase || is_shown(snapshot)) {
+        // The reader counts its classes.
+        true => Snapshot::new(Summary { classes: Vec::new(), ..snapshot.summary.clone() }, snapshot.graph.clone()),
+        false => Snapshot::new(snapshot.summary.clone(), Stored::Absent),
+    };
+    let Evidence { mut store, state } = excerpt.build(usize::MAX, carry).ok_or(Error::NothingShown)?;
+    store
+        .units
+        .iter_mut()
+        .zip(units)
+        .for_each(|(timeline, unit)| timeline.sources.clone_from(&whole.units[unit].sources));
+    let evidence = remove_directories(&store, &state, request);
+    let shown: Vec<_> = shown.into_iter().filter_map(|at| excerpt.at(at)).collect();
+    let written = |(unit, timeline): (UnitId, &Timeline)| {
+        let is_written = |&(id, step): &(StepId, &Step)| {
+            let is_wanted =
+                choice != Choice::Phase || step.changed || shown.iter().any(|at| (at.unit, at.step) == (unit, id));
+            is_wanted && step.snapshot.as_deref().is_none_or(Snapshot::has_graph)
         };
-        let is_here =
-            |&stage: &Stage| phase.graph.is_some() && stages.is_some_and(|steps| steps[stage as usize] == index);
-        let here: Vec<Stage> = Stage::ALL.into_iter().filter(is_here).collect();
-        writer.phase(&timeline.unit, &phase, &here, &std::mem::take(&mut sources))?;
+        timeline.steps.iter_enumerated().filter(is_written).map(|(id, _)| id).collect()
+    };
+    let steps: Vec<Vec<StepId>> = evidence.store.units.iter_enumerated().map(written).collect();
+    let sealed = wire::seal_without_graphs(&evidence).ok_or(Error::TooManyPhases)?;
+    Ok(Chosen {
+        contents: Contents { excerpt: Some(sealed), steps: steps.clone(), ..Contents::default() },
+        steps,
+        evidence,
+    })
+}
+
+/// The files that came beside the dump and that these graphs name. Each goes by the path in the positions, so that those
+/// still find it once both have lost their directories.
+fn named_source_files<'a>(store: &Store, snapshots: impl Iterator<Item = &'a Snapshot>) -> Vec<Source> {
+    let mut named = BTreeMap::new();
+    for graph in snapshots.filter(|_| !store.sources.is_empty()).filter_map(|snapshot| snapshot.graph.load()) {
+        for path in graph.positions().iter().map(|position| position.file).collect::<HashSet<_>>() {
+            let path = graph.text(path);
+            named.extend(store.source_file(&graph, &path).map(|source| (path.into_owned(), source)));
+        }
     }
-    Ok(())
+    named.into_iter().map(|(file, source)| Source { file, ..source.clone() }).collect()
+}
+
+fn remove_directories(store: &Store, state: &ViewState, request: &Request) -> Evidence {
+    let snapshots = store.units.iter().flat_map(Timeline::changes).map(|(_, snapshot)| snapshot);
+    let source_files = named_source_files(request.store, snapshots);
+    directories::remove(store, state, request, Options { clips: false, source_files: Some(&source_files) })
+}
+
+struct Bundler<'a, W: Write> {
+    writer: Writer<W>,
+    store: &'a Store,
+    units: HashSet<Unit>,
+}
+
+impl<W: Write> Bundler<'_, W> {
+    fn write_unit(&mut self, id: UnitId, steps: &[StepId]) -> io::Result<()> {
+        let timeline = &self.store.units[id];
+        let mut unit = timeline.unit.clone();
+        // Units of different files, such as those of two runs, must stay apart in one.
+        while !self.units.insert(unit.clone()) {
+            unit.series = unit.series.saturating_add(1).max(self.units.len() as u32);
+        }
+        let (stages, mut sources) = (timeline.stages(), &timeline.sources[..]);
+        let (mut latest, mut next) = (None, StepId::default());
+        for &at in steps {
+            let step = &timeline.steps[at];
+            if step.changed {
+                latest = step.snapshot.as_ref().and_then(|snapshot| snapshot.graph.load());
+            }
+            let since = std::mem::replace(&mut next, at + 1);
+            let attribution =
+                if since > 0 { attribution_of(&timeline.steps.raw[since.index()..=at.index()]) } else { None };
+            let attribution = attribution.unwrap_or_else(|| Attribution::clone(&step.attribution));
+            let graph = latest.clone().filter(|_| step.printed);
+            let is_here = |&stage: &Stage| graph.is_some() && stages.is_some_and(|steps| steps[stage as usize] == at);
+            let here: Vec<Stage> = Stage::ALL.into_iter().filter(is_here).collect();
+            let phase = Phase { heading: (*step.heading).clone(), attribution, graph };
+            self.writer.phase(&unit, timeline.fate, &phase, &here, std::mem::take(&mut sources))?;
+        }
+        Ok(())
+    }
+}
+
+/// If graphs between two that are written were left out, the change is the work of all their passes.
+fn attribution_of(steps: &[Step]) -> Option<Attribution> {
+    let (last, skipped) = steps.split_last()?;
+    (last.changed && skipped.iter().any(|step| step.changed)).then_some(())?;
+    let mut seen = HashSet::default();
+    let passes = steps.iter().filter(|step| step.changed).flat_map(|step| &step.attribution.passes);
+    Some(Attribution { passes: passes.filter(|&pass| seen.insert(pass)).cloned().collect(), ..Attribution::default() })
 }
 
 /// The view at the start of a bundle, whether or not it is still gzipped.
-pub fn bundle_view(head_of_file: impl Read) -> Option<Placed> {
+pub fn bundle_view(head_of_file: impl Read) -> Option<NamedView> {
     let (mut input, mut head) = (irscope_read::unpack(head_of_file).ok()?, Vec::new());
-    // Most files are no Graph JSON, and a glance at those spares their first frame the wait.
-    input.by_ref().take(GLANCE).read_to_end(&mut head).ok();
+    // Most files are no Graph JSON, and this spares their first frame the wait.
+    input.by_ref().take(SNIFF_BYTES).read_to_end(&mut head).ok();
     [r#""irscope""#, r#""graphs""#, r#""view""#].iter().find_map(|key| memchr::memmem::find(&head, key.as_bytes()))?;
-    // The rest of the file may be missing, which is an error both here and to the parser.
-    input.take(HEAD).read_to_end(&mut head).ok();
-    let json = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
-    let mut view = None;
-    serde_json::Deserializer::from_slice(json).deserialize_map(ViewFinder(&mut view)).ok();
-    view
+    let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&head);
+    let is_first = memchr::memmem::find(head, br#""view""#).is_some();
+    let rest = input.take(if is_first { MOST_HEAD_BYTES } else { MOST_HEAD_BYTES / 16 });
+    let mut json = None;
+    // The finder stops at the view, which is an error to the parser.
+    serde_json::Deserializer::from_reader(BufReader::new(head.chain(rest))).deserialize_map(ViewFinder(&mut json)).ok();
+    NamedView::from_json(json?.get())
 }
 
-struct ViewFinder<'a>(&'a mut Option<Placed>);
+struct ViewFinder<'a>(&'a mut Option<Box<RawValue>>);
 
 impl<'de> Visitor<'de> for ViewFinder<'_> {
     type Value = ();
@@ -122,7 +220,7 @@ impl<'de> Visitor<'de> for ViewFinder<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
-        while let Some(name) = members.next_key::<&str>()? {
+        while let Some(name) = members.next_key::<String>()? {
             if name == "view" {
                 *self.0 = members.next_value()?;
                 break;

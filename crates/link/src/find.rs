@@ -3,8 +3,9 @@
 use memchr::memmem;
 use percent_encoding::percent_decode_str;
 
-use super::address::{URL, VIEW, is_web};
-use super::{Error, envelope};
+use crate::address::{URL, VIEW, is_web};
+use crate::envelope;
+use crate::error::Error;
 
 /// How many times over a link may have been percent-encoded.
 const LAYERS: usize = 3;

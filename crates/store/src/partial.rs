@@ -7,16 +7,12 @@ use irscope_ir::{BlockId, NodeId};
 
 use crate::ids::StepRef;
 
-/// How much a link left behind, and the whole graph's numbers for what it carries.
-///
-/// Where a graph is carried whole and only phases or long texts were cut, it has no numbers here.
+/// How much of a graph a link left behind, and the whole graph's numbers for what it carries.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PartialGraph {
     /// The counted nodes of the shown graph.
     pub carried: u32,
     pub whole: u32,
-    pub carried_phases: u32,
-    pub whole_phases: u32,
     /// Where the graph that these numbers are of stands in the link's dump.
     pub at: StepRef,
     pub nodes: Vec<NodeNumbers>,
@@ -24,6 +20,20 @@ pub struct PartialGraph {
     pub changes: Vec<Change>,
     pub class_changes: Vec<ClassChange>,
     pub constants: Vec<Constant>,
+    /// The whole graph's redundant nodes, if the writer was looking at those.
+    pub duplicates: Option<Vec<DuplicateSet>>,
+}
+
+/// Equal nodes of which all but one could be removed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct DuplicateSet {
+    pub title: String,
+    /// The first of them, if it is here.
+    pub node: Option<NodeId>,
+    pub redundant: u32,
+    pub size: u32,
+    pub cost: f64,
+    pub basis: Basis,
 }
 
 /// A node's numbers in the whole graph.
@@ -105,14 +115,15 @@ impl PartialGraph {
         }
     }
 
-    /// The numbers of some nodes and blocks, which are given in order, and a few constants.
+    /// The numbers of some nodes and blocks, which are given in order.
     pub fn select(&self, nodes: &[NodeId], blocks: &[BlockId]) -> Self {
         PartialGraph {
             nodes: nodes.iter().map_while(|&node| self.node(node)).collect(),
             blocks: blocks.iter().map_while(|block| self.blocks.get(block.index()).copied()).collect(),
             changes: nodes.iter().map_while(|&node| self.change(node)).collect(),
             class_changes: self.class_changes.clone(),
-            constants: self.constants.iter().take(nodes.len() / 4).cloned().collect(),
+            constants: self.constants.clone(),
+            duplicates: None,
             ..*self
         }
     }

@@ -36,10 +36,14 @@ impl Store {
             let nth = position.line.checked_sub(source.first_line);
             nth.is_some_and(|nth| source.text.lines().nth(nth as usize).is_some())
         };
-        self.units[unit].sources.iter().filter(|source| source.file == path).find(holds_line).or_else(|| {
-            let source = closest(&path, self.sources.iter(), |source| &source.file)?;
-            (closest(&source.file, files_of(graph), |file| file)? == path).then_some(source)
-        })
+        let own = self.units[unit].sources.iter().filter(|source| source.file == path).find(holds_line);
+        own.or_else(|| self.source_file(graph, &path))
+    }
+
+    /// The file beside the dump that the graph's positions mean by this path.
+    pub fn source_file(&self, graph: &Graph, path: &str) -> Option<&Source> {
+        let source = closest(path, self.sources.iter(), |source| &source.file)?;
+        (closest(&source.file, files_of(graph), |file| file)? == path).then_some(source)
     }
 
     /// Whether any position names a file like this. The `shown` unit is asked first.

@@ -11,7 +11,7 @@ use irscope_analysis::words::directory;
 use irscope_ir::{Attribution, Heading, Packer, Source, Unit};
 use irscope_read::{Detail, Error, Origin};
 
-use crate::finding::Finding;
+use crate::carried::Carried;
 use crate::ids::{FileId, RunId, StepRef, UnitId};
 use crate::ingest::{Content, Event, ingest_as};
 use crate::partial::PartialGraph;
@@ -39,8 +39,7 @@ pub struct Store {
     pub warnings: Vec<String>,
     /// Set if the store came from a link that could not carry all of its graph.
     pub partial: Option<Arc<PartialGraph>>,
-    /// What a link's writer found, which its reader has too little to find again.
-    pub carried_findings: Option<Vec<Finding>>,
+    pub carried: Carried,
     /// The run that is being read.
     run: RunId,
     /// The units that may go on in a later file of their run and folder.
@@ -79,6 +78,10 @@ impl Store {
 
     pub fn snapshot(&self, at: StepRef) -> Option<&Arc<Snapshot>> {
         self.step(at)?.snapshot.as_ref()
+    }
+
+    pub fn has_graph_at(&self, at: StepRef) -> bool {
+        self.snapshot(at).is_some_and(|snapshot| snapshot.has_graph())
     }
 
     /// The units of one run, or of all.

@@ -34,6 +34,10 @@ impl Snapshot {
         Snapshot { summary, graph, edits: Vec::new() }
     }
 
+    pub fn has_graph(&self) -> bool {
+        !matches!(self.graph, Stored::Absent)
+    }
+
     /// `None` if only the graph's numbers were kept.
     pub fn analyse(&self) -> Option<GraphAnalyses> {
         Some(GraphAnalyses::new(self.graph.load()?, &self.edits))

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use irscope_analysis::structure::Diff;
-use irscope_state::{Action, Against, Scope, TableState, ViewState};
+use irscope_state::{Action, Against, Scope, TableState, View, ViewState};
+use irscope_store::carried::LeftOut;
 use irscope_store::comparison::{Comparison, UnitPair};
 use irscope_store::findings::{Finding, findings};
 use irscope_store::history::{NodeEvent, node_history};
@@ -105,6 +106,18 @@ impl<'a> Context<'a> {
         self.store.units_of(self.state.runs.map(|_| self.timeline().run))
     }
 
+    /// Whether all is here that the view would sum over.
+    pub fn can_sum(&self, scope: Scope) -> bool {
+        let carried = &self.store.carried;
+        let lacks_graphs = self.state.view == View::Constants && carried.lacks(LeftOut::Graphs);
+        scope == Scope::Graph || !lacks_graphs && (scope == Scope::Unit || !carried.lacks(LeftOut::Units))
+    }
+
+    /// The scope that the user chose, or the widest within it that can be summed.
+    pub fn scope(&self) -> Scope {
+        [self.state.scope, Scope::Unit].into_iter().find(|&scope| self.can_sum(scope)).unwrap_or(Scope::Graph)
+    }
+
     /// The findings of the dump, or of its newer run.
     pub fn findings(&self) -> Rc<[Finding]> {
         if self.is_loading {
@@ -116,7 +129,9 @@ impl<'a> Context<'a> {
 
     pub fn comparison(&self) -> Option<Rc<Comparison>> {
         let runs = self.state.runs.filter(|_| !self.is_loading)?;
-        Some(self.cache.comparison.get((self.store.revision(), runs), || Comparison::new(self.store, runs).into()))
+        let carried = self.store.carried.comparison.as_ref().filter(|&&(compared, _)| compared == runs);
+        let compare = || carried.map_or_else(|| Comparison::new(self.store, runs), |(_, it)| it.clone()).into();
+        Some(self.cache.comparison.get((self.store.revision(), runs), compare))
     }
 
     /// The current unit with its counterpart, if it is of the newer of two runs.
@@ -169,6 +184,16 @@ impl<'a> Context<'a> {
     /// The life of the selected node. In a large unit it is followed only on request.
     pub fn history(&self, current: &Current) -> Option<Rc<[NodeEvent]>> {
         let (timeline, node) = (self.timeline(), current.node?);
+        let (carried, name) = (self.store.carried.history.as_ref(), current.shown.graph().node_name(node));
+        let is_shown = |at: StepRef| {
+            at.unit == self.state.unit && timeline.maker_of(at.step) == timeline.maker_of(self.state.step)
+        };
+        if let Some(carried) = carried.filter(|carried| is_shown(carried.at) && carried.node == name) {
+            return Some(carried.events[..].into());
+        }
+        if !timeline.changes().all(|(_, snapshot)| snapshot.has_graph()) || self.store.partial.is_some() {
+            return None;
+        }
         let nodes: u64 = timeline.changes().map(|(_, snapshot)| u64::from(snapshot.summary.unique)).sum();
         let follow = || node_history(timeline, self.state.step, &current.shown.analyses.graph, node).into();
         let key = (self.store.revision(), self.state.at(), node);
@@ -180,6 +205,10 @@ impl<'a> Context<'a> {
         let (search, timeline) = (self.state.search.trim(), self.timeline());
         if search.is_empty() {
             return HitCounts::new();
+        }
+        let carried = self.store.carried.hits.as_ref();
+        if let Some(carried) = carried.filter(|hits| hits.unit == self.state.unit && hits.search.trim() == search) {
+            return carried.counts.clone();
         }
         let known = self.cache.hit_counts.get((self.store.revision(), self.state.unit, search.into()), Rc::default);
         let query = Query::new(search);

@@ -9,7 +9,7 @@ use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION, schedule};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use irscope_ir::{BlockId, Graph, NodeId};
-use irscope_store::partial::{NodeNumbers, PartialGraph};
+use irscope_store::partial::{DuplicateSet, NodeNumbers, PartialGraph};
 
 pub struct DisplayedGraph {
     pub analyses: GraphAnalyses,
@@ -102,7 +102,7 @@ impl DisplayedGraph {
     }
 
     pub fn constants(&self) -> Vec<Constant> {
-        let carried = self.part.as_ref().filter(|part| part.carried < part.whole);
+        let carried = self.part.as_ref().filter(|part| !part.constants().is_empty());
         carried.map_or_else(|| self.analyses.constants(), |part| part.constants().to_vec())
     }
 
@@ -115,6 +115,23 @@ impl DisplayedGraph {
         let (runs, in_saturated) =
             (self.frequency(block), self.flow().innermost(block).is_some_and(|id| self.saturated[id]));
         runs >= SATURATION || (in_saturated && runs > 0.0)
+    }
+
+    /// The whole graph's redundant nodes, if this is a part that came with them.
+    pub fn carried_duplicates(&self) -> Option<&[DuplicateSet]> {
+        self.part.as_ref()?.duplicates.as_deref()
+    }
+
+    pub fn is_part(&self) -> bool {
+        self.part.is_some()
+    }
+
+    /// The node that a walk as a tree visits most.
+    pub fn most_visited(&self) -> Option<NodeId> {
+        let visits = |&node: &NodeId| self.numbers(node).visits;
+        let counted = self.graph().counted_nodes().map(|(node, _)| node).filter(|_| self.is_part());
+        let own = self.analyses.visits.worst();
+        counted.chain(own).max_by(|one, other| visits(one).total_cmp(&visits(other)))
     }
 
     pub fn redundancies(&self) -> &[Redundancy] {

@@ -3,12 +3,13 @@
 use serde::Serialize;
 use tsify::Tsify;
 
-use irscope_analysis::words::{count_of, figure, file_name};
+use irscope_analysis::words::{count_of, figure, file_name, list};
 use irscope_state::ViewState;
-use irscope_store::File;
+use irscope_store::{File, Store};
 
 use crate::context::Context;
 use crate::current::Current;
+use crate::offered::withhold_futile;
 use crate::pages::{self, sidebar, timeline};
 use crate::screen::{Canvas, Screen};
 use crate::widget::Widget;
@@ -43,7 +44,8 @@ pub struct Growth {
 /// Draws the panes from the store and the state. The `screen` gives only the window, and where boxes stood before.
 pub fn frame(context: Context, screen: &mut Screen) -> Frame {
     screen.current = context.current();
-    let page = pages::page(context, screen.current.as_ref());
+    let mut page = pages::page(context, screen.current.as_ref());
+    [&mut page.toolbar, &mut page.inspector].into_iter().for_each(|widgets| withhold_futile(context, widgets));
     let growth = growth(context, screen.current.as_ref());
     let canvas = screen.show(context.state, page.picture, page.overlay);
     screen.tables.clear();
@@ -66,7 +68,9 @@ pub fn frame(context: Context, screen: &mut Screen) -> Frame {
 pub fn growth(context: Context, current: Option<&Current>) -> Growth {
     let other = current.and_then(|current| Some(current.compared.as_ref()?.at));
     let base = other.filter(|other| other.unit == context.state.unit).map(|other| other.step);
-    Growth { sidebar: sidebar::sidebar(context), timeline: timeline::timeline(context, base) }
+    let mut sidebar = sidebar::sidebar(context);
+    withhold_futile(context, &mut sidebar);
+    Growth { sidebar, timeline: timeline::timeline(context, base) }
 }
 
 fn title(files: &[File]) -> String {
@@ -77,17 +81,25 @@ fn title(files: &[File]) -> String {
     }
 }
 
-fn notices(context: Context) -> Vec<String> {
-    let partial = context.store.partial.as_ref().map(|partial| {
-        let counts = [partial.carried, partial.whole, partial.carried_phases, partial.whole_phases];
-        let [nodes, all_nodes, phases, all_phases] = counts.map(|count| figure(count.into()));
+/// What a link or a bundle lacks, in the words that both its writer and its reader see.
+pub fn excerpt_notices(store: &Store) -> Vec<String> {
+    let partial = store.partial.as_ref().map(|partial| {
+        let [nodes, all] = [partial.carried, partial.whole].map(|count| figure(count.into()));
+        let lists = [(partial.duplicates.is_some(), "redundant nodes"), (!partial.constants.is_empty(), "constants")];
+        let lists = lists.into_iter().filter_map(|(is_carried, name)| is_carried.then_some(name));
+        let whole = list(["Counts", "frequencies"].into_iter().chain(lists).map(str::to_owned).collect());
         format!(
-            "This link carries a part: {nodes} of {all_nodes} nodes, and {phases} of {all_phases} phases. \
-             Its numbers are the whole graph's."
+            "This link carries a part: {nodes} of {all} nodes. {whole} are the whole graph's; other lists cover only \
+             the part."
         )
     });
+    partial.into_iter().chain(store.carried.notices()).collect()
+}
+
+fn notices(context: Context) -> Vec<String> {
+    let excerpt = excerpt_notices(context.store);
     let note = Some(&context.state.note).filter(|note| !note.is_empty()).map(|note| format!("Note: {note}"));
     let omissions = context.store.omissions();
     let more = omissions.get(MOST_WARNINGS).map(|_| format!("And {} more.", omissions.len() - MOST_WARNINGS));
-    note.into_iter().chain(partial).chain(omissions.into_iter().take(MOST_WARNINGS)).chain(more).collect()
+    note.into_iter().chain(excerpt).chain(omissions.into_iter().take(MOST_WARNINGS)).chain(more).collect()
 }

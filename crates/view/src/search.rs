@@ -20,6 +20,16 @@ pub(super) fn exactly(key: &str, value: &str) -> String {
     format!("{key}:={}", serde_json::Value::from(value))
 }
 
+/// Each term of a query, as it was typed.
+pub(super) fn terms(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let start = Some(text.trim_start()).filter(|start| !start.is_empty())?;
+        text = start;
+        Term::take(&mut text);
+        Some(&start[..start.len() - text.len()])
+    })
+}
+
 struct Term {
     is_negated: bool,
     key: String,
@@ -40,18 +50,25 @@ struct Region {
 pub(super) struct Query(Vec<Term>);
 
 impl Query {
-    pub fn new(mut text: &str) -> Self {
-        let mut terms = Vec::new();
-        while !text.trim_start().is_empty() {
-            text = text.trim_start();
-            terms.push(Term::take(&mut text));
-        }
-        Query(terms)
+    pub fn new(text: &str) -> Self {
+        Query(terms(text).map(|mut term| Term::take(&mut term)).collect())
     }
 
     /// Whether the query speaks of changes, and so needs a diff.
     pub fn needs_diff(&self) -> bool {
         self.0.iter().any(|term| term.change().is_some())
+    }
+
+    /// Whether it asks only for counts, frequencies and changes, and so for no text.
+    pub fn is_about_numbers(&self) -> bool {
+        let is_measure =
+            |term: &Term| matches!(&*term.key, "dup" | "uses" | "visits" | "freq") && term.number.is_some();
+        self.0.iter().all(|term| is_measure(term) || term.change().is_some())
+    }
+
+    /// What it asks of the class, if that is all.
+    pub fn class(&self) -> Option<&str> {
+        if let [Term { key, value, .. }] = &self.0[..] { (key == "class").then_some(value) } else { None }
     }
 
     pub fn hits(&self, shown: &DisplayedGraph, diff: Option<&Diff>) -> Vec<NodeId> {

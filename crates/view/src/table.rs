@@ -181,6 +181,18 @@ impl TableHead {
         self.order.iter().skip(first).take(count).map(|&row| self.table.rows[row].clone()).collect()
     }
 
+    /// The rows that stand for those which the `original` shows. Their names differ, so they are told by their numbers.
+    pub fn with_rows_of(&self, original: &TableHead) -> TableHead {
+        let numbers = |row: &Row| Vec::from_iter(row.cells.iter().map(|cell| cell.number.map(f64::to_bits)));
+        let (own, theirs) = (&self.table.rows, &original.table.rows);
+        let is_moved = |&row: &usize| own.get(row).map(numbers) != theirs.get(row).map(numbers);
+        let mut moved: foldhash::HashMap<_, Vec<usize>> = Default::default();
+        (0..own.len()).rev().filter(is_moved).for_each(|row| moved.entry(numbers(&own[row])).or_default().push(row));
+        let mut find = |row| is_moved(&row).then(|| moved.get_mut(&numbers(&theirs[row]))?.pop()).flatten();
+        let order = original.order.iter().map(|&row| find(row).unwrap_or(row)).filter(|&row| row < own.len());
+        TableHead { order: order.collect(), ..self.clone() }
+    }
+
     pub fn csv(&self) -> String {
         let mut out = String::new();
         csv::row(&mut out, &self.columns.iter().map(|column| column.title).collect::<Vec<_>>());

@@ -23,6 +23,18 @@ pub enum Stored {
     Packed(Arc<Packed>),
     #[serde(skip)]
     Live(Arc<Graph>),
+    #[serde(skip)]
+    Derived(Derived),
+}
+
+/// Makes a graph from another each time that it is loaded.
+#[derive(Clone)]
+pub struct Derived(Arc<dyn Fn() -> Option<Arc<Graph>> + Send + Sync>);
+
+impl std::fmt::Debug for Derived {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str("Derived")
+    }
 }
 
 /// A compressed graph. Its bytes never outlive the program that made them, so their layout is free to change.
@@ -58,6 +70,10 @@ impl Packer {
 }
 
 impl Stored {
+    pub fn derived(load: impl Fn() -> Option<Arc<Graph>> + Send + Sync + 'static) -> Self {
+        Stored::Derived(Derived(Arc::new(load)))
+    }
+
     /// Ties a graph that has just been packed to the one before it.
     pub fn follow(&mut self, previous: &Stored) {
         if let (Stored::Packed(packed), Stored::Packed(previous)) = (self, previous)
@@ -77,6 +93,7 @@ impl Stored {
         match self {
             Stored::Absent => None,
             Stored::Live(graph) => Some(graph.clone()),
+            Stored::Derived(Derived(load)) => load(),
             Stored::Packed(packed) => {
                 let mut graph = postcard::from_bytes(&packed.flat()?).expect(OWN_BYTES);
                 restate(&mut graph, Direction::ToIndices);

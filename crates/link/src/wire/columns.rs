@@ -1,10 +1,14 @@
 //! Numbers and texts, sorted into columns so that like stands beside like for the compressor.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use foldhash::HashMap;
+use index_vec::Idx;
 
-/// The columns of version 1, in the order in which they are stored.
+use super::codes::Coded;
+
+/// The columns, in the order in which they are stored.
 #[derive(Clone, Copy)]
 pub enum Column {
     Text,
@@ -39,18 +43,23 @@ pub enum Column {
     File,
     Method,
     SourceLine,
-    Place,
+    SourceColumn,
     Position,
     Line,
     Property,
     PropertyValue,
     Part,
+    Attribution,
+    Attributes,
+    Span,
+    Extra,
 }
 
-const COLUMNS: usize = Column::Part as usize + 1;
+const COLUMNS: usize = Column::Extra as usize + 1;
+const COLUMNS_OF_VERSION_1: usize = Column::Part as usize + 1;
 
 /// A column of at least this size repays a Huffman table of its own.
-const OWN_TABLE: usize = 1000;
+pub const OWN_TABLE: usize = 1000;
 
 /// Ends each text. A text's own line feeds are stored as a byte that UTF-8 never uses.
 const END: u8 = b'\n';
@@ -75,7 +84,7 @@ pub fn moved(base: u32, code: u64) -> Option<u32> {
     i64::from(base).checked_add((code >> 1) as i64 ^ -((code & 1) as i64))?.try_into().ok()
 }
 
-fn push_uint(bytes: &mut Vec<u8>, mut value: u64) {
+pub fn push_uint(bytes: &mut Vec<u8>, mut value: u64) {
     while value >= 0x80 {
         bytes.push(value as u8 | 0x80);
         value >>= 7;
@@ -83,7 +92,7 @@ fn push_uint(bytes: &mut Vec<u8>, mut value: u64) {
     bytes.push(value as u8);
 }
 
-fn take_uint(bytes: &mut &[u8]) -> Option<u64> {
+pub fn take_uint(bytes: &mut &[u8]) -> Option<u64> {
     let length = bytes.iter().take(9).position(|byte| byte & 0x80 == 0)? + 1;
     Some(bytes.split_off(..length)?.iter().rfold(0, |value, byte| value << 7 | u64::from(byte & 0x7f)))
 }
@@ -105,20 +114,23 @@ impl Writer {
         }
     }
 
-    /// The lengths of the columns, then each column, in sections that differ in their statistics.
+    /// Which columns have anything, their lengths, then each column, in chunks that differ in their statistics.
     pub fn finish(self) -> Vec<Vec<u8>> {
         let mut lengths = Vec::new();
-        self.columns.iter().for_each(|column| push_uint(&mut lengths, column.len() as u64));
+        push_uint(&mut lengths, self.columns.iter().rfold(0, |bits, column| bits << 1 | u64::from(!column.is_empty())));
+        let used: Vec<_> = self.columns.iter().filter(|column| !column.is_empty()).collect();
+        // The last is as long as what is left.
+        used.iter().rev().skip(1).rev().for_each(|column| push_uint(&mut lengths, column.len() as u64));
         let [text, columns @ ..] = self.columns;
-        let (mut sections, mut section) = (vec![[lengths, text].concat()], Vec::new());
+        let (mut chunks, mut chunk) = (vec![[lengths, text].concat()], Vec::new());
         for column in columns {
-            if section.len().min(column.len()) >= OWN_TABLE {
-                sections.push(std::mem::take(&mut section));
+            if chunk.len().min(column.len()) >= OWN_TABLE {
+                chunks.push(std::mem::take(&mut chunk));
             }
-            section.extend(column);
+            chunk.extend(column);
         }
-        sections.push(section);
-        sections
+        chunks.push(chunk);
+        chunks
     }
 
     pub fn uint(&mut self, column: Column, value: impl Into<u64>) {
@@ -129,6 +141,11 @@ impl Writer {
         self.uint(column, count as u64);
     }
 
+    pub fn list<T>(&mut self, column: Column, items: &[T], mut item: impl FnMut(&mut Self, &T)) {
+        self.count(column, items.len());
+        items.iter().for_each(|each| item(self, each));
+    }
+
     pub fn optional(&mut self, column: Column, value: Option<usize>) {
         self.uint(column, value.map_or(0, |value| value as u64 + 1));
     }
@@ -137,9 +154,8 @@ impl Writer {
         self.uint(column, bits.iter().rfold(0u64, |all, &bit| all << 1 | u64::from(bit)));
     }
 
-    /// The place of `value` among `codes`.
-    pub fn code<T: PartialEq>(&mut self, column: Column, codes: &[T], value: T) {
-        self.count(column, codes.iter().position(|code| *code == value).unwrap_or(0));
+    pub fn code(&mut self, column: Column, value: impl Coded) {
+        self.uint(column, value.code());
     }
 
     pub fn change(&mut self, column: Column, from: u32, to: u32) {
@@ -181,6 +197,11 @@ impl Writer {
         self.uint(column, code);
     }
 
+    pub fn maybe(&mut self, text: Option<&str>) {
+        self.bits(Column::Main, &[text.is_some()]);
+        self.text(Column::Main, text.unwrap_or_default());
+    }
+
     /// A name such as `add12`, as a stem and a serial number.
     pub fn name(&mut self, serials: Column, name: &str) {
         let digits = &name[name.len() - name.bytes().rev().take(9).take_while(u8::is_ascii_digit).count()..];
@@ -192,12 +213,12 @@ impl Writer {
 
     /// Refers to something that may have been written before. If it was not, the caller now writes it.
     pub fn is_new<T: Eq + Hash + Clone>(&mut self, column: Column, known: &mut HashMap<T, usize>, item: &T) -> bool {
-        let place = known.get(item).copied();
-        self.optional(column, place);
-        if place.is_none() {
+        let index = known.get(item).copied();
+        self.optional(column, index);
+        if index.is_none() {
             known.insert(item.clone(), known.len());
         }
-        place.is_none()
+        index.is_none()
     }
 }
 
@@ -210,9 +231,23 @@ pub struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     pub fn new(mut bytes: &'a [u8]) -> Option<Self> {
-        let lengths: Vec<u64> = (0..COLUMNS).map(|_| take_uint(&mut bytes)).collect::<Option<_>>()?;
+        let used = take_uint(&mut bytes).filter(|used| used >> COLUMNS == 0)?;
+        let (mut lengths, last) = ([0; COLUMNS], used.checked_ilog2().unwrap_or(0) as usize);
+        for (_, length) in lengths[..last].iter_mut().enumerate().filter(|(column, _)| used >> column & 1 == 1) {
+            *length = take_uint(&mut bytes)?;
+        }
+        lengths[last] = lengths.iter().try_fold(bytes.len() as u64, |left, &length| left.checked_sub(length))?;
+        Self::split(bytes, &lengths)
+    }
+
+    pub fn of_version_1(mut bytes: &'a [u8]) -> Option<Self> {
+        let lengths: Vec<u64> = (0..COLUMNS_OF_VERSION_1).map(|_| take_uint(&mut bytes)).collect::<Option<_>>()?;
+        Self::split(bytes, &lengths)
+    }
+
+    fn split(mut bytes: &'a [u8], lengths: &[u64]) -> Option<Self> {
         let mut columns = [&[][..]; COLUMNS];
-        for (column, length) in columns.iter_mut().zip(lengths) {
+        for (column, &length) in columns.iter_mut().zip(lengths) {
             *column = bytes.split_off(..length.try_into().ok()?)?;
         }
         let spelled = columns[Column::Text as usize].iter().map(|&byte| if byte == LINE_FEED { END } else { byte });
@@ -227,6 +262,7 @@ impl<'a> Columns<'a> {
             latest: [0; COLUMNS],
             latest_number: 0.0,
             allowance: MOST_EXPANDED,
+            unknown: BTreeSet::new(),
         }
     }
 }
@@ -239,6 +275,8 @@ pub struct Reader<'a> {
     latest: [u32; COLUMNS],
     latest_number: f64,
     allowance: usize,
+    /// What had a code from a newer irscope.
+    pub unknown: BTreeSet<&'static str>,
 }
 
 impl<'a> Reader<'a> {
@@ -271,8 +309,21 @@ impl<'a> Reader<'a> {
         Some(std::array::from_fn(|bit| all >> bit & 1 == 1))
     }
 
-    pub fn code<T: Copy>(&mut self, column: Column, codes: &[T]) -> Option<T> {
-        codes.get(self.uint::<usize>(column)?).copied()
+    /// The inner `None` is a code from a newer irscope, which is noted.
+    pub fn code<T: Coded>(&mut self, column: Column) -> Option<Option<T>> {
+        let value = T::from_code(self.uint(column)?);
+        self.unknown.extend(value.is_none().then_some(T::UNKNOWN));
+        Some(value)
+    }
+
+    /// An index below `count`.
+    pub fn id<I: Idx>(&mut self, column: Column, count: usize) -> Option<I> {
+        self.uint(column).filter(|&index| index < count).map(I::from_usize)
+    }
+
+    pub fn optional_id<I: Idx>(&mut self, column: Column, count: usize) -> Option<Option<I>> {
+        let index = self.optional(column)?;
+        index.is_none_or(|index| index < count).then(|| index.map(I::from_usize))
     }
 
     pub fn change(&mut self, column: Column, from: u32) -> Option<u32> {
@@ -286,10 +337,10 @@ impl<'a> Reader<'a> {
         Some(Some(*latest))
     }
 
-    /// As [`Self::near`], for a place among `count` things.
+    /// As [`Self::near`], for an index below `count`.
     pub fn near_below(&mut self, column: Column, count: usize) -> Option<Option<usize>> {
-        let place = self.near(column)?.map(|place| place as usize);
-        place.is_none_or(|place| place < count).then_some(place)
+        let index = self.near(column)?.map(|index| index as usize);
+        index.is_none_or(|index| index < count).then_some(index)
     }
 
     pub fn number(&mut self) -> Option<Option<f64>> {
@@ -323,6 +374,11 @@ impl<'a> Reader<'a> {
         };
         self.spend(text.len())?;
         Some(text)
+    }
+
+    pub fn maybe(&mut self) -> Option<Option<String>> {
+        let ([is_there], text) = (self.bits(Column::Main)?, self.string(Column::Main)?);
+        Some(is_there.then_some(text))
     }
 
     pub fn string(&mut self, column: Column) -> Option<String> {

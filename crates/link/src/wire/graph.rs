@@ -1,94 +1,109 @@
 //! One graph: its blocks, positions, nodes and inputs.
 
-use super::codes::{IDENTITIES, SHAPES};
+use irscope_ir::{
+    Block, BlockId, BlockParts, Graph, GraphBuilder, GraphParts, Identity, Input, Node, NodeId, NodeParts, Notes,
+    Position, PositionId, Successor, Sym,
+};
+
 use super::columns::{Column, Reader, Writer};
-use super::inputs::Guesses;
+use super::inputs::{FormSlot, InputPredictor};
 use super::templates::{Known, Written};
-use super::titles;
-use irscope_ir::{Block, BlockId, Graph, GraphBuilder, Input, Node, NodeId, Notes, Position, PositionId, Sym};
+use super::{extras, titles};
+use crate::envelope::Version;
 
 pub fn write<'a>(out: &mut Writer, templates: &mut Written<'a>, graph: &'a Graph) {
-    out.code(Column::Main, &SHAPES, graph.shape());
-    out.code(Column::Main, &IDENTITIES, graph.identity());
-    write_blocks(out, graph);
-    write_positions(out, graph);
-    out.count(Column::Main, graph.nodes().len());
-    let forms: Vec<usize> = graph.nodes().indices().map(|id| write_node(out, templates, graph, id)).collect();
-    let mut guesses = Guesses::new(graph.nodes().iter().map(|node| node.flags));
-    for (user, form) in graph.nodes().indices().zip(forms) {
-        for (slot, input) in graph.inputs(user).iter().enumerate() {
-            out.uint(Column::Input, guesses.encode(user, (form, slot), input.node));
-            if let Some(from) = input.from {
-                out.change(Column::From, graph.nodes()[user].block.map_or(0, BlockId::raw), from.raw());
+    // What is not named in this file is in `extras`.
+    #[rustfmt::skip]
+    let GraphParts {
+        shape, identity, nodes, blocks, positions, class_labels: _, regions: _, symbols: _, registers: _, listing: _,
+        debug_records: _,
+    } = graph.parts();
+    out.code(Column::Main, shape);
+    out.code(Column::Main, identity);
+    out.list(Column::Main, &blocks.raw, |out, block| out.name(Column::BlockName, &graph.text(block.name)));
+    blocks.indices().for_each(|id| write_block(out, graph, id));
+    out.list(Column::Main, &positions.raw, |out, &position| write_position(out, graph, position));
+    out.count(Column::Main, nodes.len());
+    let forms: Vec<usize> = nodes.indices().map(|id| write_node(out, templates, graph, id)).collect();
+    let mut predictor = InputPredictor::new(nodes.iter().map(|node| node.flags));
+    for (user, form) in nodes.indices().zip(forms) {
+        // The form has the kind and the role.
+        for (slot, &Input { node, from, kind: _, role: _, result: _ }) in graph.inputs(user).iter().enumerate() {
+            out.uint(Column::Input, predictor.encode(user, FormSlot { form, slot }, node));
+            if let Some(from) = from {
+                out.change(Column::From, nodes[user].block.map_or(0, BlockId::raw), from.raw());
             }
         }
     }
+    extras::write(out, graph);
 }
 
-fn write_blocks(out: &mut Writer, graph: &Graph) {
-    out.count(Column::Main, graph.blocks().len());
-    graph.blocks().indices().for_each(|id| out.name(Column::BlockName, &graph.block_name(id)));
-    for (id, block) in graph.blocks().iter_enumerated() {
-        let successors = graph.successors(id);
-        let has_probabilities = successors.iter().any(|next| next.probability.is_some());
-        let is_recorded = block.recorded_frequency.or(block.recorded_loop_frequency).is_some();
-        out.bits(Column::Block, &[block.cold, block.entries != 0.0, is_recorded, has_probabilities]);
-        if block.entries != 0.0 {
-            out.number(Some(block.entries));
-        }
-        if is_recorded {
-            out.number(block.recorded_frequency);
-            out.number(block.recorded_loop_frequency);
-        }
-        out.count(Column::Block, successors.len());
-        for next in successors {
-            out.change(Column::Successor, id.raw(), next.to.raw());
-            out.bits(Column::Block, &[next.guessed]);
-            out.text(Column::Label, &graph.text(next.label));
-            if has_probabilities {
-                out.number(next.probability);
-            }
-        }
+fn write_block(out: &mut Writer, graph: &Graph, id: BlockId) {
+    let BlockParts { block, successors, span: _ } = graph.block_parts(id);
+    let Block { name: _, entries, cold, recorded_frequency, recorded_loop_frequency, region: _, is_continuation: _ } =
+        block;
+    let has_probabilities = successors.iter().any(|next| next.probability.is_some());
+    let is_recorded = recorded_frequency.or(recorded_loop_frequency).is_some();
+    out.bits(Column::Block, &[cold, entries != 0.0, is_recorded, has_probabilities]);
+    if entries != 0.0 {
+        out.number(Some(entries));
     }
-}
-
-fn write_positions(out: &mut Writer, graph: &Graph) {
-    out.count(Column::Main, graph.positions().len());
-    for (id, position) in graph.positions().iter_enumerated() {
-        out.text(Column::File, &graph.text(position.file));
-        out.text(Column::Method, &graph.text(position.method));
-        out.near(Column::SourceLine, Some(position.line));
-        out.uint(Column::Place, position.column);
-        out.optional(Column::Method, position.caller.map(|caller| caller.index()).filter(|&caller| id > caller));
+    if is_recorded {
+        out.number(recorded_frequency);
+        out.number(recorded_loop_frequency);
     }
+    out.list(Column::Block, successors, |out, &Successor { to, probability, guessed, label }| {
+        out.change(Column::Successor, id.raw(), to.raw());
+        out.bits(Column::Block, &[guessed]);
+        out.text(Column::Label, &graph.text(label));
+        if has_probabilities {
+            out.number(probability);
+        }
+    });
 }
 
+fn write_position(out: &mut Writer, graph: &Graph, Position { file, method, line, column, caller }: Position) {
+    out.text(Column::File, &graph.text(file));
+    out.text(Column::Method, &graph.text(method));
+    out.near(Column::SourceLine, Some(line));
+    out.uint(Column::SourceColumn, column);
+    out.optional(Column::Method, caller.map(PositionId::index));
+}
+
+/// Returns the number of the node's form.
 fn write_node<'a>(out: &mut Writer, templates: &mut Written<'a>, graph: &'a Graph, id: NodeId) -> usize {
-    let (node, notes) = (&graph.nodes()[id], graph.notes(id));
+    let NodeParts { node, notes, properties, inputs: _, results: _, references: _, register_operands: _, span: _ } =
+        graph.node_parts(id);
+    // The template has the title.
+    let Notes { title: _, line, position } = notes;
     let form = templates.write(out, graph, id);
-
     out.text(Column::Name, &graph.text(node.name));
     out.text(Column::Group, &graph.text(node.group));
     out.near(Column::Home, node.block.map(BlockId::raw));
-    out.near(Column::Position, notes.position.map(PositionId::raw));
-    out.text(Column::Line, &graph.text(notes.line));
-    out.count(Column::Property, graph.properties(id).len());
-    for &(name, value) in graph.properties(id) {
+    out.near(Column::Position, position.map(PositionId::raw));
+    out.text(Column::Line, &graph.text(line));
+    out.list(Column::Property, properties, |out, &(name, value)| {
         out.text(Column::Property, &graph.text(name));
         out.text(Column::PropertyValue, &graph.text(value));
-    }
+    });
     form
 }
 
-pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>) -> Option<Graph> {
-    let builder = GraphBuilder::new(input.code(Column::Main, &SHAPES)?, input.code(Column::Main, &IDENTITIES)?);
+pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>, version: Version) -> Option<Graph> {
+    let (shape, identity) = (input.code(Column::Main)?, input.code(Column::Main)?);
+    let builder = GraphBuilder::new(shape.unwrap_or_default(), identity.unwrap_or(Identity::Matched));
     let mut graph = Rebuilding { builder, blocks: Vec::new(), positions: Vec::new() };
     graph.blocks = input.list(Column::Main, |input| Some(graph.builder.intern(&input.name(Column::BlockName)?)))?;
     (0..graph.blocks.len()).try_for_each(|block| graph.read_block(input, block))?;
     input.list(Column::Main, |input| graph.read_position(input))?;
     let forms = input.list(Column::Main, |input| graph.read_node(input, templates))?;
-    graph.read_inputs(input, templates, &forms)?;
-    graph.builder.label_classes_without("Node");
+    let mut inputs = graph.read_inputs(input, templates, &forms)?;
+    match version {
+        // Its pages shortened every class so.
+        Version::One => graph.builder.label_classes_without("Node"),
+        Version::Two => extras::read(input, &mut graph.builder, graph.blocks.len(), &mut inputs)?,
+    }
+    inputs.into_iter().for_each(|(user, input)| graph.builder.append_input(user, input));
     graph.builder.finish().ok()
 }
 
@@ -116,7 +131,8 @@ impl Rebuilding {
             cold,
             recorded_frequency,
             recorded_loop_frequency,
-            ..Block::default()
+            region: None,
+            is_continuation: false,
         });
         let successors = input.list(Column::Block, |input| {
             let to = *self.blocks.get(input.change(Column::Successor, index as u32)? as usize)?;
@@ -133,7 +149,7 @@ impl Rebuilding {
             file: self.sym(input, Column::File)?,
             method: self.sym(input, Column::Method)?,
             line: input.near(Column::SourceLine)??,
-            column: input.uint(Column::Place)?,
+            column: input.uint(Column::SourceColumn)?,
             caller: match input.optional(Column::Method)? {
                 Some(caller) => Some(*self.positions.get(caller)?),
                 None => None,
@@ -167,7 +183,7 @@ impl Rebuilding {
             flags: form.flags,
         };
         let id = self.builder.add_node(node);
-        let position = input.near_below(Column::Position, self.positions.len())?.map(|place| self.positions[place]);
+        let position = input.near_below(Column::Position, self.positions.len())?.map(|index| self.positions[index]);
         *self.builder.notes_mut(id) = Notes { title, position, line: self.sym(input, Column::Line)? };
         input.list(Column::Property, |input| {
             let (name, value) = (self.sym(input, Column::Property)?, self.sym(input, Column::PropertyValue)?);
@@ -177,28 +193,29 @@ impl Rebuilding {
         Some(template.form)
     }
 
-    fn read_inputs(&mut self, input: &mut Reader, templates: &Known, forms: &[usize]) -> Option<()> {
-        let mut guesses = Guesses::new(forms.iter().map(|&form| templates.forms[form].flags));
+    fn read_inputs(&mut self, input: &mut Reader, templates: &Known, forms: &[usize]) -> Option<Vec<(NodeId, Input)>> {
+        let mut inputs = Vec::new();
+        let mut predictor = InputPredictor::new(forms.iter().map(|&form| templates.forms[form].flags));
         for (index, &form) in forms.iter().enumerate() {
             let user = NodeId::new(index);
             let home = self.builder.node(user).block.map_or(0, BlockId::raw);
             let mut nodes = Vec::new();
-            for (place, slot) in templates.forms[form].slots.iter().enumerate() {
-                let node = guesses.decode(user, (form, place), input.uint(Column::Input)?)?;
+            for (index, slot) in templates.forms[form].slots.iter().enumerate() {
+                let node = predictor.decode(user, FormSlot { form, slot: index }, input.uint(Column::Input)?)?;
                 let from =
                     if slot.has_from { Some(BlockId::from_raw(input.change(Column::From, home)?)) } else { None };
                 if node.index() >= forms.len() || from.is_some_and(|from| from.index() >= self.blocks.len()) {
                     return None;
                 }
                 let role = self.builder.intern(&slot.role);
-                self.builder.append_input(user, Input { node, kind: slot.kind, role, from, result: 0 });
+                inputs.push((user, Input { node, kind: slot.kind, role, from, result: 0 }));
                 nodes.push(node);
             }
             if templates.forms[form].has_pattern {
                 self.expand_title(input, user, &nodes)?;
             }
         }
-        Some(())
+        Some(inputs)
     }
 
     fn expand_title(&mut self, input: &mut Reader, user: NodeId, inputs: &[NodeId]) -> Option<()> {

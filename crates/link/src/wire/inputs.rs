@@ -15,51 +15,55 @@ const OTHERS: u64 = 2;
 /// A distance of up to this much is as common as [`AS_BEFORE`].
 const CLOSE: u64 = 2;
 
-/// A form, and one of its inputs.
-pub type Place = (usize, usize);
+/// One input of one form.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct FormSlot {
+    pub form: usize,
+    pub slot: usize,
+}
 
 /// What the writer and the reader both know of the inputs so far.
-pub struct Guesses {
+pub struct InputPredictor {
     /// The constants and ambient nodes, which are used from anywhere.
     literals: Vec<NodeId>,
     next_literal: usize,
-    held: HashMap<Place, NodeId>,
+    held: HashMap<FormSlot, NodeId>,
 }
 
-impl Guesses {
+impl InputPredictor {
     pub fn new(flags: impl Iterator<Item = Flags>) -> Self {
         let literals = flags.enumerate().filter(|(_, flags)| flags.intersects(Flags::CONSTANT | Flags::AMBIENT));
         let literals = literals.map(|(index, _)| NodeId::new(index)).collect();
-        Guesses { literals, next_literal: 0, held: HashMap::default() }
+        InputPredictor { literals, next_literal: 0, held: HashMap::default() }
     }
 
-    pub fn encode(&mut self, user: NodeId, place: Place, node: NodeId) -> u64 {
+    pub fn encode(&mut self, user: NodeId, slot: FormSlot, node: NodeId) -> u64 {
         let distance = zigzag(i64::from(node.raw()) - i64::from(user.raw()));
-        let is_as_before = self.held.get(&place) == Some(&node);
+        let is_as_before = self.held.get(&slot) == Some(&node);
         let code = match self.literals.binary_search(&node) {
             Ok(literal) if literal == self.next_literal => NEXT_LITERAL,
             _ if is_as_before && distance > CLOSE => AS_BEFORE,
             Ok(literal) => OTHERS + 2 * literal as u64 + 1,
             Err(_) => OTHERS + 2 * distance,
         };
-        self.note(place, node);
+        self.note(slot, node);
         code
     }
 
     /// The caller checks that the graph has such a node.
-    pub fn decode(&mut self, user: NodeId, place: Place, code: u64) -> Option<NodeId> {
+    pub fn decode(&mut self, user: NodeId, slot: FormSlot, code: u64) -> Option<NodeId> {
         let node = match code {
-            AS_BEFORE => *self.held.get(&place)?,
+            AS_BEFORE => *self.held.get(&slot)?,
             NEXT_LITERAL => *self.literals.get(self.next_literal)?,
             _ if code % 2 == 1 => *self.literals.get(usize::try_from((code - OTHERS) / 2).ok()?)?,
             _ => NodeId::from_raw(moved(user.raw(), (code - OTHERS) / 2)?),
         };
-        self.note(place, node);
+        self.note(slot, node);
         Some(node)
     }
 
-    fn note(&mut self, place: Place, node: NodeId) {
-        self.held.insert(place, node);
+    fn note(&mut self, slot: FormSlot, node: NodeId) {
+        self.held.insert(slot, node);
         if let Ok(literal) = self.literals.binary_search(&node) {
             self.next_literal = self.next_literal.max(literal + 1);
         }

@@ -1,93 +1,120 @@
-//! Version 1 of the bytes in a link. It is frozen: a change here needs a new version, and a reader for both.
+//! The bytes in a link. What has been released never changes: anything new is a new section, or a new code.
 
 mod classes;
 mod codes;
 mod columns;
+mod comparison;
+mod extras;
 mod graph;
 mod inputs;
-mod part;
+mod listing;
+mod partial;
+mod sections;
 mod templates;
 mod timeline;
 mod titles;
+mod units;
+mod version_1;
 
-use super::{Evidence, Part, state};
-use codes::FINDING_KINDS;
-use columns::{Column, Columns, Reader, Writer};
-use irscope_ir::Attribution;
-use irscope_store::findings::Finding;
-use irscope_store::{File, Store};
-use irscope_store::{Snapshot, StepId, StepRef, Timeline, UnitId};
+use foldhash::HashMap;
+use irscope_analysis::summary::Summary;
+use irscope_store::{Snapshot, Store, Timeline};
 
-/// The evidence as sections for the compressor. Only live graphs are written.
-pub fn write(evidence: &Evidence) -> Vec<Vec<u8>> {
-    let (mut out, mut templates) = (Writer::new(), Default::default());
-    out.count(Column::Main, evidence.dump.units.len());
-    for timeline in &evidence.dump.units {
-        let file = &evidence.dump.files[timeline.file];
-        out.text(Column::Main, &file.name);
-        out.text(Column::Main, &file.format);
-        timeline::write(&mut out, &mut templates, timeline);
+use crate::envelope::{self, MOST_BYTES, Version};
+use crate::error::Error;
+use crate::request::Evidence;
+use crate::state_json::note_unknown;
+use columns::{Columns, push_uint, take_uint};
+
+/// Ends the name of a section.
+const NAME_END: u8 = b'\n';
+
+/// The evidence as the text of a link, if that has no more than `longest` characters. Only live graphs are written.
+pub fn seal(evidence: &Evidence, longest: usize) -> Option<String> {
+    seal_chunks(write(evidence, true), longest)
+}
+
+/// For a bundle, which has its graphs, source text and warnings as Graph JSON.
+pub fn seal_without_graphs(evidence: &Evidence) -> Option<String> {
+    seal_chunks(write(evidence, false), usize::MAX)
+}
+
+fn seal_chunks(chunks: Vec<Vec<u8>>, longest: usize) -> Option<String> {
+    (chunks.iter().map(Vec::len).sum::<usize>() < MOST_BYTES).then_some(())?;
+    let sealed = envelope::seal(&chunks);
+    // Reading it back shows that it is within the reader's limits.
+    (sealed.len() <= longest && read(&chunks.concat()).is_some()).then_some(sealed)
+}
+
+/// Each section's name, length and columns. A chunk ends where the statistics of the bytes change.
+fn write(evidence: &Evidence, has_graphs: bool) -> Vec<Vec<u8>> {
+    let (mut chunks, mut chunk) = (Vec::new(), Vec::new());
+    for (name, section) in sections::write(evidence, has_graphs) {
+        let own = section.finish();
+        let length: usize = own.iter().map(Vec::len).sum();
+        chunk.extend(name.bytes().chain([NAME_END]));
+        push_uint(&mut chunk, length as u64);
+        for (nth, bytes) in own.into_iter().enumerate() {
+            if nth > 0 && (name == sections::UNITS || length > columns::OWN_TABLE) {
+                chunks.push(std::mem::take(&mut chunk));
+            }
+            chunk.extend(bytes);
+        }
     }
-    out.text(Column::Main, &state::to_json(&evidence.state, &evidence.dump));
-    out.count(Column::Main, evidence.findings.len());
-    evidence.findings.iter().for_each(|finding| write_finding(&mut out, &evidence.dump, finding));
-    out.bits(Column::Main, &[evidence.part.is_some()]);
-    if let Some(part) = &evidence.part {
-        part::write(&mut out, part);
+    chunks.push(chunk);
+    chunks
+}
+
+pub fn unseal(sealed: &str) -> Result<Evidence, Error> {
+    let evidence = match envelope::unseal(sealed)? {
+        (Version::One, bytes) => version_1::read(&bytes),
+        (Version::Two, bytes) => read(&bytes),
+    };
+    let mut evidence = evidence.filter(|evidence| counts_add_up(&evidence.store)).ok_or(Error::Damaged)?;
+    evidence.store.carried.units = evidence.store.units.len();
+    if evidence.store.partial.is_none() {
+        evidence.store.units.iter_mut().for_each(count_classes);
     }
-    out.finish()
+    Ok(evidence)
 }
 
 /// `None` if the bytes break any rule of the format.
-pub fn read(bytes: &[u8]) -> Option<Evidence> {
-    let columns = Columns::new(bytes)?;
-    let (input, mut templates) = (&mut columns.reader(), Default::default());
-    let mut dump = Store::default();
-    for _ in 0..input.uint::<usize>(Column::Main).filter(|count| matches!(count, 1 | 2))? {
-        let units = vec![dump.units.next_idx()];
-        let file =
-            dump.files.push(File { name: input.string(Column::Main)?, format: input.string(Column::Main)?, units });
-        dump.units.push(timeline::read(input, &mut templates, file)?);
+fn read(mut bytes: &[u8]) -> Option<Evidence> {
+    let mut given = HashMap::default();
+    while !bytes.is_empty() {
+        let name = str::from_utf8(bytes.split_off(..=memchr::memchr(NAME_END, bytes)?)?).ok()?.trim_end();
+        let length = take_uint(&mut bytes)?.try_into().ok()?;
+        given.insert(name, bytes.split_off(..length)?).is_none().then_some(())?;
     }
-    let state = state::from_json(input.text(Column::Main)?, &mut dump)?;
-    let findings = input.list(Column::Main, |input| read_finding(input, &mut dump, state.unit))?;
-    let part = match input.bits(Column::Main)? {
-        [true] => Some(Part { at: state.at(), ..part::read(input)? }),
-        [false] => None,
-    };
-    let adds_up = |at: &Snapshot| {
-        let carried = at.graph.load().map(|graph| graph.counted_nodes().count() as u32);
-        carried.is_none_or(|carried| carried == at.summary.unique || part.is_some() && carried < at.summary.unique)
-    };
-    let is_sound = dump.units.iter().flat_map(Timeline::changes).all(|(_, at)| adds_up(at));
-    is_sound.then_some(Evidence { dump, state, findings, part })
+    let mut evidence = Evidence { store: Store::default(), state: Default::default() };
+    for (name, read) in sections::READERS {
+        let Some(bytes) = given.remove(name) else { continue };
+        let columns = Columns::new(bytes)?;
+        let mut input = columns.reader();
+        read(&mut input, &mut evidence)?;
+        evidence.store.carried.unknown.extend(input.unknown.into_iter().map(str::to_owned));
+    }
+    let mut skipped: Vec<&str> = given.into_keys().collect();
+    skipped.sort_unstable();
+    skipped.into_iter().for_each(|name| note_unknown(&mut evidence.store.carried.unknown, "the section", name));
+    evidence.store.step(evidence.state.at()).is_some().then_some(evidence)
 }
 
-fn write_finding(out: &mut Writer, dump: &Store, finding: &Finding) {
-    out.code(Column::Main, &FINDING_KINDS, finding.kind);
-    out.count(Column::Main, finding.at.step.index());
-    out.optional(Column::Main, finding.since.map(StepId::index));
-    out.text(Column::Pass, &dump.units[finding.at.unit].steps[finding.at.step].pass());
-    write_maybe(out, finding.subject.as_deref());
-    out.text(Column::Main, &finding.text);
+fn counts_add_up(store: &Store) -> bool {
+    store.units.iter().flat_map(Timeline::changes).all(|(_, Snapshot { summary, graph, .. })| {
+        let carried = graph.load().map(|graph| graph.counted_nodes().count() as u32);
+        carried.is_none_or(|carried| carried == summary.unique || store.partial.is_some() && carried < summary.unique)
+    })
 }
 
-fn read_finding(input: &mut Reader, dump: &mut Store, unit: UnitId) -> Option<Finding> {
-    let steps = &mut dump.units[unit].steps;
-    let step_id = |step: usize| (step < steps.len()).then(|| StepId::new(step));
-    let (kind, step) = (input.code(Column::Main, &FINDING_KINDS)?, step_id(input.uint(Column::Main)?)?);
-    let since = input.optional(Column::Main)?.map_or(Some(None), |since| step_id(since).map(Some))?;
-    steps[step].attribution = Attribution::certain(input.text(Column::Pass)?).into();
-    let (at, subject) = (StepRef { unit, step }, read_maybe(input)?);
-    Some(Finding { kind, at, since, subject, text: input.string(Column::Main)? })
-}
-
-fn write_maybe(out: &mut Writer, text: Option<&str>) {
-    out.bits(Column::Main, &[text.is_some()]);
-    out.text(Column::Main, text.unwrap_or_default());
-}
-
-fn read_maybe(input: &mut Reader) -> Option<Option<String>> {
-    let ([is_there], text) = (input.bits(Column::Main)?, input.string(Column::Main)?);
-    Some(is_there.then_some(text))
+/// A link does not spell out the class counts of a graph that it has whole.
+fn count_classes(timeline: &mut Timeline) {
+    let uncounted = timeline.changes().filter(|(_, snapshot)| snapshot.summary.classes.is_empty());
+    let counted = uncounted.filter_map(|(step, snapshot)| {
+        let summary = Summary { classes: Summary::new(&snapshot.analyse()?, None).classes, ..snapshot.summary.clone() };
+        Some((step, Snapshot::new(summary, snapshot.graph.clone())))
+    });
+    for (step, snapshot) in counted.collect::<Vec<_>>() {
+        timeline.replace_snapshot(step, snapshot);
+    }
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 
-use super::codes::{EDGE_KINDS, FLAGS, OPS};
+use super::codes::{flag_bits, flags_from};
 use super::columns::{Column, Reader, Writer};
 use super::titles;
-use irscope_ir::{EdgeKind, Flags, Graph, Input, NodeId, Op, Scalar};
+use irscope_ir::{EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Scalar};
 
 /// An input without its node.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -50,16 +50,18 @@ pub struct Written<'a> {
 impl<'a> Written<'a> {
     /// Writes a node's template and key, and returns the number of its form.
     pub fn write(&mut self, out: &mut Writer, graph: &'a Graph, id: NodeId) -> usize {
-        let node = &graph.nodes()[id];
+        // The graph's record has those that are not named here.
+        let Node { key, class, ty, value, detail, op, scalar, flags, attributes: _, name: _, group: _, block: _ } =
+            graph.nodes()[id];
         let slot =
             |input: &Input| Slot { kind: input.kind, role: graph.text(input.role), has_from: input.from.is_some() };
-        let [key, ty, value, detail] = [node.key, node.ty, node.value, node.detail].map(|sym| graph.text(sym));
+        let [key, ty, value, detail] = [key, ty, value, detail].map(|sym| graph.text(sym));
         let (title, has_pattern) = titles::pattern(graph, id);
         let spells_key = key == [&*ty, " ", &value].concat();
         let form = Form {
-            class: graph.text(node.class),
-            op: node.op,
-            flags: node.flags,
+            class: graph.text(class),
+            op,
+            flags,
             has_key: !key.is_empty() && !spells_key,
             spells_key,
             has_pattern,
@@ -67,7 +69,7 @@ impl<'a> Written<'a> {
         };
         let template = Template {
             form: self.forms.get(&form).copied().unwrap_or(self.forms.len()),
-            scalar: node.scalar,
+            scalar,
             label: [ty, value, detail, title],
         };
         if out.is_new(Column::Template, &mut self.templates, &template) {
@@ -86,12 +88,12 @@ impl<'a> Written<'a> {
 
 fn write_form(out: &mut Writer, form: &Form) {
     out.text(Column::Class, &form.class);
-    out.code(Column::Form, &OPS, form.op);
-    out.bits(Column::Form, &FLAGS.map(|flag| form.flags.contains(flag)));
+    out.code(Column::Form, form.op);
+    out.uint(Column::Form, flag_bits(form.flags));
     out.bits(Column::Form, &[form.has_key, form.spells_key, form.has_pattern]);
     out.count(Column::Form, form.slots.len());
     for slot in &form.slots {
-        out.code(Column::Role, &EDGE_KINDS, slot.kind);
+        out.code(Column::Role, slot.kind);
         out.bits(Column::Role, &[slot.has_from]);
         out.text(Column::Role, &slot.role);
     }
@@ -115,11 +117,11 @@ pub struct Known<'a> {
 
 impl<'a> Known<'a> {
     pub fn read(&mut self, input: &mut Reader<'a>) -> Option<(&Template<'a>, &Form<'a>)> {
-        let place = match input.optional(Column::Template)? {
-            Some(place) => place,
+        let index = match input.optional(Column::Template)? {
+            Some(index) => index,
             None => self.read_new(input)?,
         };
-        let template = self.templates.get(place)?;
+        let template = self.templates.get(index)?;
         let form = self.forms.get(template.form)?;
         let texts = template.label.iter().chain([&form.class]).chain(form.slots.iter().map(|slot| &slot.role));
         input.spend(texts.map(|text| text.len() + size_of::<Input>()).sum())?;
@@ -142,12 +144,16 @@ impl<'a> Known<'a> {
 }
 
 fn read_form<'a>(input: &mut Reader<'a>) -> Option<Form<'a>> {
-    let (class, op) = (input.text(Column::Class)?.into(), input.code(Column::Form, &OPS)?);
-    let marks = input.bits::<{ FLAGS.len() }>(Column::Form)?;
-    let flags = FLAGS.into_iter().zip(marks).filter_map(|(flag, is_set)| is_set.then_some(flag)).collect();
+    let (class, op) = (input.text(Column::Class)?.into(), input.code(Column::Form)?);
+    let (mut flags, are_known) = flags_from(input.uint(Column::Form)?);
+    input.unknown.extend((!are_known).then_some("a mark on some nodes"));
+    // What is not understood must not pass for equal to anything.
+    flags.set(Flags::OPAQUE, flags.contains(Flags::OPAQUE) || op.is_none());
+    let op = op.unwrap_or_default();
     let [has_key, spells_key, has_pattern] = input.bits(Column::Form)?;
     let slots = input.list(Column::Form, |input| {
-        let (kind, [has_from]) = (input.code(Column::Role, &EDGE_KINDS)?, input.bits(Column::Role)?);
+        let (kind, [has_from]) =
+            (input.code(Column::Role)?.unwrap_or(EdgeKind::Association), input.bits(Column::Role)?);
         Some(Slot { kind, has_from, role: input.text(Column::Role)?.into() })
     })?;
     Some(Form { class, op, flags, has_key, spells_key, has_pattern, slots })

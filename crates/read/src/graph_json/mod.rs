@@ -12,9 +12,10 @@ use foldhash::HashMap;
 use super::json::stream::{Head, Readable, Stream};
 use super::{Detail, Error, Format, Sink};
 use graph::Entry;
+use irscope_graph_json::attribution::Original;
 use irscope_graph_json::text::Text;
 use irscope_graph_json::{schema::VERSION, words};
-use irscope_ir::{Graph, Phase, Source, Stage, Unit};
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 pub const FORMATS: &[Format] = &[Format { name: "json", title: "Graph JSON", is_text: true, recognise, read }];
 
@@ -45,6 +46,7 @@ struct Reader<'a> {
 /// All that one item of `graphs` says.
 struct Step {
     unit: Unit,
+    fate: Fate,
     phase: Phase,
     stages: Vec<Stage>,
     sources: Vec<Source>,
@@ -64,11 +66,19 @@ impl Reader<'_> {
                             self.read_entry(stream)?;
                         }
                     }
+                    "original" => {
+                        serde_json::from_str(stream.skip()?).into_iter().for_each(|it| self.take_original(it))
+                    }
                     _ => drop(stream.skip()?),
                 }
             }
         }
         Ok(())
+    }
+
+    fn take_original(&mut self, Original { warnings, source_files }: Original) {
+        warnings.into_iter().for_each(|warning| self.sink.warn(warning));
+        source_files.into_iter().for_each(|source| self.sink.source_file(&source.file, source.text));
     }
 
     fn read_entry(&mut self, stream: &mut Stream) -> Result<(), Error> {
@@ -113,7 +123,10 @@ impl Reader<'_> {
         });
         let stages = entry.stages.iter().filter_map(|word| words::STAGES.meaning(word).transpose());
         let unit = owned(&entry.unit).unwrap_or_else(|| "unnamed".to_owned());
+        let mut phase = crate::attribution::phase(name, pass, entry.path.iter().map(Text::to_string).collect(), graph);
+        let attribution = std::mem::take(&mut entry.attribution).parse("attribution").ok().flatten();
         Ok(Step {
+            fate: attribution.map_or(Fate::Kept, |attribution| attribution.apply(&mut phase)),
             unit: Unit {
                 name: unit,
                 title: owned(&entry.title),
@@ -122,14 +135,14 @@ impl Reader<'_> {
                 is_library,
                 spans_files,
             },
-            phase: crate::attribution::phase(name, pass, entry.path.iter().map(Text::to_string).collect(), graph),
+            phase,
             stages: stages.collect::<Readable<_>>()?,
             sources: sources.collect(),
             warnings,
         })
     }
 
-    fn hand_over(&mut self, Step { unit, phase, stages, sources, .. }: Step) -> Result<(), Error> {
+    fn hand_over(&mut self, Step { unit, fate, phase, stages, sources, .. }: Step) -> Result<(), Error> {
         let count = self.graph_counts.entry(unit.clone()).or_insert_with(|| {
             self.units.push(unit.clone());
             0
@@ -139,6 +152,9 @@ impl Reader<'_> {
             self.previous.clone_from(&phase.graph);
         }
         self.sink.phase(&unit, phase)?;
+        if fate != Fate::Kept {
+            self.sink.fate(&unit, fate);
+        }
         stages.into_iter().for_each(|stage| self.sink.stage(&unit, stage, count.saturating_sub(1)));
         sources.into_iter().for_each(|source| self.sink.source(&unit, source));
         Ok(())

@@ -43,7 +43,9 @@ const FINDERS: [fn(&UnitHistory) -> Option<Candidate>; 8] = [
 
 /// The findings of one run, or of all. It reads only summaries, so it is quick at any size.
 pub fn findings(store: &Store, run: Option<RunId>) -> Vec<Finding> {
-    store.carried_findings.clone().unwrap_or_else(|| findings_where(store.units_of(run), &|_| true))
+    let is_in_run = |finding: &&Finding| run.is_none_or(|run| store.units[finding.at.unit].run == run);
+    let read_here = store.units_of(run).filter(|&(unit, _)| unit >= store.carried.units);
+    store.carried.findings.iter().filter(is_in_run).cloned().chain(findings_where(read_here, &|_| true)).collect()
 }
 
 /// The most important of the findings in these units that are `wanted`.

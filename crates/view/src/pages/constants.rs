@@ -35,7 +35,7 @@ fn pool_of<'a>(snapshots: impl Iterator<Item = &'a Snapshot>) -> (Pool, Basis) {
 }
 
 pub fn page(context: Context, current: &Current) -> Page {
-    let (scope, analyses) = (context.state.scope, &current.shown.analyses);
+    let (scope, analyses) = (context.scope(), &current.shown.analyses);
     let toolbar = vec![Widget::choice("Pool of", scope, &SCOPES, Action::Scope)];
     let covers = match scope {
         Scope::Graph => "Click a constant to see its users.",

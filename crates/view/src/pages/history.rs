@@ -1,6 +1,7 @@
 //! The selected node's life, as links to the phases that it names.
 
 use irscope_state::{Action, Subject};
+use irscope_store::carried::LeftOut;
 use irscope_store::history::{NodeEvent, NodeEventKind};
 
 use crate::context::Context;
@@ -9,6 +10,9 @@ use crate::widget::{Command, Widget};
 
 pub fn history(context: Context, current: &Current) -> Widget {
     let Some(events) = context.history(current) else {
+        if context.store.carried.lacks(LeftOut::Graphs) || context.store.partial.is_some() {
+            return Widget::note("It cannot be followed without the graphs that were left out.");
+        }
         return Widget::Buttons(vec![Command::new("Follow through all phases", Action::Trace)]);
     };
     let timeline = context.timeline();

@@ -10,7 +10,7 @@ mod methods;
 mod page;
 mod phases;
 mod runs;
-mod sharing;
+pub mod sharing;
 pub mod sidebar;
 mod source;
 pub mod timeline;

@@ -15,7 +15,7 @@ use irscope_state::{Against, Lens, Scope, TableId};
 
 pub fn page(context: Context, current: Option<&Current>) -> Page {
     let state = context.state;
-    let scope = if state.scope == Scope::Dump { Scope::Dump } else { Scope::Unit };
+    let scope = if context.scope() == Scope::Dump { Scope::Dump } else { Scope::Unit };
     let moves =
         Stage::ALL.map(|stage| Command::new(format!("{} here", stage.name()), Action::MoveStage(stage as usize)));
     let reset = (!state.stages.is_empty()).then(|| Command::new("Reset stages", Action::ResetStages));

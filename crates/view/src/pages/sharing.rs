@@ -5,17 +5,19 @@ use std::collections::BTreeMap;
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
+use crate::displayed::DisplayedGraph;
 use crate::label::{self, brief, marked};
 use crate::paint::Scale;
 use crate::search::exactly;
 use crate::svg::charts::{self, Tile};
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Command, Widget};
-use irscope_analysis::structure::equal_groups;
+use irscope_analysis::structure::{Redundancy, equal_groups};
 use irscope_analysis::summary::ClassCount;
 use irscope_analysis::words::{count_of, figure};
 use irscope_state::Action;
 use irscope_state::{Colour, Lens, Metric, TableId};
+use irscope_store::partial::DuplicateSet;
 use irscope_store::{Snapshot, StepId};
 
 const METRICS: [(Metric, &str); 3] =
@@ -73,30 +75,44 @@ fn heatmap(context: Context) -> Vec<Widget> {
     vec![Widget::Legend(scale.legend(name, true)), Widget::Chart(chart), Widget::Note(covered)]
 }
 
+/// The costliest first.
+pub fn duplicate_sets(shown: &DisplayedGraph) -> Vec<DuplicateSet> {
+    let set = |group: &Redundancy| DuplicateSet {
+        title: label::title(shown.graph(), group.nodes[0]),
+        node: Some(group.nodes[0]),
+        redundant: group.redundant,
+        size: group.size,
+        cost: group.cost,
+        basis: group.nodes.iter().map(|&node| shown.numbers(node).basis).max().unwrap_or_default(),
+    };
+    shown.carried_duplicates().map_or_else(|| shown.redundancies().iter().map(set).collect(), <[_]>::to_vec)
+}
+
 fn duplicates(context: Context, current: &Current) -> Vec<Widget> {
     let (shown, graph) = (&*current.shown, current.shown.graph());
     let show = |node, colour, lens: fn(String) -> Lens| {
         let lens = lens(graph.node_name(node).into_owned());
         Action::All(vec![Action::Select(Some(current.subject(node))), Action::Colour(colour), Action::show(lens)])
     };
-    let rows = shown.redundancies().iter().map(|group| {
-        let basis = group.nodes.iter().map(|&node| shown.numbers(node).basis).max().unwrap_or_default();
+    let sets = duplicate_sets(shown);
+    let rows = sets.iter().map(|set| {
         let cells = vec![
-            Cell::text(label::title(graph, group.nodes[0])),
-            Cell::number(group.redundant),
-            Cell::number(group.size),
-            Cell::shown_as(group.cost, marked(brief(group.cost), basis)),
+            Cell::text(&set.title),
+            Cell::number(set.redundant),
+            Cell::number(set.size),
+            Cell::shown_as(set.cost, marked(brief(set.cost), set.basis)),
         ];
-        Row::new(cells, show(group.nodes[0], Colour::Sharing, Lens::Equal))
+        Row::new(cells, set.node.map(|node| show(node, Colour::Sharing, Lens::Equal)))
     });
-    let mut widgets = vec![match shown.redundancies() {
+    let mut widgets = vec![match sets[..] {
+        [] if shown.is_part() => Widget::note("This part lists no redundant nodes."),
         [] => Widget::note("No node of this graph is redundant: value numbering has nothing left to do."),
         _ => {
             let columns = ["Node", "Extra", "Size", "Cost"];
             context.table(Table::new(TableId::Duplicates, "Redundant nodes", &columns, rows.collect()).bars(3), None)
         }
     }];
-    if let Some(node) = shown.analyses.visits.worst().filter(|&node| shown.numbers(node).visits > 1.0) {
+    if let Some(node) = shown.most_visited().filter(|&node| shown.numbers(node).visits > 1.0) {
         let command = Command::new(label::described(graph, node), show(node, Colour::Visits, Lens::Blowup));
         let visits = format!("{} visits", figure(shown.numbers(node).visits));
         widgets.extend([Widget::heading("Most visited as a tree"), Widget::Links(vec![command.detail(visits)])]);

@@ -2,6 +2,7 @@
 
 use irscope_analysis::words::count_of;
 use irscope_state::{Action, Against, Colour, Lens, Subject, View};
+use irscope_store::comparison::UnitPair;
 use irscope_store::findings::{Finding, FindingKind};
 use irscope_store::{RunId, RunPair, StepId, Store};
 
@@ -41,16 +42,10 @@ fn two_runs(context: Context) -> Vec<Widget> {
         return has_runs.then_some(Widget::Buttons(vec![again])).into_iter().collect();
     };
     let differing = comparison.differing();
-    let commands = differing.iter().take(MOST_DIFFERENCES).map(|pair| {
-        let (title, [old, new]) = (context.store.units[pair.new].title(), pair.outcome.nodes);
-        let text = match pair.cause(context.store) {
-            Some(cause) => {
-                format!("{title} first differs after {cause}, and ends with {new} nodes where it had {old}.")
-            }
-            None => format!("{title} differs only in the frequencies of its loops."),
-        };
-        Command::new("Difference", runs::first_difference(pair)).detail(text)
-    });
+    let commands = differing
+        .iter()
+        .take(MOST_DIFFERENCES)
+        .map(|pair| Command::new("Difference", runs::first_difference(pair)).detail(difference(context.store, pair)));
     let summary = if comparison.is_empty() {
         "The two runs have no differences.".to_owned()
     } else {
@@ -69,6 +64,16 @@ fn two_runs(context: Context) -> Vec<Widget> {
         Widget::Findings(commands.collect()),
         Widget::Buttons(buttons),
     ]
+}
+
+/// How a unit differs between the runs, in a sentence.
+pub fn difference(store: &Store, pair: &UnitPair) -> String {
+    let (title, [old, new]) = (store.units[pair.new].title(), pair.outcome.nodes);
+    match pair.cause(store) {
+        Some(cause) => format!("{title} first differs after {cause}, and ends with {new} nodes where it had {old}."),
+        None if pair.is_same() => format!("{title} does not differ."),
+        None => format!("{title} differs only in the frequencies of its loops."),
+    }
 }
 
 fn kind_name(kind: FindingKind) -> &'static str {

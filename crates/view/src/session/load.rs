@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 use irscope_ir::Source;
-use irscope_link::Placed;
+use irscope_link::NamedView;
 use irscope_state::{Action, ViewState};
 use irscope_store::{Content, Cursor, Event, RunId, RunPair, Snapshot, StepRef, Store};
 
@@ -28,8 +28,13 @@ pub(super) struct Loading {
 impl Session {
     /// Looks at a dump that has been read to its end.
     pub fn new(store: Store) -> Self {
+        Session::with_view(store, None)
+    }
+
+    /// The same, through the view that came with it if any did.
+    pub fn with_view(store: Store, view: Option<&NamedView>) -> Self {
         let mut session = Session { store: Versioned::new(store), ..Session::default() };
-        session.finish(None);
+        session.finish(view);
         session
     }
 
@@ -78,13 +83,16 @@ impl Session {
     }
 
     /// Ends the reading, and takes the view that came with the dump.
-    pub fn finish(&mut self, wanted: Option<&Placed>) {
+    pub fn finish(&mut self, wanted: Option<&NamedView>) {
         (self.loading.is_active, self.screen.likely_step) = (false, Some(Action::Onward(true)));
         let newer_run = self.loading.newer_run.take().filter(|&run| self.store.has_run(run));
         match newer_run {
             Some(run) => self.state.runs = Some(self.store.change().make_newer(run)),
             None => self.infer_runs(),
         }
+        let state = wanted.and_then(|wanted| wanted.resolve(self.store.change()));
+        // A bundle's excerpt has units and steps that its graphs did not show.
+        self.state = std::mem::take(&mut self.state).validated(&self.store).unwrap_or_default();
         // Edits that were made meanwhile have yet to reach the later phases.
         self.apply_edits(&[]);
         if !self.loading.is_steered || newer_run.is_some() {
@@ -92,7 +100,7 @@ impl Session {
             let graphs = units.flat_map(|(unit, it)| it.changes().map(move |(step, _)| StepRef { unit, step }));
             self.start_at(self.best_start(graphs));
         }
-        if let Some(state) = wanted.and_then(|wanted| wanted.resolve(self.store.change())) {
+        if let Some(state) = state {
             self.loading.is_steered = true;
             self.reduce(Action::Restore(Box::new(state)));
         }

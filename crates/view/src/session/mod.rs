@@ -1,7 +1,9 @@
 //! An open dump with its view state.
 
+mod anonymous;
 mod export;
 mod load;
+mod markdown;
 mod prefetch;
 mod share;
 
@@ -10,7 +12,7 @@ use irscope_state::{Action, Camera, TableId, ViewState};
 use irscope_store::{ProbabilityEdit, Store, UnitId};
 
 pub use export::Export;
-pub use share::{LinkOptions, LinkReport};
+pub use share::{AddressProblems, LinkOptions, LinkReport};
 
 use crate::context::{Cache, Context};
 use crate::frame::{self, Frame, Growth};

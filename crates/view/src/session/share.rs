@@ -1,20 +1,28 @@
 //! The current view as a permalink or a bundle, and back.
 
+use std::collections::BTreeSet;
 use std::io;
-use std::sync::Arc;
 
+use irscope_analysis::GraphAnalyses;
+use irscope_ir::NodeId;
+use irscope_link::{self as link, Choice, Evidence, Needs, Opened, Request};
+use irscope_state::{Against, Scope, View};
+use irscope_store::carried::LeftOut;
+use irscope_store::partial::DuplicateSet;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::Session;
+use super::{Session, markdown};
+use crate::current::Current;
+use crate::displayed::DisplayedGraph;
+use crate::frame::excerpt_notices;
+use crate::pages::sharing::duplicate_sets;
 use crate::picture::Target;
 use crate::scene::distance;
-use irscope_analysis::words::figure;
-use irscope_ir::NodeId;
-use irscope_link::{self as link, Choice, Evidence, Opened, Request};
-use irscope_report::document::{self, Align, Part};
-use irscope_report::markdown::markdown;
-use irscope_store::StepRef;
+use crate::search::{Query, terms};
+
+const NOTE_AS_TYPED: &str =
+    "Paths and the names of units and files are replaced in the note. The rest is sent as typed.";
 
 /// How the writer wants a link made.
 #[derive(Clone, Debug, Default, Deserialize, Tsify)]
@@ -27,101 +35,157 @@ pub struct LinkOptions {
     pub hosted: Option<String>,
 }
 
+/// What is wrong with each address of some [`LinkOptions`].
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct AddressProblems {
+    pub base: Option<String>,
+    pub hosted: Option<String>,
+}
+
+impl LinkOptions {
+    fn hosted(&self) -> Option<&str> {
+        self.hosted.as_deref().filter(|_| !self.anonymous)
+    }
+
+    pub fn problems(&self) -> AddressProblems {
+        let [base, hosted] = [link::check_base(&self.base), self.hosted().map_or(Ok(()), link::check_hosted)]
+            .map(|check| check.err().map(|error| error.to_string()));
+        AddressProblems { base, hosted }
+    }
+}
+
 /// A link, with what its writer should know.
 #[derive(Clone, Debug, Serialize, Tsify)]
 pub struct LinkReport {
     pub url: String,
     pub markdown: String,
+    /// It carries only a part of the graph.
     pub is_part: bool,
     pub is_local: bool,
+    /// What its reader will be told is missing.
+    pub notices: Vec<String>,
+    /// For the writer alone.
+    pub caution: Option<&'static str>,
     pub discloses: Vec<String>,
     pub fits: Vec<(&'static str, bool)>,
 }
 
 impl From<Evidence> for Session {
-    fn from(Evidence { mut dump, state, findings, part }: Evidence) -> Self {
-        (dump.carried_findings, dump.partial) = (Some(findings), part.map(Arc::new));
-        Session::with_state(dump, state)
+    fn from(Evidence { store, state }: Evidence) -> Self {
+        Session::with_state(store, state)
     }
 }
 
 impl Session {
-    fn other_place(&self) -> Option<StepRef> {
-        Some(self.screen.current.as_ref()?.compared.as_ref()?.at)
+    /// A link to the last frame.
+    pub fn link(&self, options: &LinkOptions) -> Result<LinkReport, link::Error> {
+        let link = match options.hosted() {
+            Some(url) => link::hosted(&self.store, &self.state, &options.base, url)?,
+            None => self.with_request(options.anonymous, |request| link::make(request, &options.base))?,
+        };
+        // What is said of the link is taken from the link itself, so that it tells no more and no less.
+        let reader = match link::open(&link.url)? {
+            Opened::Evidence(evidence) => Some(Session::from(*evidence)),
+            Opened::Hosted { .. } => None,
+        };
+        let reader = reader.as_ref().unwrap_or(self);
+        let markdown = markdown::markdown(reader.context(), &link);
+        let link::Link { url, discloses, fits, is_local } = link;
+        Ok(LinkReport {
+            url,
+            markdown,
+            is_part: reader.store.partial.is_some(),
+            is_local,
+            notices: excerpt_notices(&reader.store),
+            caution: self.caution(options.anonymous),
+            discloses,
+            fits,
+        })
     }
 
-    /// The selection, then the nodes that are drawn, from the middle of the window outwards.
-    fn wanted(&self) -> Vec<NodeId> {
-        let Some(current) = &self.screen.current else { return Vec::new() };
+    /// What the writer must know of the names that are not replaced.
+    pub fn caution(&self, anonymous: bool) -> Option<&'static str> {
+        (anonymous && !self.state.note.is_empty()).then_some(NOTE_AS_TYPED)
+    }
+
+    pub fn bundle(&self, choice: Choice, anonymous: bool) -> io::Result<Vec<u8>> {
+        self.with_request(anonymous, |request| link::bundle(request, choice))
+    }
+
+    /// Whether there is such a bundle, and whether it differs from a smaller one.
+    pub fn can_bundle(&self, choice: Choice) -> bool {
+        let is_new = choice != Choice::Dump || !self.store.carried.lacks(LeftOut::Units);
+        let comparison = self.context().comparison();
+        let request = Request { comparison: comparison.as_deref(), ..Request::new(&self.store, &self.state) };
+        is_new && link::can_bundle(&request, choice).is_ok()
+    }
+
+    /// Describes what is on screen, or the same in the anonymous twin.
+    fn with_request<T>(&self, anonymous: bool, make: impl FnOnce(&Request) -> T) -> T {
+        let twin = anonymous.then(|| self.anonymous_twin());
+        let context = twin.as_ref().unwrap_or(self).context();
+        if context.store.step(context.state.at()).is_none() {
+            return make(&Request::new(context.store, context.state));
+        }
+        let (state, current) = (context.state, context.current());
+        let against = state.against.or(Query::new(&state.search).needs_diff().then_some(Against::Previous));
+        let duplicates = current.as_ref().filter(|_| state.view == View::Sharing).map(|it| duplicate_sets(&it.shown));
+        let (findings, comparison, hit_counts) = (context.findings(), context.comparison(), context.hit_counts());
+        let history = current.as_ref().and_then(|current| context.history(current));
+        let searched = current.as_ref().map(|current| searched_nodes(current, &state.search)).unwrap_or_default();
+        let has_lines =
+            |current: &Current| current.shown.graph().is_scheduled() || current.shown.graph().nodes_are_blocks();
+        let needs = Needs {
+            // A node has the same index in the twin.
+            nodes: &self.nodes_in_view(duplicates.as_deref()),
+            searched: &searched,
+            lines: state.view == View::Loops && current.as_ref().is_some_and(has_lines),
+            class_counts: matches!(state.view, View::Sharing | View::Phases),
+            constants: state.view == View::Constants,
+            duplicates: duplicates.as_deref(),
+            scope: if matches!(state.view, View::Constants | View::Phases) { context.scope() } else { Scope::Graph },
+        };
+        make(&Request {
+            store: context.store,
+            state,
+            is_loading: self.loading.is_active,
+            other: against.and_then(|against| context.other_side(against)),
+            findings: &findings,
+            comparison: comparison.as_deref(),
+            history: history.as_deref(),
+            hit_counts: Some(&hit_counts),
+            needs,
+        })
+    }
+
+    /// The selection, the nodes that are drawn from the middle of the window outwards, then those that lists name.
+    fn nodes_in_view(&self, duplicates: Option<&[DuplicateSet]>) -> Vec<NodeId> {
+        let (Some(current), viewport) = (&self.screen.current, self.screen.viewport) else { return Vec::new() };
         let mut boxes: Vec<_> = self.screen.scene.iter().flat_map(|scene| scene.boxes()).collect();
-        boxes.sort_by(|a, b| distance(a.1, self.screen.viewport).total_cmp(&distance(b.1, self.screen.viewport)));
+        boxes.sort_by(|(_, one), (_, other)| distance(*one, viewport).total_cmp(&distance(*other, viewport)));
         let drawn = boxes.into_iter().flat_map(|(target, _)| match target {
             Target::Node(node) => vec![node],
             Target::Block(block) => current.shown.members(block).to_vec(),
             _ => Vec::new(),
         });
-        current.node.into_iter().chain(drawn).collect()
+        let most_visited = duplicates.and_then(|_| current.shown.most_visited());
+        let operands = most_visited.into_iter().flat_map(|node| current.shown.graph().operands(node));
+        let listed =
+            most_visited.into_iter().chain(operands).chain(duplicates.into_iter().flatten().filter_map(|set| set.node));
+        current.node.into_iter().chain(drawn).chain(current.hits.iter().copied()).chain(listed).collect()
     }
+}
 
-    /// A link to the last frame.
-    pub fn link(&self, options: &LinkOptions) -> Result<LinkReport, link::Error> {
-        let (dump, state, base) = (self.store(), &self.state, options.base.as_str());
-        let link = match options.hosted.as_ref().filter(|_| !options.anonymous) {
-            Some(url) => {
-                let discloses = vec![format!("the address {url}"), "the unit, phase and selection by name".to_owned()];
-                link::Link::new(link::hosted(base, url, dump, state), discloses)
-            }
-            None => {
-                let (other, wanted, part) = (self.other_place(), &self.wanted(), self.store.partial.as_deref());
-                let (findings, anonymous) = (&self.context().findings(), options.anonymous);
-                link::make(&Request { dump, state, other, wanted, findings, part, base, anonymous })?
-            }
-        };
-        // Taken from the link itself, so that it tells no more than the link does.
-        let summary = match link::open(&link.url)? {
-            Opened::Evidence(evidence) => Session::from(*evidence).document(),
-            Opened::Hosted { .. } => self.document(),
-        };
-        let markdown = format!("[Open in irscope](<{}>)\n\n{}", link.url, markdown(&summary));
-        let link::Link { url, is_part, discloses, fits, is_local } = link;
-        Ok(LinkReport { url, markdown, is_part, is_local, discloses, fits })
-    }
-
-    /// The unit's findings, and its size at the current phase and where it changed most.
-    fn document(&self) -> Vec<Part> {
-        let (timeline, state) = (self.context().timeline(), &self.state);
-        let findings = self.context().findings();
-        let findings = findings.iter().filter(|finding| finding.at.unit == state.unit);
-        let findings: Vec<String> = findings.map(|finding| finding.text.clone()).collect();
-        let sizes = timeline.changes().map(|(step, snapshot)| (step, snapshot.summary.unique));
-        let mut steps: Vec<_> =
-            sizes.clone().zip(sizes.clone().skip(1)).map(|(a, b)| (a.1.abs_diff(b.1), b.0)).collect();
-        steps.sort_by(|a, b| b.cmp(a));
-        let ends = [sizes.clone().next(), sizes.clone().next_back()].into_iter().flatten().map(|end| end.0);
-        let steps: std::collections::BTreeSet<_> =
-            steps.iter().take(3).map(|step| step.1).chain(ends).chain([state.step]).collect();
-        let rows = steps.into_iter().map(|step| {
-            let (mark, step) = (if step == state.step { " (shown)" } else { "" }, &timeline.steps[step]);
-            let counts = step.summary().map_or([0; 2], |summary| [summary.unique, summary.nonequivalent]);
-            [format!("{}{mark}", step.heading.name)]
-                .into_iter()
-                .chain(counts.map(|count| figure(count.into())))
-                .collect()
-        });
-        let columns = [("Phase", Align::Left), ("Unique", Align::Right), ("Distinct", Align::Right)];
-        let mut parts = vec![Part::Heading(timeline.title().to_owned())];
-        parts.extend((!state.note.is_empty()).then(|| Part::Paragraph(state.note.clone())));
-        parts.extend((!findings.is_empty()).then_some(Part::List(findings)));
-        parts.extend(document::table(&columns, rows, usize::MAX));
-        parts
-    }
-
-    pub fn bundle(&self, choice: Choice) -> io::Result<Vec<u8>> {
-        if self.store.partial.is_some() {
-            return Err(io::Error::other(
-                "Only a part of this graph is here, and a bundle of that would give wrong numbers.",
-            ));
-        }
-        link::bundle(self.store(), &self.state, choice, self.other_place())
-    }
+/// The nodes that some term of the search would judge otherwise without their lines and properties.
+fn searched_nodes(current: &Current, search: &str) -> Vec<NodeId> {
+    let mut queries = terms(search).map(Query::new).filter(|query| !query.is_about_numbers()).peekable();
+    let Some(bare) = queries.peek().and_then(|_| link::without_details(current.shown.graph())) else {
+        return Vec::new();
+    };
+    let bare = DisplayedGraph::new(GraphAnalyses::new(bare.into(), &[]), None);
+    let differing = queries.flat_map(|query| {
+        let [with, without] = [&*current.shown, &bare].map(|graph| BTreeSet::from_iter(query.hits(graph, None)));
+        &with ^ &without
+    });
+    differing.collect()
 }

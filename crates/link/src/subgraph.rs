@@ -10,11 +10,21 @@ use irscope_analysis::structure::Diff;
 use irscope_ir::{BlockId, Flags, NodeId, Successor};
 
 /// Some of a graph, in the graph's own order.
-pub struct Cut<'a> {
+pub struct Subgraph<'a> {
     analyses: &'a GraphAnalyses,
     pub nodes: Vec<NodeId>,
     pub blocks: Vec<BlockId>,
 }
+
+/// The most that a subgraph may have.
+#[derive(Clone, Copy)]
+pub struct Size {
+    pub nodes: usize,
+    pub blocks: usize,
+}
+
+/// A subgraph has up to one block in so many beyond those that its nodes need.
+const SPARE_BLOCKS: usize = 8;
 
 /// The seeds, then their neighbours, and so on outwards, up to `size` in all.
 fn surround<T: Copy + Eq + Hash>(
@@ -26,8 +36,8 @@ fn surround<T: Copy + Eq + Hash>(
     let mut found: Vec<T> = seeds.filter(|&seed| seen.insert(seed)).take(size).collect();
     let mut next = 0;
     while next < found.len() && found.len() < size {
-        let fresh = neighbours(found[next], next).into_iter().filter(|&item| seen.insert(item));
-        found.extend(fresh.take(size - found.len()));
+        let new = neighbours(found[next], next).into_iter().filter(|&item| seen.insert(item));
+        found.extend(new.take(size - found.len()));
         next += 1;
     }
     found
@@ -43,29 +53,24 @@ fn joins_users(analyses: &GraphAnalyses, node: NodeId) -> bool {
     !analyses.graph.nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
 }
 
-impl<'a> Cut<'a> {
-    /// Up to `size` nodes around the seeds, and up to `blocks` blocks: `first`, those of the nodes, and a few more.
-    pub fn around(
-        analyses: &'a GraphAnalyses,
-        seeds: &[NodeId],
-        first: Option<BlockId>,
-        [size, blocks]: [usize; 2],
-    ) -> Self {
+impl<'a> Subgraph<'a> {
+    /// The nodes around the seeds, with the block `first`, those of the nodes, and a few more.
+    pub fn around(analyses: &'a GraphAnalyses, seeds: &[NodeId], first: Option<BlockId>, size: Size) -> Self {
         let around = |node, rank| neighbours(analyses, node, rank == 0 || joins_users(analyses, node)).collect();
-        Self::of(analyses, surround(seeds.iter().copied(), size, &around), first, blocks)
+        Self::of(analyses, surround(seeds.iter().copied(), size.nodes, &around), first, size.blocks)
     }
 
-    /// The same place in the earlier graph of a diff: the partners of these nodes, and what was removed near them.
-    pub fn before<'b>(&self, analyses: &'b GraphAnalyses, diff: &Diff, [size, blocks]: [usize; 2]) -> Cut<'b> {
+    /// Its counterpart in the earlier graph of a diff: the partners of these nodes, and what was removed near them.
+    pub fn before<'b>(&self, analyses: &'b GraphAnalyses, diff: &Diff, size: Size) -> Subgraph<'b> {
         let partners: Vec<_> = self.nodes.iter().filter_map(|&node| diff.before_of(node)).collect();
         let removed = |node, _| {
             neighbours(analyses, node, joins_users(analyses, node))
                 .filter(|&near| diff.after_of(near).is_none())
                 .collect()
         };
-        let size = partners.len() + size / 2;
+        let most_nodes = partners.len() + size.nodes / 2;
         let seeds = if partners.is_empty() { diff.removed() } else { &partners };
-        Cut::of(analyses, surround(seeds.iter().copied(), size, &removed), None, blocks)
+        Subgraph::of(analyses, surround(seeds.iter().copied(), most_nodes, &removed), None, size.blocks)
     }
 
     fn of(analyses: &'a GraphAnalyses, mut nodes: Vec<NodeId>, first: Option<BlockId>, most_blocks: usize) -> Self {
@@ -85,12 +90,12 @@ impl<'a> Cut<'a> {
             adjacent.entry(block).or_default().push(next.to);
             adjacent.entry(next.to).or_default().push(block);
         }
-        let size = most_blocks.min(needed.len() + most_blocks / 8);
+        let size = most_blocks.min(needed.len() + most_blocks / SPARE_BLOCKS);
         let mut blocks =
             surround(needed.into_iter(), size, &|block, _| adjacent.get(&block).cloned().unwrap_or_default());
         nodes.sort();
         blocks.sort();
-        Cut { analyses, nodes, blocks }
+        Subgraph { analyses, nodes, blocks }
     }
 
     pub fn node(&self, node: NodeId) -> Option<NodeId> {

@@ -1,8 +1,10 @@
-//! Which view of a dump `link` and `render` take.
+//! Which view of a dump `link`, `render` and `bundle` take.
 
+use std::fs::File;
 use std::path::PathBuf;
 
 use clap::Args;
+use irscope_link::NamedView;
 use irscope_state::{Against, Colour, Lens, Subject, Switch, View};
 use irscope_store::Store;
 use irscope_view::{Action, Session, Viewport};
@@ -13,7 +15,7 @@ use super::inputs::{Inputs, evidence};
 use super::{Failure, complain};
 
 #[derive(Args)]
-pub struct Sight {
+pub struct ViewArgs {
     /// A dump, a folder of them, a permalink, or - for standard input
     path: PathBuf,
     /// graph, loops, sharing, evolution, constants or phases
@@ -34,42 +36,57 @@ pub struct Sight {
     /// Unfold a graph that is large enough to start as an overview
     #[arg(long)]
     unfold: bool,
+    /// Replace names, and leave out paths and source text
+    #[arg(long)]
+    pub anonymous: bool,
     #[command(flatten)]
     filter: Filter,
 }
 
-fn named<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
+pub fn named<T: DeserializeOwned>(name: &str) -> Result<T, value::Error> {
     T::deserialize(name.into_deserializer())
 }
 
-impl Sight {
+impl ViewArgs {
     /// A session that shows this view. With no choice made, `may_lead` takes it to the first finding.
-    pub fn open(self, may_lead: bool, last: Option<Action>) -> Result<Session, Failure> {
-        let (mut session, is_link) = match evidence(&self.path)? {
+    pub fn open(&self, may_lead: bool, note: Option<String>) -> Result<Session, Failure> {
+        let (mut session, has_view) = match evidence(&self.path)? {
             Some(evidence) => (Session::from(evidence), true),
-            None => (Session::new(self.read()?), false),
+            None => {
+                let (store, view) = (self.read()?, self.bundle_view());
+                (Session::with_view(store, view.as_ref()), view.is_some())
+            }
         };
         let node = self.node.clone();
-        let mut actions = self.place(&session)?;
+        let mut actions = self.go_to_match(&session)?;
         actions.extend(self.view.map(Action::View));
         actions.extend(self.diff.then_some(Action::Against(Some(Against::Previous))));
         actions.extend(self.colour.map(Action::Colour));
-        actions.extend(self.node.map(|node| Action::Select(Some(Subject::Node(node)))));
+        actions.extend(self.node.clone().map(|node| Action::Select(Some(Subject::Node(node)))));
         actions.extend(
-            self.search.into_iter().flat_map(|search| [Action::Search(search), Action::Focus(vec![Lens::Hits])]),
+            self.search
+                .clone()
+                .into_iter()
+                .flat_map(|search| [Action::Search(search), Action::Focus(vec![Lens::Hits])]),
         );
-        if may_lead && !is_link && actions.is_empty() {
+        if may_lead && !has_view && actions.is_empty() {
             actions.push(Action::Finding(0));
         }
-        session.act(Action::All(actions.into_iter().chain(last).collect()), Viewport::default());
+        session.act(Action::All(actions.into_iter().chain(note.map(Action::Note)).collect()), Viewport::default());
         if session.frame(Viewport::default()).canvas.is_some_and(|canvas| canvas.is_overview) && self.unfold {
             session.act(Action::Flip(Switch::Overview), Viewport::default());
             session.frame(Viewport::default());
         }
+        session.caution(self.anonymous).into_iter().for_each(complain);
         match node.filter(|_| session.selected_node().is_none()) {
             Some(node) => Err(Failure::Input(format!("that graph has no node {node}"))),
             None => Ok(session),
         }
+    }
+
+    /// A pipe cannot be read twice.
+    fn bundle_view(&self) -> Option<NamedView> {
+        irscope_link::bundle_view(File::open(Some(&self.path).filter(|path| path.is_file())?).ok()?)
     }
 
     fn read(&self) -> Result<Store, Failure> {
@@ -88,19 +105,19 @@ impl Sight {
     }
 
     /// Goes to the first unit and phase that pass the filter, preferring a phase that changed the graph.
-    fn place(&self, session: &Session) -> Result<Vec<Action>, Failure> {
+    fn go_to_match(&self, session: &Session) -> Result<Vec<Action>, Failure> {
         if self.filter.to_string().is_empty() {
             return Ok(Vec::new());
         }
         let timelines = &session.store().units;
         let units = std::iter::once(session.state().unit).chain(timelines.indices());
-        let mut places = units.filter(|&unit| self.filter.has_unit(&timelines[unit].unit)).filter_map(|unit| {
+        let mut matches = units.filter(|&unit| self.filter.has_unit(&timelines[unit].unit)).filter_map(|unit| {
             let steps = timelines[unit].steps.iter_enumerated();
             let steps = steps.filter(|(_, step)| step.snapshot.is_some() && self.filter.has_phase(&step.heading));
             let (step, _) =
                 steps.min_by_key(|(_, step)| !(step.changed && step.summary().is_some_and(|at| at.has_body())))?;
             Some(vec![Action::Unit(unit), Action::Step(step)])
         });
-        places.next().ok_or_else(|| Failure::Input(format!("nothing matches {}", self.filter)))
+        matches.next().ok_or_else(|| Failure::Input(format!("nothing matches {}", self.filter)))
     }
 }

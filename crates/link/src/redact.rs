@@ -1,0 +1,385 @@
+//! The one walk over all the texts of a store and a state. It builds new ones by allow-list: a field that is added to a
+//! record fails the build here, and one that is added to the store itself is dropped.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use foldhash::HashMap;
+use irscope_analysis::calls::{CallSites, ProfiledCalls};
+use irscope_analysis::outliers::{LoopOutlier, NodeOutlier, Outliers};
+use irscope_analysis::structure::{ClassChange, Constant};
+use irscope_analysis::summary::{ClassCount, Summary};
+use irscope_ir::{Attribution, Graph, Heading, LikelyPass, Source, Stored, TextKind, Unit};
+use irscope_state::{Camera, Fold, Lens, Subject, TableState, ViewState};
+use irscope_store::carried::{Carried, CarriedHistory, CarriedHits};
+use irscope_store::comparison::{Comparison, ConstantChange, LoopChange, LoopFigure, Outcome, UnitPair};
+use irscope_store::findings::Finding;
+use irscope_store::history::NodeEvent;
+use irscope_store::partial::{DuplicateSet, PartialGraph};
+use irscope_store::{File, ProbabilityEdit, Snapshot, Step, Store, Timeline};
+
+/// What a text is.
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    /// Such as a graph has.
+    Model(TextKind),
+    Unit,
+    /// The name of a phase or of a pass, with the pass that it is about.
+    Heading {
+        pass: &'a str,
+    },
+    /// The name of a format, or a compiler's flag.
+    Keyword,
+    Source,
+    /// The writer's own: a note, a search or a filter.
+    Typed,
+}
+
+const NAME: Field = Field::Model(TextKind::Name);
+const CLASS: Field = Field::Model(TextKind::Class);
+const VALUE: Field = Field::Model(TextKind::Value);
+const PATH: Field = Field::Model(TextKind::Path);
+const PROSE: Field = Field::Model(TextKind::Prose);
+
+/// Decides what becomes of each text. Texts that differ, other than prose, must still differ, so that no number changes.
+pub trait Redaction: Send + 'static {
+    fn text(&mut self, field: Field, text: &str) -> String;
+    fn graph(&mut self, graph: &Arc<Graph>) -> Option<Graph>;
+}
+
+/// A redaction, which the graphs that are redacted only when they are loaded share.
+pub struct Redactor<R>(Arc<Mutex<R>>);
+
+impl<R: Redaction> Redactor<R> {
+    pub fn new(redaction: R) -> Self {
+        Redactor(Arc::new(Mutex::new(redaction)))
+    }
+
+    pub fn redaction(&self) -> MutexGuard<'_, R> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn text(&self, field: Field, text: &str) -> String {
+        self.redaction().text(field, text)
+    }
+
+    fn pass(&self, pass: &str) -> String {
+        self.text(Field::Heading { pass }, pass)
+    }
+
+    /// `source_files` stand for those that came beside the dump.
+    pub fn store(&self, whole: &Store, source_files: &[Source]) -> Store {
+        let mut store = Store::default();
+        let file = |File { name, format, units }: &File| File {
+            name: self.text(PATH, name),
+            format: self.text(Field::Keyword, format),
+            units: units.clone(),
+        };
+        store.files = whole.files.iter().map(file).collect();
+        let mut known = Known::default();
+        store.units = whole.units.iter().map(|timeline| self.timeline(timeline, &mut known)).collect();
+        store.sources = self.sources(source_files);
+        store.warnings = whole.omissions().iter().map(|warning| self.text(PROSE, warning)).collect();
+        store.partial = whole.partial.as_deref().map(|partial| Arc::new(self.partial(partial)));
+        store.carried = self.carried(&whole.carried);
+        store
+    }
+
+    fn timeline(&self, timeline: &Timeline, known: &mut Known) -> Timeline {
+        let &Timeline { ref unit, fate, run, file, ref steps, marked_stages, ref sources } = timeline;
+        let &Unit { ref name, ref title, series, is_auxiliary, spans_files, is_library } = unit;
+        let (name, title) = (self.text(Field::Unit, name), title.as_ref().map(|title| self.text(Field::Unit, title)));
+        let mut latest = None;
+        let step = |&Step { ref heading, ref attribution, ref snapshot, printed, changed }: &Step| {
+            if changed {
+                latest = snapshot.as_deref().map(|snapshot| Arc::new(self.snapshot(snapshot, known)));
+            }
+            let heading = known.headings.entry(heading.clone()).or_insert_with(|| self.heading(heading).into());
+            let attributed = known.attributions.entry(attribution.clone());
+            let attribution = attributed.or_insert_with(|| self.attribution(attribution).into()).clone();
+            Step { heading: heading.clone(), attribution, snapshot: latest.clone(), printed, changed }
+        };
+        let (steps, unit) =
+            (steps.iter().map(step).collect(), Unit { name, title, series, is_auxiliary, spans_files, is_library });
+        Timeline { unit, fate, run, file, steps, marked_stages, sources: self.sources(sources) }
+    }
+
+    fn heading(&self, Heading { name, pass, path, other_units }: &Heading) -> Heading {
+        Heading {
+            name: self.text(Field::Heading { pass }, name),
+            pass: self.pass(pass),
+            path: path.iter().map(|outer| self.pass(outer)).collect(),
+            other_units: other_units.iter().map(|unit| self.text(Field::Unit, unit)).collect(),
+        }
+    }
+
+    fn attribution(&self, Attribution { passes, likely, flag, kind }: &Attribution) -> Attribution {
+        let likely = likely
+            .as_ref()
+            .map(|LikelyPass { pass, reason }| LikelyPass { pass: self.pass(pass), reason: self.text(PROSE, reason) });
+        let flag = flag.as_ref().map(|flag| self.text(Field::Keyword, flag)).filter(|flag| !flag.is_empty());
+        Attribution { passes: passes.iter().map(|pass| self.pass(pass)).collect(), likely, flag, kind: *kind }
+    }
+
+    fn sources(&self, sources: &[Source]) -> Vec<Source> {
+        let source = |&Source { ref file, first_line, ref text }: &Source| Source {
+            file: self.text(PATH, file),
+            first_line,
+            text: self.text(Field::Source, text),
+        };
+        sources.iter().map(source).filter(|source| !source.text.is_empty()).collect()
+    }
+
+    fn snapshot(&self, Snapshot { summary, graph, edits }: &Snapshot, known: &mut Known) -> Snapshot {
+        let (redactor, stored) = (Redactor(self.0.clone()), graph.clone());
+        let load = move || {
+            let graph = stored.load()?;
+            redactor.redaction().graph(&graph).map(Arc::new)
+        };
+        let graph = match graph {
+            Stored::Absent => Stored::Absent,
+            Stored::Live(_) => load().map_or(Stored::Absent, Stored::Live),
+            _ => Stored::derived(load),
+        };
+        Snapshot { summary: self.summary(summary, known), graph, edits: edits.clone() }
+    }
+
+    fn summary(&self, summary: &Summary, known: &mut Known) -> Summary {
+        let &Summary {
+            unique,
+            nonequivalent,
+            unique_from_previous,
+            weighted,
+            ref classes,
+            has_blocks,
+            ref outliers,
+            ref removed_calls,
+        } = summary;
+        let count = |&ClassCount { ref class, nodes, duplicates, uses }: &ClassCount| {
+            let class = known.classes.entry(class.clone()).or_insert_with(|| self.text(CLASS, class).into()).clone();
+            ClassCount { class, nodes, duplicates, uses }
+        };
+        let mut classes: Vec<ClassCount> = classes.iter().map(count).collect();
+        classes.sort_by(|one, other| one.class.cmp(&other.class));
+        let calls = |&CallSites { ref callee, sites }: &CallSites| CallSites { callee: self.text(NAME, callee), sites };
+        let (outliers, removed_calls) = (self.outliers(outliers), removed_calls.iter().map(calls).collect());
+        Summary { unique, nonequivalent, unique_from_previous, weighted, classes, has_blocks, outliers, removed_calls }
+    }
+
+    fn outliers(&self, outliers: &Outliers) -> Outliers {
+        #[rustfmt::skip]
+        let &Outliers {
+            redundant, redundant_weight, ref most_redundant, ref most_visited, ref hottest, ref saturated, ref stale,
+            ref twin_definitions, ref profiled_calls, debug_records,
+        } = outliers;
+        let node = |&NodeOutlier { ref name, ref class, amount }: &NodeOutlier| NodeOutlier {
+            name: self.text(NAME, name),
+            class: self.text(CLASS, class),
+            amount,
+        };
+        let of_loop = |outlier: &Option<Box<LoopOutlier>>| {
+            let &LoopOutlier { ref header, depth, frequency, recorded, runs, basis, weight, has_exit } =
+                outlier.as_deref()?;
+            let header = self.text(NAME, header);
+            Some(Box::new(LoopOutlier { header, depth, frequency, recorded, runs, basis, weight, has_exit }))
+        };
+        let calls = |&ProfiledCalls { ref callee, sites, runs, ref hottest, depth }: &ProfiledCalls| ProfiledCalls {
+            callee: self.text(NAME, callee),
+            sites,
+            runs,
+            hottest: self.text(NAME, hottest),
+            depth,
+        };
+        Outliers {
+            redundant,
+            redundant_weight,
+            most_redundant: most_redundant.as_deref().map(node).map(Box::new),
+            most_visited: most_visited.as_deref().map(node).map(Box::new),
+            hottest: of_loop(hottest),
+            saturated: of_loop(saturated),
+            stale: of_loop(stale),
+            twin_definitions: twin_definitions.iter().map(node).collect(),
+            profiled_calls: profiled_calls.iter().map(calls).collect(),
+            debug_records,
+        }
+    }
+
+    fn class_changes(&self, changes: &[ClassChange]) -> Vec<ClassChange> {
+        let change = |&ClassChange { ref class, added, removed, changed }: &ClassChange| ClassChange {
+            class: self.text(CLASS, class),
+            added,
+            removed,
+            changed,
+        };
+        changes.iter().map(change).collect()
+    }
+
+    fn partial(&self, partial: &PartialGraph) -> PartialGraph {
+        let PartialGraph { carried, whole, at, nodes, blocks, changes, class_changes, constants, duplicates } = partial;
+        let constant = |&Constant { ref ty, ref value, ref bits, ref hex, uses, weighted, pooled, nodes: _ }: &_| {
+            let [bits, hex] = [bits, hex].map(|text| text.as_ref().map(|text| self.text(VALUE, text)));
+            let (ty, value) = (self.text(VALUE, ty), self.text(VALUE, value));
+            Constant { ty, value, bits, hex, uses, weighted, pooled, nodes: Vec::new() }
+        };
+        let set = |&DuplicateSet { ref title, node, redundant, size, cost, basis }: &DuplicateSet| DuplicateSet {
+            title: self.text(PROSE, title),
+            node,
+            redundant,
+            size,
+            cost,
+            basis,
+        };
+        PartialGraph {
+            carried: *carried,
+            whole: *whole,
+            at: *at,
+            nodes: nodes.clone(),
+            blocks: blocks.clone(),
+            changes: changes.clone(),
+            class_changes: self.class_changes(class_changes),
+            constants: constants.iter().map(constant).collect(),
+            duplicates: duplicates.as_ref().map(|sets| sets.iter().map(set).collect()),
+        }
+    }
+
+    fn carried(&self, Carried { units, findings, comparison, history, hits, left_out, unknown }: &Carried) -> Carried {
+        let finding = |&Finding { kind, at, since, ref subject, ref text }: &Finding| {
+            let subject = subject.as_ref().map(|name| self.text(NAME, name));
+            Finding { kind, at, since, subject, text: self.text(PROSE, text) }
+        };
+        let event = |&NodeEvent { kind, step, ref name, is_guess, ref replacement }: &NodeEvent| {
+            let replacement = replacement.as_ref().map(|name| self.text(NAME, name));
+            NodeEvent { kind, step, name: self.text(NAME, name), is_guess, replacement }
+        };
+        Carried {
+            units: *units,
+            findings: findings.iter().map(finding).collect(),
+            comparison: comparison.as_ref().map(|(runs, comparison)| (*runs, self.comparison(comparison))),
+            history: history.as_ref().map(|CarriedHistory { at, node, events }| CarriedHistory {
+                at: *at,
+                node: self.text(NAME, node),
+                events: events.iter().map(event).collect(),
+            }),
+            hits: hits.as_ref().map(|CarriedHits { unit, search, counts }| CarriedHits {
+                unit: *unit,
+                search: self.text(Field::Typed, search),
+                counts: counts.clone(),
+            }),
+            left_out: left_out.clone(),
+            unknown: unknown.iter().map(|what| self.text(PROSE, what)).filter(|what| !what.is_empty()).collect(),
+        }
+    }
+
+    pub fn comparison(&self, Comparison { units, removed, added }: &Comparison) -> Comparison {
+        let pair = |&UnitPair { old, new, ref phases, first_difference, ref outcome }: &UnitPair| UnitPair {
+            old,
+            new,
+            phases: phases.clone(),
+            first_difference,
+            outcome: self.outcome(outcome),
+        };
+        Comparison { units: units.iter().map(pair).collect(), removed: removed.clone(), added: added.clone() }
+    }
+
+    fn outcome(&self, Outcome { nodes, classes, loops, constants }: &Outcome) -> Outcome {
+        let figure = |&LoopFigure { ref header, frequency, source }: &LoopFigure| LoopFigure {
+            header: self.text(NAME, header),
+            frequency,
+            source,
+        };
+        let change = |LoopChange { old, new }: &LoopChange| LoopChange {
+            old: old.as_ref().map(figure),
+            new: new.as_ref().map(figure),
+        };
+        let constant = |&ConstantChange { ref ty, ref value, ref bits, old, new }: &ConstantChange| {
+            let bits = bits.as_ref().map(|bits| self.text(VALUE, bits));
+            ConstantChange { ty: self.text(VALUE, ty), value: self.text(VALUE, value), bits, old, new }
+        };
+        Outcome {
+            nodes: *nodes,
+            classes: self.class_changes(classes),
+            loops: loops.iter().map(change).collect(),
+            constants: constants.iter().map(constant).collect(),
+        }
+    }
+
+    pub fn state(&self, state: &ViewState) -> ViewState {
+        #[rustfmt::skip]
+        let ViewState {
+            unit, step, view, selection, colour, against, runs, search, flipped, focus, refolded, edits, left_at,
+            full_history, stages, metric, scope, tables, camera, note,
+        } = state.clone();
+        let edit = |ProbabilityEdit { at, block, successor, probability }| ProbabilityEdit {
+            at,
+            block: self.text(NAME, &block),
+            successor,
+            probability,
+        };
+        let table = |TableState { table, sort, filter }| TableState {
+            table,
+            sort: sort.map(|(column, is_descending)| (self.text(Field::Keyword, &column), is_descending)),
+            filter: self.text(Field::Typed, &filter),
+        };
+        let camera = camera.map(|Camera { anchor, x, y, zoom }| Camera { anchor: self.subject(anchor), x, y, zoom });
+        ViewState {
+            unit,
+            step,
+            view,
+            selection: self.subject(selection),
+            colour,
+            against,
+            runs,
+            search: self.text(Field::Typed, &search),
+            flipped,
+            focus: focus.into_iter().map(|lens| self.lens(lens)).collect(),
+            refolded: refolded.into_iter().map(|fold| self.fold(fold)).collect(),
+            edits: edits.into_iter().map(edit).collect(),
+            left_at,
+            full_history,
+            stages,
+            metric,
+            scope,
+            tables: tables.into_iter().map(table).collect(),
+            camera,
+            note: self.text(Field::Typed, &note),
+        }
+    }
+
+    fn subject(&self, mut subject: Option<Subject>) -> Option<Subject> {
+        let (Subject::Node(name) | Subject::Block(name) | Subject::Group(name)) = subject.as_mut()?;
+        *name = self.text(NAME, name);
+        subject
+    }
+
+    fn fold(&self, mut fold: Fold) -> Fold {
+        let (Fold::Block(name) | Fold::Loop(name) | Fold::Group(name)) = &mut fold;
+        *name = self.text(NAME, name);
+        fold
+    }
+
+    fn lens(&self, mut lens: Lens) -> Lens {
+        if let Lens::Class(class) = &mut lens {
+            *class = self.text(CLASS, class);
+        } else if let Some(name) = name_in(&mut lens) {
+            *name = self.text(NAME, name);
+        }
+        lens
+    }
+}
+
+/// The node, block or group that a lens is about.
+pub fn name_in(lens: &mut Lens) -> Option<&mut String> {
+    use Lens::*;
+    match lens {
+        Inputs(name) | Uses(name) | BackwardSlice(name) | ForwardSlice(name) | Equal(name) | Blowup(name)
+        | Loop(name) | Group(name) => Some(name),
+        Class(_) | Hot | Changes | Hits => None,
+    }
+}
+
+/// A long dump repeats the same few of these without end.
+#[derive(Default)]
+struct Known {
+    headings: HashMap<Arc<Heading>, Arc<Heading>>,
+    attributions: HashMap<Arc<Attribution>, Arc<Attribution>>,
+    classes: HashMap<Arc<str>, Arc<str>>,
+}

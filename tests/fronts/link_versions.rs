@@ -1,0 +1,154 @@
+//! Links and bundles that have been released open for ever, and those of a newer irscope open as far as they can.
+
+use fastrand::Rng;
+use irscope_analysis::GraphAnalyses;
+use irscope_analysis::summary::Summary;
+use irscope_ir::NodeId;
+use irscope_link::{self as link, Error, Opened};
+use irscope_state::{ProbabilityEdit, View, ViewState};
+use irscope_store::Store;
+use irscope_view::{Action, Session};
+use serde_json::{Value, json};
+
+use crate::sharing::{bytes_of, gunzip, inflated, open, sealed};
+use crate::view::{Page, VIEWS};
+
+/// Each link's name and text.
+fn frozen_links(file: &str) -> Vec<(String, String)> {
+    let text = String::from_utf8(bytes_of(&format!("links/{file}"))).unwrap();
+    text.lines().map(|line| line.split_once(' ').unwrap()).map(|(name, url)| (name.into(), url.into())).collect()
+}
+
+fn expected(file: &str) -> Value {
+    serde_json::from_slice(&gunzip(&bytes_of(&format!("links/{file}")))).unwrap()
+}
+
+/// What a reader sees. It has only what is stored or counted, so that better estimates leave it as it is.
+fn digest(dump: &Store, state: &ViewState) -> Value {
+    let edits = Vec::from_iter(state.edits.iter().map(|edit| ProbabilityEdit { at: None, ..edit.clone() }));
+    let graph = dump.snapshot(state.at()).unwrap().graph.load().unwrap();
+    let nodes = graph.nodes().iter_enumerated().map(|(id, node)| {
+        let texts =
+            [node.class, node.ty, node.value, node.detail, node.name, graph.notes(id).title].map(|sym| graph.text(sym));
+        let inputs: Vec<_> =
+            graph.inputs(id).iter().map(|input| format!("{:?} {}", input.kind, graph.node_name(input.node))).collect();
+        let marks = (node.op, node.scalar, node.flags.iter_names().map(|flag| flag.0).collect::<Vec<_>>());
+        let line = graph.notes(id).position.map_or(0, |id| graph.positions()[id].line);
+        let block = node.block.map(|block| graph.block_name(block)).unwrap_or_default();
+        format!("{} {} {marks:?} ({}) {block} {line}", graph.node_name(id), texts.join("|"), inputs.join(", "))
+    });
+    let edges =
+        graph.all_successors().iter().map(|next| (graph.block_name(next.to), next.probability.map(|it| it as f32)));
+    let steps = dump.units[state.unit].steps.iter();
+    json!({
+        "unit": dump.units[state.unit].title(),
+        "view": [state.step, state.view, state.selection, state.against, state.note, state.search],
+        "choices": [state.focus, state.refolded, edits, state.stages, state.tables, state.camera],
+        "phases": steps.map(|step| (&step.heading.name, step.summary().map(|it| (it.unique, it.nonequivalent)))).collect::<Vec<_>>(),
+        "nonequivalent": GraphAnalyses::new(graph.clone(), &[]).equivalence.count(),
+        "nodes": nodes.collect::<Vec<_>>(),
+        "edges": edges.collect::<Vec<_>>(),
+    })
+}
+
+fn link_digest(url: &str) -> Value {
+    let link::Evidence { store, state } = open(url);
+    let mut seen = digest(&store, &state);
+    let summaries = store.units[state.unit].changes().map(|(_, at)| &at.summary);
+    let uses = |it: &Summary| it.classes.iter().map(|class| class.uses).sum::<u32>();
+    seen["counts"] = summaries.map(|it| json!([it.unique_from_previous, it.weighted, uses(it)])).collect();
+    seen["findings"] = store.carried.findings.iter().map(|it| json!([it.kind, it.at.step, it.text])).collect();
+    seen["part"] = json!(store.partial.map(|part| {
+        let first = part.node(NodeId::new(0)).map(|node| (node.uses, node.equal, node.frequency));
+        (part.carried, part.whole, first, part.constants().len())
+    }));
+    seen
+}
+
+fn bundle_digest(file: &str) -> Value {
+    let mut store = Store::default();
+    let bytes = bytes_of(&format!("links/{file}"));
+    store.read(std::io::Cursor::new(&bytes), file).unwrap();
+    let state = link::bundle_view(&bytes[..]).unwrap().resolve(&mut store).unwrap();
+    digest(&store, &state)
+}
+
+#[test]
+fn version_1_opens_for_ever() {
+    assert_eq!(crc32fast::hash(include_bytes!("../../crates/link/src/dictionary.txt")), 0xa59a_f160);
+    let expected = expected("version-1.expected.json.gz");
+    for (name, url) in frozen_links("version-1.txt") {
+        assert_eq!(link_digest(&url), expected[&name], "{name}");
+    }
+    assert_eq!(bundle_digest("version-1.json.gz"), expected["bundle"]);
+    let hosted = String::from_utf8(bytes_of("links/version-1.hosted.txt")).unwrap();
+    let Ok(Opened::Hosted { url, view: Some(view) }) = link::open(&hosted) else { panic!("{hosted}") };
+    let mut store = Store::default();
+    store.read(std::io::Cursor::new(bytes_of("bgv/Loops-sieve.bgv.gz")), "sieve").unwrap();
+    assert_eq!((&*url, view.resolve(&mut store).unwrap().step), ("https://example.org/sieve.bgv", 7.into()));
+}
+
+/// Links of version 2 that have every section between them.
+fn new_links() -> Vec<String> {
+    let [old, new] = ["plain", "no-unroll"].map(|name| bytes_of(&format!("links/{name}.log.gz")));
+    let mut runs = Page::of_runs(&[("old", &old), ("new", &new)]);
+    runs.act(Action::NextBox(true).then(Action::Search("new".into())));
+    let old_links = frozen_links("version-1.txt").into_iter().map(|(_, url)| Page::of_link(&url));
+    old_links.chain([runs]).map(|page| page.link(false).url).collect()
+}
+
+#[test]
+fn changed_bytes_under_a_right_checksum_never_panic() {
+    let (mut rng, mut opened) = (Rng::with_seed(5), 0);
+    let old = frozen_links("version-1.txt").into_iter().map(|(_, url)| (1, url));
+    for (version, url) in old.chain(new_links().into_iter().map(|url| (2, url))) {
+        let bytes = inflated(&url);
+        for _ in 0..100 {
+            let mut bytes = bytes.clone();
+            for _ in 0..rng.usize(1..3) {
+                let at = rng.usize(..bytes.len());
+                bytes[at] = rng.choice([0, 1, 0x7f, 0xff, bytes[at] ^ 1, bytes[at].wrapping_add(2)]).unwrap();
+            }
+            let Ok(Opened::Evidence(evidence)) = link::open(&sealed(version, &bytes)) else { continue };
+            opened += 1;
+            if opened % 12 == 0 {
+                let mut page = Page::showing(Session::from(*evidence));
+                page.act(Action::View(rng.choice(VIEWS).unwrap())).link(rng.bool());
+            }
+        }
+    }
+    assert!(opened > 100);
+}
+
+fn replaced(bytes: &[u8], old: &[u8], new: &[u8]) -> Vec<u8> {
+    let at = bytes.windows(old.len()).position(|window| window == old).unwrap();
+    [&bytes[..at], new, &bytes[at + old.len()..]].concat()
+}
+
+#[test]
+fn what_a_newer_irscope_wrote_is_skipped_and_named() {
+    let mut writer = Page::of(&bytes_of("graph_json/loop.json"));
+    let bytes = inflated(&writer.act(Action::View(View::Loops).then(Action::Note("hello".into()))).link(false).url);
+    let newer = replaced(&replaced(&bytes, br#""loops""#, br#""text2""#), br#""camera""#, br#""panels""#);
+    let reader = Page::of_link(&sealed(2, &[b"remarks\n\x03abc", &newer[..]].concat()));
+    let skipped = "A newer irscope wrote this, and this one skips the section “remarks”, the setting “panels” and the \
+        setting “view”.";
+    assert_eq!(reader.frame.notices, ["Note: hello", skipped]);
+    assert_eq!((reader.frame.state.view, &reader.frame.counts), (View::Graph, &writer.frame.counts));
+    assert_eq!(Page::of_link(&reader.link(false).url).frame.notices, reader.frame.notices);
+}
+
+#[test]
+fn an_unknown_operation_is_named_as_newer_and_equals_nothing() {
+    let link = |op: &str| {
+        let node = |id| json!({"id": id, "class": "X", "op": op});
+        let file = json!({"irscope": 1, "graphs": [{"nodes": [node(1), node(2)]}]}).to_string();
+        inflated(&Page::of(file.as_bytes()).link(false).url)
+    };
+    // The two differ in the code alone.
+    let bytes: Vec<u8> = link("and").into_iter().zip(link("or")).map(|(a, b)| if a == b { a } else { 100 }).collect();
+    let link::Evidence { store, state } = open(&sealed(2, &bytes));
+    assert_eq!(Vec::from_iter(&store.carried.unknown), ["the meaning of some nodes"]);
+    assert_eq!(store.snapshot(state.at()).unwrap().analyse().unwrap().equivalence.count(), 2);
+    assert_eq!(link::open(&sealed(3, &bytes)).unwrap_err(), Error::Newer);
+}
