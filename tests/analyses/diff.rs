@@ -43,7 +43,7 @@ impl Program {
             lines.map(|(place, line)| (line.tag, builder.intern(&key(place, line.tag)))).collect();
         let literals = [0, 1, 2, 3].map(|value| {
             let node = builder.constant(Literal::Integer { width: 32, value });
-            builder.add_node(Node { flags: node.flags | Flags::AMBIENT, ..node })
+            builder.add_node(Node { flags: node.flags | Flags::UNCOUNTED, ..node })
         });
         let name = |index: usize| keys[&self.blocks[index].0[0].tag];
         for (index, (lines, successors)) in self.blocks.iter().enumerate() {

@@ -41,7 +41,7 @@ fn random_graph(rng: &mut fastrand::Rng, cyclic: bool) -> Graph {
         let place = index / copies;
         let mut plan = fastrand::Rng::with_seed(if rng.u8(..25) == 0 { rng.u64(..) } else { seed ^ place as u64 });
         let flags =
-            [PURE, PURE, Flags::COMMUTATIVE, Flags::COMMUTATIVE, Flags::AMBIENT, Flags::OPAQUE][plan.usize(..6)];
+            [PURE, PURE, Flags::COMMUTATIVE, Flags::COMMUTATIVE, Flags::UNCOUNTED, Flags::OPAQUE][plan.usize(..6)];
         let op = if plan.u8(..6) == 0 { Op::Phi } else { Op::Other };
         let node = Node { flags, op, block: Some(BlockId::new(rng.usize(..2))), ..Node::default() };
         let id = add(&mut builder, ["f", "g"][plan.usize(..2)], node, &[]);

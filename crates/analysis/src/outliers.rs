@@ -93,7 +93,7 @@ pub fn is_stale_block((runs, basis): (f64, Basis), recorded: Option<f64>) -> boo
 fn twin_definitions(graph: &Graph) -> Vec<NodeOutlier> {
     let is_definition = |&(id, node): &(NodeId, &Node)| {
         let is_value = node.flags.contains(Flags::CONSTANT) || node.op == Op::Undefined;
-        is_value && node.flags.contains(Flags::AMBIENT) && !node.key.is_empty() && graph.inputs(id).is_empty()
+        is_value && node.flags.contains(Flags::UNCOUNTED) && !node.key.is_empty() && graph.inputs(id).is_empty()
     };
     let definitions = graph.nodes().iter_enumerated().filter(is_definition);
     let mut definitions: Vec<_> = definitions.map(|(id, it)| ([it.class, it.ty, it.value, it.detail], id)).collect();

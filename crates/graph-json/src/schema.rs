@@ -169,7 +169,7 @@ macro_rules! node_with_flags {
 }
 
 node_with_flags! {
-    opaque: OPAQUE, commutative: COMMUTATIVE, constant: CONSTANT, ambient: AMBIENT, control: CONTROL, state: STATE,
+    opaque: OPAQUE, commutative: COMMUTATIVE, constant: CONSTANT, ambient: UNCOUNTED, control: CONTROL, state: STATE,
     bookkeeping: BOOKKEEPING, memory: MEMORY, cold: COLD, dead: DEAD
 }
 

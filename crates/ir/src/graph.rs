@@ -152,9 +152,9 @@ impl Graph {
         &self.nodes
     }
 
-    /// The nodes that belong to the unit, which are all but the ambient ones.
+    /// The nodes that belong to the unit, which are all but the uncounted ones.
     pub fn counted_nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
-        self.nodes.iter_enumerated().filter(|(_, node)| !node.flags.contains(Flags::AMBIENT))
+        self.nodes.iter_enumerated().filter(|(_, node)| !node.flags.contains(Flags::UNCOUNTED))
     }
 
     pub fn inputs(&self, node: NodeId) -> &[Input] {

@@ -135,7 +135,7 @@ bitflags::bitflags! {
         /// Listed in the constant pool.
         const CONSTANT = 1 << 2;
         /// Drawn with the unit but not counted as part of it, such as a literal operand or a global.
-        const AMBIENT = 1 << 3;
+        const UNCOUNTED = 1 << 3;
         /// A step of the control flow: a branch, a merge, or a node fixed between them.
         const CONTROL = 1 << 4;
         /// Only records state for deoptimisation or debugging.

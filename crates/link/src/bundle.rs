@@ -8,7 +8,7 @@ use flate2::write::GzEncoder;
 use foldhash::HashSet;
 use irscope_analysis::summary::Summary;
 use irscope_graph_json::Writer;
-use irscope_ir::{Attribution, Phase, Source, Stage, Stored, Unit};
+use irscope_ir::{Attribution, GraphHandle, Phase, Source, Stage, Unit};
 use irscope_state::ViewState;
 use irscope_store::carried::LeftOut;
 use irscope_store::{File, Snapshot, Step, StepId, Store, Timeline, UnitId};
@@ -105,7 +105,7 @@ fn excerpt(request: &Request, choice: Choice) -> Result<Chosen, Error> {
     let carry = |snapshot: &Snapshot| match snapshot.has_graph() && (choice != Choice::Phase || is_shown(snapshot)) {
         // The reader counts its classes.
         true => Snapshot::new(Summary { classes: Vec::new(), ..snapshot.summary.clone() }, snapshot.graph.clone()),
-        false => Snapshot::new(snapshot.summary.clone(), Stored::Absent),
+        false => Snapshot::new(snapshot.summary.clone(), GraphHandle::Absent),
     };
     let Evidence { mut store, state } = excerpt.build(usize::MAX, carry).ok_or(Error::NothingShown)?;
     store

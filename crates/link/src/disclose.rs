@@ -27,7 +27,7 @@ pub fn phrases(Evidence { store, state }: &Evidence) -> Vec<String> {
         graphs.iter().map(|graph| graph.nodes().indices().filter(|&node| has(graph, node)).count()).sum()
     };
     let of_nodes = |what: &str, count| (count > 0).then(|| format!("{what} of {}", count_of(count, "node")));
-    let counted = nodes(&|graph, node| !graph.nodes()[node].flags.contains(Flags::AMBIENT));
+    let counted = nodes(&|graph, node| !graph.nodes()[node].flags.contains(Flags::UNCOUNTED));
     let has_constants = nodes(&|graph, node| graph.nodes()[node].flags.contains(Flags::CONSTANT)) > 0;
     let has_positions = graphs.iter().any(|graph| !graph.positions().is_empty());
     let has_probabilities = graphs.iter().flat_map(|graph| graph.all_successors()).any(|it| it.probability.is_some());

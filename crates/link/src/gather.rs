@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::Summary;
-use irscope_ir::{Graph, NodeId, Source, Stored};
+use irscope_ir::{Graph, GraphHandle, NodeId, Source};
 use irscope_state::{Fold, Subject, ViewState};
 use irscope_store::carried::LeftOut;
 use irscope_store::partial::{DuplicateSet, PartialGraph};
@@ -96,7 +96,7 @@ impl<'a> Gatherer<'a> {
                 // The reader counts the classes of a whole graph.
                 let has_classes = if graph.is_some() && partial.is_some() { !plan.is_bare } else { plan.class_counts };
                 let classes = if has_classes { snapshot.summary.classes.clone() } else { Vec::new() };
-                let graph = graph.map_or(Stored::Absent, |nth| Stored::Live(graphs[nth].clone()));
+                let graph = graph.map_or(GraphHandle::Absent, |nth| GraphHandle::Live(graphs[nth].clone()));
                 Snapshot::new(Summary { classes, ..snapshot.summary.clone() }, graph)
             })?;
         if let Some(Needed { graph, .. }) = self.needed.first() {

@@ -8,7 +8,7 @@ use irscope_analysis::calls::{CallSites, ProfiledCalls};
 use irscope_analysis::outliers::{LoopOutlier, NodeOutlier, Outliers};
 use irscope_analysis::structure::{ClassChange, Constant};
 use irscope_analysis::summary::{ClassCount, Summary};
-use irscope_ir::{Attribution, Graph, Heading, LikelyPass, Source, Stored, TextKind, Unit};
+use irscope_ir::{Attribution, Graph, GraphHandle, Heading, LikelyPass, Source, TextKind, Unit};
 use irscope_state::{Camera, Fold, Lens, Subject, TableState, ViewState};
 use irscope_store::carried::{Carried, CarriedHistory, CarriedHits};
 use irscope_store::comparison::{Comparison, ConstantChange, LoopChange, LoopFigure, Outcome, UnitPair};
@@ -136,9 +136,9 @@ impl<R: Redaction> Redactor<R> {
             redactor.redaction().graph(&graph).map(Arc::new)
         };
         let graph = match graph {
-            Stored::Absent => Stored::Absent,
-            Stored::Live(_) => load().map_or(Stored::Absent, Stored::Live),
-            _ => Stored::derived(load),
+            GraphHandle::Absent => GraphHandle::Absent,
+            GraphHandle::Live(_) => load().map_or(GraphHandle::Absent, GraphHandle::Live),
+            _ => GraphHandle::derived(load),
         };
         Snapshot { summary: self.summary(summary, known), graph, edits: edits.clone() }
     }

@@ -50,7 +50,7 @@ fn neighbours(analyses: &GraphAnalyses, node: NodeId, with_users: bool) -> impl 
 
 /// The users of a constant have nothing to do with each other.
 fn joins_users(analyses: &GraphAnalyses, node: NodeId) -> bool {
-    !analyses.graph.nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+    !analyses.graph.nodes()[node].flags.intersects(Flags::CONSTANT | Flags::UNCOUNTED)
 }
 
 impl<'a> Subgraph<'a> {

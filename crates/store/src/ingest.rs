@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::summary::Summary;
-use irscope_ir::{Attribution, Fate, Graph, Heading, Packer, Phase, Source, Stage, Stored, Unit};
+use irscope_ir::{Attribution, Fate, Graph, GraphHandle, Heading, Packer, Phase, Source, Stage, Unit};
 use irscope_read::{Detail, Error, Origin, Sink};
 
 use crate::skipped::Skipped;
@@ -93,10 +93,10 @@ impl NewGraph {
 
     /// A snapshot without the graph, unless the store itself needs that.
     pub fn numbers_only(&self, summary: Summary) -> Snapshot {
-        Snapshot::new(summary, if self.spans_files { self.packed(&mut Packer::default()) } else { Stored::Absent })
+        Snapshot::new(summary, if self.spans_files { self.packed(&mut Packer::default()) } else { GraphHandle::Absent })
     }
 
-    fn packed(&self, packer: &mut Packer) -> Stored {
+    fn packed(&self, packer: &mut Packer) -> GraphHandle {
         packer.pack(&self.graph, self.previous.as_ref().filter(|_| !self.nth.is_multiple_of(LONGEST_CHAIN)))
     }
 }

@@ -8,7 +8,7 @@ use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::Edit;
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::list;
-use irscope_ir::{Attribution, Fate, Graph, Heading, Source, Stored, Unit};
+use irscope_ir::{Attribution, Fate, Graph, GraphHandle, Heading, Source, Unit};
 use serde::{Deserialize, Serialize};
 
 use crate::ids::{FileId, RunId, StepId};
@@ -23,19 +23,19 @@ pub type Stages = [StepId; 3];
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
     pub summary: Summary,
-    pub graph: Stored,
+    pub graph: GraphHandle,
     /// The user's edits that reach this graph. The summary has them applied.
     #[serde(skip)]
     pub edits: Vec<Edit>,
 }
 
 impl Snapshot {
-    pub fn new(summary: Summary, graph: Stored) -> Self {
+    pub fn new(summary: Summary, graph: GraphHandle) -> Self {
         Snapshot { summary, graph, edits: Vec::new() }
     }
 
     pub fn has_graph(&self) -> bool {
-        !matches!(self.graph, Stored::Absent)
+        !matches!(self.graph, GraphHandle::Absent)
     }
 
     /// `None` if only the graph's numbers were kept.

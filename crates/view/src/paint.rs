@@ -188,7 +188,7 @@ fn kind(shown: &DisplayedGraph, node: NodeId) -> &'static str {
         Op::Call => 3,
         _ if node.flags.contains(Flags::MEMORY) => 2,
         _ if node.flags.contains(Flags::CONTROL) => 1,
-        _ if node.flags.intersects(Flags::OPAQUE | Flags::CONSTANT | Flags::AMBIENT) => 5,
+        _ if node.flags.intersects(Flags::OPAQUE | Flags::CONSTANT | Flags::UNCOUNTED) => 5,
         _ => 0,
     };
     let (fill, _) = KINDS[index];

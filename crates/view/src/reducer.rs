@@ -140,7 +140,7 @@ impl<'a> Reducer<'a> {
                 let scene = self.scene?;
                 let is_own = |(target, _): &(Target, _)| match *target {
                     Target::Node(node) => {
-                        !scene.shown.graph().nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+                        !scene.shown.graph().nodes()[node].flags.intersects(Flags::CONSTANT | Flags::UNCOUNTED)
                     }
                     other => !matches!(other, Target::Removed(_) | Target::Nothing),
                 };

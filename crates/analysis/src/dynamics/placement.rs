@@ -17,7 +17,7 @@ struct Limits {
 }
 
 fn floats(node: &Node) -> bool {
-    node.block.is_none() && !node.flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+    node.block.is_none() && !node.flags.intersects(Flags::CONSTANT | Flags::UNCOUNTED)
 }
 
 /// Each node's own block; else the last one before its uses, moved out of the loops that its inputs are not in.

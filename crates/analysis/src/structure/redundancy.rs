@@ -38,7 +38,7 @@ pub fn redundant(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) 
 
 fn find_sets(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> Vec<Vec<NodeId>> {
     let (nodes, flow) = (graph.nodes(), &dynamics.flow);
-    let mut ignored = Flags::AMBIENT | Flags::DEAD | Flags::STATE | Flags::BOOKKEEPING;
+    let mut ignored = Flags::UNCOUNTED | Flags::DEAD | Flags::STATE | Flags::BOOKKEEPING;
     ignored.set(Flags::CONSTANT, graph.is_scheduled());
     let scopes = Scopes::new(graph);
     let domain = |id: NodeId| (nodes[id].group, nodes[id].block.and_then(|block| scopes.isolation(graph, block)));

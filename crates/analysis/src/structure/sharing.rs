@@ -59,7 +59,7 @@ impl Visits {
         let (mut worst, mut most) = (None, 0.0);
         for ((id, node), count) in nodes.iter_enumerated().zip(&mut visits) {
             *count = count.max(1.0);
-            if *count > most && !node.flags.intersects(Flags::AMBIENT | Flags::CONSTANT) {
+            if *count > most && !node.flags.intersects(Flags::UNCOUNTED | Flags::CONSTANT) {
                 (worst, most) = (Some(id), *count);
             }
         }

@@ -16,7 +16,7 @@ const OWN_BYTES: &str = "packed graphs are made and read by one program";
 
 /// Where a phase's graph is to be had.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub enum Stored {
+pub enum GraphHandle {
     /// Only its numbers were kept.
     #[default]
     Absent,
@@ -56,8 +56,8 @@ pub struct Packer {
 }
 
 impl Packer {
-    /// With a `base`, only the difference is kept, and the result must [`follow`](Stored::follow) that graph.
-    pub fn pack(&mut self, graph: &Arc<Graph>, base: Option<&Arc<Graph>>) -> Stored {
+    /// With a `base`, only the difference is kept, and the result must [`follow`](GraphHandle::follow) that graph.
+    pub fn pack(&mut self, graph: &Arc<Graph>, base: Option<&Arc<Graph>>) -> GraphHandle {
         let last_flat = std::mem::take(&mut self.last_flat);
         let flat_base =
             base.map(|base| if self.last.as_ptr() == Arc::as_ptr(base) { last_flat } else { flatten(base) });
@@ -65,18 +65,18 @@ impl Packer {
         let delta = flat_base.map(|base| serialise(&Delta::new(&base, &self.last_flat), 0));
         // A copy, since shrinking in place would leave holes between all the graphs of a dump.
         let bytes = lz4_flex::block::compress_prepend_size(delta.as_ref().unwrap_or(&self.last_flat))[..].into();
-        Stored::Packed(Arc::new(Packed { bytes, needs_base: base.is_some(), base: None }))
+        GraphHandle::Packed(Arc::new(Packed { bytes, needs_base: base.is_some(), base: None }))
     }
 }
 
-impl Stored {
+impl GraphHandle {
     pub fn derived(load: impl Fn() -> Option<Arc<Graph>> + Send + Sync + 'static) -> Self {
-        Stored::Derived(Derived(Arc::new(load)))
+        GraphHandle::Derived(Derived(Arc::new(load)))
     }
 
     /// Ties a graph that has just been packed to the one before it.
-    pub fn follow(&mut self, previous: &Stored) {
-        if let (Stored::Packed(packed), Stored::Packed(previous)) = (self, previous)
+    pub fn follow(&mut self, previous: &GraphHandle) {
+        if let (GraphHandle::Packed(packed), GraphHandle::Packed(previous)) = (self, previous)
             && let Some(packed) = Arc::get_mut(packed).filter(|packed| packed.needs_base)
         {
             packed.base = Some(previous.clone());
@@ -84,17 +84,17 @@ impl Stored {
     }
 
     /// Whether two graphs can be seen to be equal without unpacking them.
-    pub fn is_twin_of(&self, other: &Stored) -> bool {
-        let (Stored::Packed(one), Stored::Packed(other)) = (self, other) else { return false };
+    pub fn is_twin_of(&self, other: &GraphHandle) -> bool {
+        let (GraphHandle::Packed(one), GraphHandle::Packed(other)) = (self, other) else { return false };
         one.chain().map(|link| &link.bytes).eq(other.chain().map(|link| &link.bytes))
     }
 
     pub fn load(&self) -> Option<Arc<Graph>> {
         match self {
-            Stored::Absent => None,
-            Stored::Live(graph) => Some(graph.clone()),
-            Stored::Derived(Derived(load)) => load(),
-            Stored::Packed(packed) => {
+            GraphHandle::Absent => None,
+            GraphHandle::Live(graph) => Some(graph.clone()),
+            GraphHandle::Derived(Derived(load)) => load(),
+            GraphHandle::Packed(packed) => {
                 let mut graph = postcard::from_bytes(&packed.flat()?).expect(OWN_BYTES);
                 restate(&mut graph, Direction::ToIndices);
                 Some(Arc::new(graph))

@@ -73,7 +73,7 @@ const FLAGS: [Flags; 12] = [
     Flags::OPAQUE,
     Flags::COMMUTATIVE,
     Flags::CONSTANT,
-    Flags::AMBIENT,
+    Flags::UNCOUNTED,
     Flags::CONTROL,
     Flags::STATE,
     Flags::BOOKKEEPING,

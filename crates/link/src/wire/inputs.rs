@@ -24,7 +24,7 @@ pub struct FormSlot {
 
 /// What the writer and the reader both know of the inputs so far.
 pub struct InputPredictor {
-    /// The constants and ambient nodes, which are used from anywhere.
+    /// The constants and uncounted nodes, which are used from anywhere.
     literals: Vec<NodeId>,
     next_literal: usize,
     held: HashMap<FormSlot, NodeId>,
@@ -32,7 +32,7 @@ pub struct InputPredictor {
 
 impl InputPredictor {
     pub fn new(flags: impl Iterator<Item = Flags>) -> Self {
-        let literals = flags.enumerate().filter(|(_, flags)| flags.intersects(Flags::CONSTANT | Flags::AMBIENT));
+        let literals = flags.enumerate().filter(|(_, flags)| flags.intersects(Flags::CONSTANT | Flags::UNCOUNTED));
         let literals = literals.map(|(index, _)| NodeId::new(index)).collect();
         InputPredictor { literals, next_literal: 0, held: HashMap::default() }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use irscope_analysis::outliers::Outliers;
 use irscope_analysis::summary::Summary;
-use irscope_ir::{Attribution, Fate, Heading, Source, Stored, Unit};
+use irscope_ir::{Attribution, Fate, GraphHandle, Heading, Source, Unit};
 use irscope_store::{FileId, RunId, Snapshot, Step, Timeline};
 
 use super::classes::ClassTallies;
@@ -39,7 +39,8 @@ pub fn write<'a>(out: &mut Writer, mut templates: Option<&mut Written<'a>>, time
             ref outliers,
             removed_calls: _,
         } = summary;
-        let graph = if let Stored::Live(graph) = graph { templates.as_deref_mut().map(|it| (graph, it)) } else { None };
+        let graph =
+            if let GraphHandle::Live(graph) = graph { templates.as_deref_mut().map(|it| (graph, it)) } else { None };
         out.bits(Column::Step, &[has_blocks, !classes.is_empty(), graph.is_some()]);
         // Only findings read the other outliers and the removed calls, and findings are carried.
         let sizes = [unique, unique - nonequivalent, outliers.redundant, outliers.debug_records];
@@ -141,6 +142,6 @@ impl Snapshots {
             removed_calls: Vec::new(),
         };
         let graph = if has_graph { Some(graph::read(input, templates, self.version)?) } else { None };
-        Some(Snapshot::new(summary, graph.map_or(Stored::Absent, |graph| Stored::Live(Arc::new(graph)))))
+        Some(Snapshot::new(summary, graph.map_or(GraphHandle::Absent, |graph| GraphHandle::Live(Arc::new(graph)))))
     }
 }

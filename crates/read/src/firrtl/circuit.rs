@@ -143,7 +143,7 @@ impl Circuit {
         self.declared(symbol).unwrap_or_else(|| {
             self.is_unfinished = true;
             self.note_misnamed(name, "is used but not declared");
-            self.declare("undeclared", name, Node { flags: Flags::OPAQUE | Flags::AMBIENT, ..Node::default() })
+            self.declare("undeclared", name, Node { flags: Flags::OPAQUE | Flags::UNCOUNTED, ..Node::default() })
         })
     }
 
@@ -153,7 +153,7 @@ impl Circuit {
         if let Some(&part) = self.module().parts.get(&(whole, value)) {
             return part;
         }
-        let part = self.add("subfield", Node { value, flags: Flags::AMBIENT, ..Node::default() });
+        let part = self.add("subfield", Node { value, flags: Flags::UNCOUNTED, ..Node::default() });
         self.builder.add_input(whole, EdgeKind::Value, Sym::EMPTY);
         self.module().parts.insert((whole, value), part);
         let name = self.builder.node(whole).name;
@@ -177,7 +177,7 @@ impl Circuit {
         let value = self.builder.intern(&decimal);
         let literal = self.module().literals.get(&(ty, value)).copied().unwrap_or_else(|| {
             let scalar = width.filter(|&width| width > 0).map_or(Scalar::Other, Scalar::Integer);
-            let flags = Flags::CONSTANT | Flags::AMBIENT;
+            let flags = Flags::CONSTANT | Flags::UNCOUNTED;
             self.add("literal", Node { ty, value, op: Op::Integer, scalar, flags, ..Node::default() })
         });
         self.module().literals.extend([(spelling, literal), ((ty, value), literal)]);
@@ -211,7 +211,7 @@ impl Circuit {
         let position = locator.map(|locator| self.position(locator));
         for node in (first..self.builder.node_count()).map(NodeId::new) {
             let flags = self.builder.node(node).flags;
-            if flags.contains(Flags::OPAQUE) || !flags.contains(Flags::AMBIENT) {
+            if flags.contains(Flags::OPAQUE) || !flags.contains(Flags::UNCOUNTED) {
                 let notes = self.builder.notes_mut(node);
                 (notes.line, notes.position) = (line, position);
             }

@@ -144,7 +144,7 @@ impl Circuit {
     fn drive(&mut self, class: &str, sink: Place, source: Option<NodeId>) {
         let root = *self.builder.node(sink.root);
         // A port's fields flow both ways, so feeding the port as a whole would close a false cycle through the module.
-        let target = if root.flags.contains(Flags::AMBIENT) { self.node_at(sink) } else { sink.root };
+        let target = if root.flags.contains(Flags::UNCOUNTED) { self.node_at(sink) } else { sink.root };
         let value = self.builder.intern(sink.path);
         let statement = self.add(class, Node { value, ..opaque() });
         let index = (sink.whole != sink.root && target == sink.root).then_some(sink.whole);
@@ -188,8 +188,8 @@ impl Circuit {
         cursor.expect(":")?;
         let mut node = Node { ty: self.builder.intern(cursor.ty()?), ..opaque() };
         match keyword {
-            "input" => (node.op, node.flags) = (Op::Parameter, node.flags | Flags::AMBIENT),
-            "output" => node.flags |= Flags::AMBIENT,
+            "input" => (node.op, node.flags) = (Op::Parameter, node.flags | Flags::UNCOUNTED),
+            "output" => node.flags |= Flags::UNCOUNTED,
             "cmem" | "smem" => node.flags |= Flags::MEMORY,
             _ => {}
         }
@@ -328,7 +328,7 @@ impl Circuit {
         }
         // These describe an external module, as its ports do.
         let is_setting = matches!(keyword, "defname" | "parameter" | "intrinsic" | "ref");
-        node.flags.set(Flags::AMBIENT, is_setting);
+        node.flags.set(Flags::UNCOUNTED, is_setting);
         let node = self.add(keyword, node);
         while let Ok(token) = tokens.token()
             && !is_setting

@@ -29,13 +29,13 @@ pub fn key(builder: &mut GraphBuilder, Operand { ty, value }: Operand, scratch: 
         }
     };
     if builder.find_node(key).is_none() {
-        let node = ambient(builder, ty, value);
-        builder.add_node(Node { key, flags: node.flags | Flags::AMBIENT, ..node });
+        let node = uncounted(builder, ty, value);
+        builder.add_node(Node { key, flags: node.flags | Flags::UNCOUNTED, ..node });
     }
     key
 }
 
-fn ambient(builder: &mut GraphBuilder, ty: &str, value: &str) -> Node {
+fn uncounted(builder: &mut GraphBuilder, ty: &str, value: &str) -> Node {
     let scalar = scalar(ty);
     let class = builder.intern(if value.starts_with('@') { "global" } else { "constant" });
     if let Some(literal) = literal(scalar, value) {

@@ -254,7 +254,7 @@ impl Function<'_> {
                 _ => node.flags = Flags::OPAQUE,
             }
         }
-        node.flags |= Flags::AMBIENT;
+        node.flags |= Flags::UNCOUNTED;
         let id = self.builder.add_node(node);
         self.annotate(id, global, None);
     }

@@ -70,7 +70,7 @@ impl Evolution<'_> {
         let own = value.entering.or(node.block).map(|block| self.flow.dominator_preorder(block));
         let is_pure = !node.flags.intersects(Flags::OPAQUE | Flags::CONTROL | Flags::MEMORY);
         let is_fixed = value.entering.is_some() || node.op == Op::Phi;
-        if !is_fixed && (node.flags.intersects(Flags::CONSTANT | Flags::AMBIENT) || node.op == Op::Parameter) {
+        if !is_fixed && (node.flags.intersects(Flags::CONSTANT | Flags::UNCOUNTED) || node.op == Op::Parameter) {
             return Ok(own.filter(|_| !is_pure).unwrap_or(0));
         }
         if let Some(stored) = self.loaded(value.node) {

@@ -140,7 +140,7 @@ impl Diff {
         self.changes.nodes[after]
     }
 
-    /// The nodes of the earlier graph that have no partner, ambient ones included.
+    /// The nodes of the earlier graph that have no partner, uncounted ones included.
     pub fn removed(&self) -> &[NodeId] {
         &self.removed
     }
@@ -210,7 +210,7 @@ fn match_if_renumbered(sides: &Sides, by_key: &Pairing<NodeId>) -> Option<Matchi
 
 fn count_by_class([before, after]: [&Graph; 2], changes: &Changes, removed: &[NodeId]) -> Vec<ClassChange> {
     let mut rows: HashMap<Cow<str>, ClassChange> = HashMap::default();
-    for node in removed.iter().map(|&id| &before.nodes()[id]).filter(|node| !node.flags.contains(Flags::AMBIENT)) {
+    for node in removed.iter().map(|&id| &before.nodes()[id]).filter(|node| !node.flags.contains(Flags::UNCOUNTED)) {
         rows.entry(before.text(node.class)).or_default().removed += 1;
     }
     for (id, node) in after.counted_nodes() {

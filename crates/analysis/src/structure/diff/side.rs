@@ -206,7 +206,7 @@ impl<'a> Sides<'a> {
 
 /// Whether the node is a constant or a global, which unrelated nodes share.
 pub(super) fn is_literal(node: &Node) -> bool {
-    node.flags.intersects(Flags::AMBIENT | Flags::CONSTANT)
+    node.flags.intersects(Flags::UNCOUNTED | Flags::CONSTANT)
 }
 
 /// Whether an input's slot means nothing. A phi's are ordered by the numbers of blocks, which change.

@@ -117,7 +117,7 @@ impl<'a> Parser<'a> {
     fn argument(&mut self, ty: &str) {
         let name = attributed_value(&mut self.cursor).and_then(|value| value.strip_prefix('%'));
         let key = self.define(name);
-        let (class, flags) = (self.builder.intern("argument"), Flags::AMBIENT | Flags::OPAQUE);
+        let (class, flags) = (self.builder.intern("argument"), Flags::UNCOUNTED | Flags::OPAQUE);
         let (scalar, ty) = (scalar(ty), self.builder.intern(ty));
         self.builder.add_node(Node { key, class, ty, scalar, flags, op: Op::Parameter, ..Node::default() });
     }

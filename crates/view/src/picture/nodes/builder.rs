@@ -96,7 +96,7 @@ impl<'a> Builder<'a> {
     /// Whether a node is drawn beside each of its users, and not on its own.
     fn is_repeated(&self, node: NodeId) -> bool {
         let shown = &self.current.shown;
-        let is_leaf = shown.graph().nodes()[node].flags.intersects(Flags::CONSTANT | Flags::AMBIENT)
+        let is_leaf = shown.graph().nodes()[node].flags.intersects(Flags::CONSTANT | Flags::UNCOUNTED)
             && shown.graph().inputs(node).is_empty();
         let is_wanted = self.is_hit[node] || self.current.node == Some(node);
         let has_user =
@@ -130,7 +130,7 @@ impl<'a> Builder<'a> {
             self.folded.insert(target, Folded { figure, nodes: 0, leader: node, amount });
         }
         let fold = self.folded.get_mut(&target).expect("it was just added");
-        fold.nodes += usize::from(!self.current.shown.graph().nodes()[node].flags.contains(Flags::AMBIENT));
+        fold.nodes += usize::from(!self.current.shown.graph().nodes()[node].flags.contains(Flags::UNCOUNTED));
         if amount > fold.amount {
             (fold.leader, fold.amount) = (node, amount);
         }
