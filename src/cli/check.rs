@@ -119,7 +119,7 @@ impl Budgets {
         let held = match (self.last, unit.fate) {
             (false, _) => &all[..],
             (true, Fate::Kept) => &all[all.len().saturating_sub(1)..],
-            (true, Fate::Deleted) => &[],
+            (true, Fate::Deleted | Fate::Unknown) => &[],
         };
         let mut violations = Vec::new();
         let mut hold = |budget: &str, limit: Option<u32>, count: &dyn Fn(&Summary) -> u32| {

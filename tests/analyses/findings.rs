@@ -131,7 +131,7 @@ fn growth_within_a_pass_is_attributed_to_it_and_not_to_its_helper() {
 #[test]
 fn real_dumps_name_the_unrolling_pass_first() {
     for (path, start) in [
-        ("llvm/blowup-changed.log.gz", "LoopFullUnrollPass grew scramble from 75 to 1,584 nodes"),
+        ("llvm/blowup-changed.log.gz", "Likely LoopFullUnrollPass grew scramble from 74 to 1,584 nodes"),
         ("findings/Growth-fullUnroll.bgv.gz", "LoopFullUnrollPhase grew Growth.fullUnroll(int) from 26 to 122 nodes"),
     ] {
         let units = fixture(path);

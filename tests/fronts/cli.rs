@@ -67,7 +67,10 @@ fn column(rows: &Value, field: &str) -> Value {
 fn the_report_is_the_same_from_a_file_from_a_pipe_and_on_any_number_of_threads() {
     let report = irscope(&["report", BLOWUP]).json();
     let finding = &report["findings"][0];
-    assert_eq!([&finding["kind"], &finding["unit"], &finding["pass"]], ["growth", "scramble", "LoopFullUnrollPass"]);
+    assert_eq!(
+        [&finding["kind"], &finding["unit"], &finding["pass"]],
+        ["growth", "scramble", "likely LoopFullUnrollPass"]
+    );
     assert!(finding["phase"].as_str().unwrap().contains("LoopFullUnrollPass"));
     assert_eq!(feed(&["report", "-"], &std::fs::read(BLOWUP).unwrap()).json()["graphs"], report["graphs"]);
     for threads in ["1", "7"] {
@@ -153,7 +156,7 @@ fn filters_choose_units_and_phases_and_must_match_something() {
 #[test]
 fn the_summary_has_findings_a_table_and_sparklines() {
     let run = irscope(&["summary", BLOWUP]);
-    assert!(run.out.starts_with("Findings\n  1. LoopFullUnrollPass grew scramble") && run.errors.is_empty());
+    assert!(run.out.starts_with("Findings\n  1. Likely LoopFullUnrollPass grew scramble") && run.errors.is_empty());
     assert!(run.out.lines().any(|line| line.contains("scramble") && line.contains("1,584") && line.contains("▁█")));
     assert!(irscope(&["summary", "--markdown", BLOWUP]).out.contains("\n| scramble | "));
     assert_eq!(irscope(&["summary", "--json", BLOWUP]).json()["units"][0]["peak"], 1584);

@@ -218,13 +218,13 @@ fn after_any_actions_the_reader_sees_the_writers_frame() {
 fn a_comparison_arrives_with_its_difference_and_its_pass() {
     let mut writer = page_of(&["links/plain.log.gz", "links/no-unroll.log.gz"]);
     let difference = |page: &Page| seen(page)["findings"][0].clone();
-    assert!(difference(&writer).contains("first differs after LoopFullUnrollPass"), "{}", difference(&writer));
+    assert!(difference(&writer).contains("first differs after likely LoopFullUnrollPass"), "{}", difference(&writer));
     let mut lists = writer.frame.growth.sidebar.iter();
     let click = lists.find_map(|it| if let Widget::Findings(list) = it { Some(list[0].action.clone()) } else { None });
     for action in [click.unwrap(), Action::Against(None)] {
         writer.act(action);
         let link = writer.link(false);
-        assert!(link.markdown.contains("first differs after LoopFullUnrollPass"));
+        assert!(link.markdown.contains("first differs after likely LoopFullUnrollPass"));
         for reader in [through_link(&writer, "runs"), through_bundle(&writer, Choice::Phase, "runs").unwrap()] {
             assert_eq!(
                 (difference(&reader), reader.frame.state.against),

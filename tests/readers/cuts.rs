@@ -54,7 +54,9 @@ fn check_graphs(cut: &Collected, whole: &Collected, is_module_cut: bool) -> Resu
         let Some(graph) = &phase.graph else { continue };
         let same = expected.find(|(it, other)| it.name == unit.name && other.graph.is_some());
         let same = same.and_then(|(_, phase)| phase.graph.as_ref());
-        if !same.is_some_and(|same| same == graph || is_module_cut && is_same_but_for_notes(graph, same)) {
+        if !same.is_some_and(|same| {
+            same.equals_but_for_listing(graph) || is_module_cut && is_same_but_for_notes(graph, same)
+        }) {
             return Err(format!("a graph of {} differs from the whole file's", unit.name));
         }
     }

@@ -96,7 +96,7 @@ fn a_node_has_its_line_and_its_locators_first_place() {
         let notes = graph.notes(operand(&graph, id(&graph, "M.n")));
         let place = graph.positions()[notes.position.unwrap()];
         assert_eq!((&*graph.text(place.file), place.line, place.column), (file, line, column));
-        assert_eq!(graph.text(notes.line), "node n = not(a)");
+        assert_eq!(graph.line(operand(&graph, id(&graph, "M.n"))), "node n = not(a)");
     }
 }
 

@@ -6,19 +6,14 @@ use crate::harness::*;
 use irscope_ir::{Flags, Op, Predicate, Scalar};
 use irscope_read::Collected;
 
-/// The pass that is blamed for the first graph of `unit` with over a thousand instructions.
-fn blamed(log: &str, unit: &str) -> String {
-    let is_large = |graph: &Arc<irscope_ir::Graph>| graph.counted_nodes().count() > 1000;
-    let mut phases = open(fixture(log)).phases.into_iter();
-    phases.find(|(it, phase)| it.name == unit && phase.graph.as_ref().is_some_and(is_large)).unwrap().1.heading.pass
-}
-
-/// Each phase as its unit, series and pass, with `-` after one that has no graph.
+/// Each phase as its unit, series and passes, with `-` after one that has no graph.
 fn outline(dump: &Collected) -> Vec<String> {
     let mark = |has_graph| if has_graph { "" } else { " -" };
     dump.phases
         .iter()
-        .map(|(it, phase)| format!("{}{} {}{}", it.name, it.series, phase.heading.pass, mark(phase.graph.is_some())))
+        .map(|(it, phase)| {
+            format!("{}{} {}{}", it.name, it.series, phase.attribution.passes.join("+"), mark(phase.graph.is_some()))
+        })
         .collect()
 }
 
@@ -48,7 +43,7 @@ fn debug_information_gives_names_positions_and_sources() {
     assert_eq!(sum.text(node(sum, "s.09").name), "s");
     let position = sum.positions()[sum.notes(id(sum, "add")).position.unwrap()];
     assert_eq!((&*sum.text(position.file), &*sum.text(position.method), position.line), ("odd.c", "sum", 14));
-    assert_eq!(sum.text(sum.notes(id(sum, "add")).line), "%add = add nsw i32 %5, %s.09");
+    assert_eq!(sum.line(id(sum, "add")), "%add = add nsw i32 %5, %s.09");
     let (_, source) = dump.sources.iter().find(|(unit, _)| unit.name == "sum").unwrap();
     assert!(source.text.lines().nth(13).unwrap().starts_with("int sum("));
 }
@@ -160,12 +155,6 @@ fn names_are_demangled() {
 }
 
 #[test]
-fn a_deleted_loop_blames_its_pass() {
-    assert_eq!(blamed("llvm/blowup-changed.log", "scramble"), "LoopFullUnrollPass");
-    assert_eq!(blamed("llvm/blowup-quiet.log", "scramble"), "LoopFullUnrollPass (inferred)");
-}
-
-#[test]
 fn a_change_printed_before_a_pass_belongs_to_the_previous_one() {
     let log = [("A", "f", 1), ("A", "g", 1), ("B", "f", 2), ("C", "f", 3)]
         .map(|(pass, name, size)| format!("; *** IR Dump Before {pass} on {name} ***\n{}", function(name, size)));
@@ -197,7 +186,7 @@ fn idle_passes_are_listed_and_a_new_module_starts_new_series() {
         "g0 B -",
         "f0 B -",
         &format!("{loop_pass} -"),
-        loop_pass,
+        &format!("{loop_pass}+C"),
         "g0 some-pass",
         "f1 ",
         "g1 ",

@@ -252,6 +252,17 @@ impl Graph {
         self.listing.as_ref()
     }
 
+    /// Whether the two differ at most in how they were printed.
+    pub fn equals_but_for_listing(&self, other: &Graph) -> bool {
+        let printed_as_self = || Graph {
+            listing: self.listing.clone(),
+            node_spans: self.node_spans.clone(),
+            block_spans: self.block_spans.clone(),
+            ..other.clone()
+        };
+        self == other || self.listing != other.listing && *self == printed_as_self()
+    }
+
     /// All of the node's text, that of its regions included.
     pub fn node_span(&self, node: NodeId) -> Span {
         self.node_spans.get(node.index()).copied().unwrap_or_default()

@@ -31,6 +31,19 @@ pub enum Fate {
     Kept,
     /// It is not in the compiler's output, as when it was inlined into all its callers.
     Deleted,
+    /// The dump shows it once and does not follow it, as when it is filtered to other units.
+    Unknown,
+}
+
+impl Fate {
+    /// What follows a unit's name in a list.
+    pub fn remark(self) -> &'static str {
+        match self {
+            Fate::Kept => "",
+            Fate::Deleted => " (deleted)",
+            Fate::Unknown => " (filtered out)",
+        }
+    }
 }
 
 /// The points at which nodes are counted by class.

@@ -1,4 +1,4 @@
-//! Which pass answers for a phase, where passes run other passes.
+//! What the names of passes and scopes say of them. Nothing after the readers looks at such a name.
 
 use std::sync::Arc;
 
@@ -8,13 +8,13 @@ use irscope_ir::{Attribution, Graph, Heading, PassKind, Phase};
 const LOWERING_WORDS: [&str; 9] =
     ["lower", "tier", "lineariz", "pars", "build", "expand", "legaliz", "schedul", "barrier"];
 /// Words in the names of scopes that only run other passes, or tidy up after them.
-const HELPER_WORDS: [&str; 2] = ["Canonicalizer", "Suite"];
+const HELPER_WORDS: [&str; 3] = ["Canonicalizer", "Suite", "Manager"];
 
-fn kind_of(pass: &str) -> PassKind {
-    let pass = pass.to_ascii_lowercase();
-    if pass.contains("inlin") {
+pub fn kind_of(pass: &str) -> PassKind {
+    let has = |word: &str| pass.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    if has("inlin") {
         PassKind::Inlining
-    } else if LOWERING_WORDS.iter().any(|word| pass.contains(word)) {
+    } else if LOWERING_WORDS.into_iter().any(has) {
         PassKind::Lowering
     } else {
         PassKind::Other
@@ -23,9 +23,12 @@ fn kind_of(pass: &str) -> PassKind {
 
 /// An inliner that calls a canonicaliser shows its growth under the canonicaliser's heading. So a phase within a pass
 /// is attributed to the outermost one that is not a helper. The first scope of a path is a tier, and answers for nothing.
-pub fn phase(name: String, pass: String, path: Vec<String>, graph: Option<Arc<Graph>>) -> Phase {
+pub fn answering_pass(heading: &Heading) -> &str {
     let is_helper = |scope: &str| scope.ends_with("Tier") || HELPER_WORDS.iter().any(|word| scope.contains(word));
-    let answering = path.iter().skip(1).find(|scope| !is_helper(scope)).unwrap_or(&pass);
-    let attribution = Attribution { kind: kind_of(answering), ..Attribution::certain(answering) };
-    Phase { heading: Heading { name, pass, path, other_units: Vec::new() }, attribution, graph }
+    heading.path.iter().skip(1).find(|scope| !is_helper(scope)).unwrap_or(&heading.pass)
+}
+
+/// A phase whose heading tells which pass made it.
+pub fn by_heading(heading: Heading, graph: Option<Arc<Graph>>) -> Phase {
+    Phase { attribution: Attribution::certain(answering_pass(&heading)), heading, graph }
 }

@@ -17,6 +17,7 @@ mod lines;
 mod llvm;
 mod meter;
 mod open;
+mod pass_log;
 mod sink;
 mod source_code;
 mod spirv;
@@ -32,6 +33,7 @@ pub use sink::{Collected, Detail, Error, Sink};
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use meter::Meter;
+use pass_log::PassLog;
 
 const FAMILIES: [&[Format]; 8] = [
     bgv::FORMATS,
@@ -78,14 +80,17 @@ pub struct Format {
     pub is_text: bool,
     /// Where in the head of a file the first sure sign of this format stands. The earliest sign wins.
     pub recognise: fn(head: &[u8]) -> Option<usize>,
-    pub read: fn(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error>,
+    read: fn(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error>,
 }
 
 impl Format {
     /// Reads the dump that was detected in a stream.
     fn read_dump(&self, stream: &mut stream::Stream, sink: &mut dyn Sink) -> Result<(), Error> {
         wrapping::refuse_wrapped(stream, self)?;
-        (self.read)(stream, &mut warnings::FoldedWarnings::new(sink))
+        let mut log = PassLog::new(sink);
+        let ending = (self.read)(stream, &mut log);
+        log.finish();
+        ending
     }
 }
 

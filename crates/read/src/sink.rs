@@ -33,7 +33,8 @@ pub trait Sink {
     /// Starts a file, of which an archive has several. Its units are apart from those of earlier files.
     fn file(&mut self, name: &str, format: &'static str);
 
-    /// Takes a unit's next phase. The phases of different units may interleave.
+    /// Takes a unit's next phase. The phases of different units may interleave. A graph that equals the unit's previous
+    /// one is the very same `Arc`.
     fn phase(&mut self, unit: &Unit, phase: Phase) -> Result<(), Error>;
 
     /// Puts a stage at the unit's `nth` graph, counting from 0, where the format marks one. The last word holds.

@@ -130,7 +130,7 @@ impl<'a> UnitRow<'a> {
         let history = [self.phases as u32, first.unique, self.peak].into_iter().filter(|_| has_history);
         let numbers =
             history.chain([last.unique, last.nonequivalent, last.redundant]).map(|count| figure(count.into()));
-        let fate = if self.fate == Fate::Deleted { " (deleted)" } else { "" };
+        let fate = self.fate.remark();
         [[self.title, fate].concat()].into_iter().chain(numbers).chain(has_history.then(|| self.sparkline())).collect()
     }
 
@@ -155,7 +155,7 @@ impl<'a> Overview<'a> {
     pub fn new(store: &'a Store, phases: Phases) -> Self {
         let mut units: Vec<UnitRow> =
             store.units.iter().filter_map(|timeline| UnitRow::new(timeline, phases)).collect();
-        units.sort_by_key(|unit| Reverse(unit.peak));
+        units.sort_by_key(|unit| (unit.fate == Fate::Unknown, Reverse(unit.peak)));
         Overview { findings: finding_rows(store, phases), units }
     }
 

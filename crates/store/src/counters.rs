@@ -32,11 +32,15 @@ impl Counters {
         Self::summed(timelines.into_iter().map(|timeline| (timeline, timeline.stages())))
     }
 
-    /// Counts each unit at the given stages. An auxiliary unit is in no sum, and a deleted one in no LATE counter.
+    /// Counts each unit at the given stages. An auxiliary or unfollowed unit is in no sum, and a deleted one in no LATE counter.
     pub fn summed<'a>(timelines: impl IntoIterator<Item = (&'a Timeline, Option<Stages>)>) -> Self {
         let mut counters = Counters::default();
         for (timeline, stages) in timelines.into_iter().filter(|(timeline, _)| !timeline.unit.is_auxiliary) {
-            counters.add(timeline, stages, |stage| stage != Stage::Late || timeline.fate == Fate::Kept);
+            counters.add(timeline, stages, |stage| match timeline.fate {
+                Fate::Kept => true,
+                Fate::Deleted => stage != Stage::Late,
+                Fate::Unknown => false,
+            });
         }
         counters
     }

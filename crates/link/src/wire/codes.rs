@@ -53,7 +53,7 @@ codes! {
     RegisterKind "a kind of register" { 0 Virtual, 1 Physical, 2 StackSlot }
     Basis "a source of probabilities" { 0 Certain, 1 Dump, 2 TripCount, 3 Estimate, 4 Edited }
     Change "a kind of change" { 0 Same, 1 Changed, 2 Added }
-    Fate "the fate of a unit" { 0 Kept, 1 Deleted }
+    Fate "the fate of a unit" { 0 Kept, 1 Deleted, 2 Unknown }
     PassKind "a kind of pass" { 0 Other, 1 Lowering, 2 Inlining }
     Side "a run" { 0 Old, 1 New }
     NodeEventKind "a part of a node's history" { 0 Initial, 1 Born, 2 Changed, 3 Died, 4 Kept }

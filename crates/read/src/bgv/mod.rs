@@ -23,7 +23,8 @@ use self::keys::Key;
 use self::pool::Pool;
 use self::raw::{Parser, Property, RawGraph};
 use self::timelines::{Group, Timelines};
-use super::{Error, Format, Sink};
+use super::pass_log::PassLog;
+use super::{Error, Format};
 use irscope_ir::Graph;
 
 pub const FORMATS: &[Format] = &[Format { name: "bgv", title: "Graal BGV", is_text: false, recognise, read }];
@@ -37,23 +38,23 @@ fn recognise(head: &[u8]) -> Option<usize> {
     matches!(head, [b'B', b'I', b'G', b'V'] | [b'B', b'I', b'G', b'V', ..b' ', ..]).then_some(0)
 }
 
-fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> std::result::Result<(), Error> {
+fn read(input: &mut dyn BufRead, log: &mut PassLog) -> std::result::Result<(), Error> {
     let mut reader = Reader {
-        parser: Parser { pool: Pool::new(Bytes::new(input)), major_version: 0, detail: sink.detail() },
-        sink,
+        parser: Parser { pool: Pool::new(Bytes::new(input)), major_version: 0, detail: log.detail() },
+        log,
         timelines: Timelines::default(),
         spare: RawGraph::default(),
         previous: None,
         graphs: 0,
     };
     let result = reader.read();
-    reader.timelines.close_all(reader.sink);
+    reader.timelines.close_all(reader.log);
     result.map_err(|error| *error)
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'b> {
     parser: Parser<'a>,
-    sink: &'a mut dyn Sink,
+    log: &'a mut PassLog<'b>,
     timelines: Timelines,
     /// Room for the next graph.
     spare: RawGraph,
@@ -62,7 +63,7 @@ struct Reader<'a> {
     graphs: u64,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn read(&mut self) -> Result<()> {
         while !self.parser.pool.bytes.at_end()? {
             match self.parser.pool.bytes.byte()? {
@@ -70,7 +71,7 @@ impl Reader<'_> {
                 b'B' => self.header()?,
                 BEGIN_GROUP => self.group()?,
                 BEGIN_GRAPH => self.graph()?,
-                CLOSE_GROUP => self.timelines.close_group(self.sink),
+                CLOSE_GROUP => self.timelines.close_group(self.log),
                 BEGIN_DOCUMENT => drop(self.parser.properties()?),
                 tag => return Err(self.invalid(format_args!("a group or graph should begin, but the byte is {tag}"))),
             }
@@ -86,7 +87,7 @@ impl Reader<'_> {
     }
 
     fn header(&mut self) -> Result<()> {
-        self.timelines.close_all(self.sink);
+        self.timelines.close_all(self.log);
         match self.parser.pool.bytes.array()? {
             [b'I', b'G', b'V', major @ 6..=8, _] => self.parser.major_version = major,
             [b'I', b'G', b'V', major, minor] => {
@@ -116,12 +117,10 @@ impl Reader<'_> {
         let properties = self.parser.properties()?;
         let heading = Heading::new(&format, &arguments, text(&properties, Key::Scope));
         self.parser.graph(&mut self.spare)?;
-        match self.convert() {
-            Ok(graph) => self.timelines.add(heading, text(&properties, Key::Graph), graph, self.sink)?,
-            Err(error) => {
-                self.sink.warn(format!("the graph \"{}\" at byte {offset} is left out: {error}", heading.name))
-            }
-        }
+        let graph = self.convert();
+        let graph =
+            graph.map_err(|error| format!("the graph \"{}\" at byte {offset} is left out: {error}", heading.name));
+        self.timelines.add(heading, text(&properties, Key::Graph), graph, self.log)?;
         Ok(())
     }
 

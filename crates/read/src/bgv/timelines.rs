@@ -5,7 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 use super::heading::{Heading, stages};
-use crate::{Error, Sink};
+use crate::Error;
+use crate::pass_log::{self, PassLog, UnitKey};
 use irscope_ir::{Graph, Unit};
 
 /// The group in which older versions of Truffle put a compilation's own graphs.
@@ -19,7 +20,7 @@ pub struct Group {
 }
 
 struct Timeline {
-    unit: Unit,
+    unit: UnitKey,
     headings: Vec<Heading>,
 }
 
@@ -30,8 +31,6 @@ pub struct Timelines {
     groups: Vec<Group>,
     open: Vec<Timeline>,
     by_group: HashMap<Group, usize>,
-    /// How many units of each name the file has had.
-    series: HashMap<String, u32>,
 }
 
 impl Timelines {
@@ -39,10 +38,10 @@ impl Timelines {
         self.groups.push(group);
     }
 
-    pub fn close_group(&mut self, sink: &mut dyn Sink) {
+    pub fn close_group(&mut self, log: &mut PassLog) {
         self.groups.pop();
         if self.groups.is_empty() {
-            self.close_all(sink);
+            self.close_all(log);
         }
     }
 
@@ -50,26 +49,38 @@ impl Timelines {
         !self.groups.is_empty()
     }
 
-    pub fn close_all(&mut self, sink: &mut dyn Sink) {
+    pub fn close_all(&mut self, log: &mut PassLog) {
         self.groups.clear();
         self.by_group = HashMap::default();
         for Timeline { unit, headings } in self.open.drain(..) {
             for (stage, nth) in stages(&headings) {
-                sink.stage(&unit, stage, nth);
+                log.mark_stage(unit, stage, nth);
             }
-            sink.close(&unit);
+            log.close(unit);
         }
     }
 
-    /// Hands over a graph, for which the compiler's name is `object`.
-    pub fn add(&mut self, heading: Heading, object: &str, graph: Arc<Graph>, sink: &mut dyn Sink) -> Result<(), Error> {
-        let timeline = self.timeline(object, graph.blocks().is_empty());
-        let (name, pass, path) = (heading.name.clone(), heading.pass(timeline.headings.last()), heading.path.clone());
-        timeline.headings.push(heading);
-        sink.phase(&timeline.unit, crate::attribution::phase(name, pass, path, Some(graph)))
+    /// Hands over a graph, for which the compiler's name is `object`, or else the warning that it is left out.
+    pub fn add(
+        &mut self,
+        heading: Heading,
+        object: &str,
+        graph: Result<Arc<Graph>, String>,
+        log: &mut PassLog,
+    ) -> Result<(), Error> {
+        let timeline = self.timeline(object, graph.as_ref().is_ok_and(|graph| graph.blocks().is_empty()), log);
+        let phase = pass_log::heading(&heading.name, heading.pass(timeline.headings.last()), heading.path.clone());
+        match graph {
+            Ok(graph) => {
+                timeline.headings.push(heading);
+                log.add(timeline.unit, phase, Some(graph))?;
+            }
+            Err(warning) => log.leave_out(Some(timeline.unit), &phase, warning),
+        }
+        Ok(())
     }
 
-    fn timeline(&mut self, object: &str, is_tree: bool) -> &mut Timeline {
+    fn timeline(&mut self, object: &str, is_tree: bool, log: &mut PassLog) -> &mut Timeline {
         let outside = Group { name: "graphs".into(), graph: String::new() };
         let (outermost, innermost) = (self.groups.first().unwrap_or(&outside), self.groups.last().unwrap_or(&outside));
         // The compilation's own graph is also dumped inside the group of a method that is being inlined.
@@ -84,12 +95,8 @@ impl Timelines {
         };
         let index = *self.by_group.entry(group.clone()).or_insert_with(|| {
             let (name, title) = names(group, outermost);
-            let count = self.series.entry(name.clone()).or_default();
-            self.open.push(Timeline {
-                unit: Unit { name, title, series: *count, is_auxiliary: group != outermost, ..Unit::default() },
-                headings: Vec::new(),
-            });
-            *count += 1;
+            let unit = log.open(Unit { name, title, is_auxiliary: group != outermost, ..Unit::default() });
+            self.open.push(Timeline { unit, headings: Vec::new() });
             self.open.len() - 1
         });
         &mut self.open[index]

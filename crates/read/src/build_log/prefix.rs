@@ -2,8 +2,10 @@
 
 use super::pattern::{after, after_any, is_line_end, run};
 
-/// Each kind of prefix, as a function that gives what follows it.
-const KINDS: [fn(&[u8]) -> Option<&[u8]>; 7] = [time, tag, docker_step, msbuild_project, quote, service, job_and_step];
+/// A kind of prefix, as a function that gives what follows it.
+type Kind = fn(&[u8]) -> Option<&[u8]>;
+
+const KINDS: [Kind; 7] = [time, tag, docker_step, msbuild_project, quote, service, job_and_step];
 
 const MOST_STACKED: u8 = 8;
 const LONGEST_TAG: usize = 100;

@@ -12,11 +12,10 @@ mod plain;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
-use super::{Detail, Error, Format, Sink};
+use super::pass_log::{PassLog, heading};
+use super::{Detail, Error, Format};
 use drawing::Drawing;
-use irscope_ir::{BuildError, Graph, Unit};
+use irscope_ir::{BuildError, Graph};
 use lexer::{Lexer, Start};
 
 pub const FORMATS: &[Format] = &[Format { name: "dot", title: "DOT", is_text: true, recognise, read }];
@@ -30,52 +29,28 @@ fn recognise(mut head: &[u8]) -> Option<usize> {
     starts.nth(line as usize - 1)
 }
 
-fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let mut reader = Reader { sink, units: Vec::new(), graph_counts: HashMap::default() };
-    let outcome = reader.read_graphs(&mut Lexer::new(input));
-    reader.units.iter().for_each(|unit| reader.sink.close(unit));
-    outcome
-}
-
-struct Reader<'a> {
-    sink: &'a mut dyn Sink,
-    units: Vec<Unit>,
-    graph_counts: HashMap<String, usize>,
-}
-
-impl Reader<'_> {
-    fn read_graphs(&mut self, lexer: &mut Lexer) -> Result<(), Error> {
-        while let Some(start) = lexer.find_start()? {
-            let (Start::Digraph { line, .. } | Start::Bare { line }) = start;
-            let detail = self.sink.detail();
-            let mut doubt = None;
-            let warn = &mut |cause| _ = doubt.get_or_insert(cause);
-            match parser::parse(lexer, start, detail).and_then(|drawing| interpret(&drawing, detail, warn)) {
-                Ok((name, graph)) => {
-                    doubt.into_iter().for_each(|cause| self.sink.warn(format!("the graph at line {line}: {cause}")));
-                    self.hand_over(name, graph)?;
-                }
-                Err(Error::Invalid(cause)) if !lexer.has_ended() => {
-                    self.sink.warn(format!("the graph at line {line} was left out: {cause}"));
-                    lexer.skip_line();
-                }
-                Err(error) => return Err(error),
+fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
+    let (lexer, detail) = (&mut Lexer::new(input), log.detail());
+    while let Some(start) = lexer.find_start()? {
+        let (Start::Digraph { line, .. } | Start::Bare { line }) = start;
+        let mut warning = None;
+        let warn = &mut |cause| _ = warning.get_or_insert(cause);
+        match parser::parse(lexer, start, detail).and_then(|drawing| interpret(&drawing, detail, warn)) {
+            Ok((name, graph)) => {
+                warning.into_iter().for_each(|cause| log.warn(format!("the graph at line {line}: {cause}")));
+                // Graphs with one name are the phases of one unit.
+                let unit = log.find_or_open(&name);
+                let phase = format!("graph {}", log.graph_count(unit) + 1);
+                log.add(unit, heading(&phase, &phase, Vec::new()), Some(Arc::new(graph)))?;
             }
+            Err(Error::Invalid(cause)) if !lexer.has_ended() => {
+                log.warn(format!("the graph at line {line} was left out: {cause}"));
+                lexer.skip_line();
+            }
+            Err(error) => return Err(error),
         }
-        Ok(())
     }
-
-    /// Graphs with one name are the phases of one unit.
-    fn hand_over(&mut self, name: String, graph: Graph) -> Result<(), Error> {
-        let unit = Unit { name: name.clone(), ..Unit::default() };
-        let count = self.graph_counts.entry(name).or_insert_with(|| {
-            self.units.push(unit.clone());
-            0
-        });
-        *count += 1;
-        let name = format!("graph {count}");
-        self.sink.phase(&unit, crate::attribution::phase(name.clone(), name, Vec::new(), Some(Arc::new(graph))))
-    }
+    Ok(())
 }
 
 /// The unit's name and its graph.

@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 
 use super::cursor::{Cursor, Expected};
-use super::expression::Pending;
 use super::number;
+use super::pending::Pending;
 use crate::Detail;
 use irscope_ir::{
     BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Position, PositionId, Scalar,
-    Shape, Sym, SymMap,
+    Shape, Span, Sym, SymMap,
 };
 
 /// The key of each declaration repeats it.
@@ -47,6 +47,8 @@ pub struct Circuit {
     pub is_unfinished: bool,
     /// The line of the statement being read.
     pub line: u64,
+    /// Where that statement stands in the circuit's text.
+    pub span: Span,
     /// The first line within the circuit that seems to be other output.
     pub stray_line: Option<u64>,
     /// What is wrong with the first name that is undeclared or declared twice, and how many such there are.
@@ -76,6 +78,7 @@ impl Circuit {
             has_main: false,
             is_unfinished: false,
             line: 0,
+            span: Span::default(),
             stray_line: None,
             misnamed: None,
             declarations: SymMap::default(),
@@ -205,15 +208,18 @@ impl Circuit {
         }
     }
 
-    /// Gives the nodes from `first` on their statement's text and place. Literals and parts serve other statements too.
-    pub fn annotate(&mut self, first: usize, statement: &str, locator: Option<&str>) {
-        let line = self.builder.store(statement);
+    /// Gives the nodes from `first` on their statement's span and position. Literals and parts serve other statements too.
+    ///
+    /// The span leaves out the `remark` that ends the statement: a locator or a comment.
+    pub fn annotate(&mut self, first: usize, remark: &str, locator: Option<&str>) {
+        let cut = if remark.contains('\n') { 0 } else { remark.len() as u32 };
+        let span = Span { end: self.span.end.saturating_sub(cut), ..self.span };
         let position = locator.map(|locator| self.position(locator));
         for node in (first..self.builder.node_count()).map(NodeId::new) {
             let flags = self.builder.node(node).flags;
             if flags.contains(Flags::OPAQUE) || !flags.contains(Flags::UNCOUNTED) {
-                let notes = self.builder.notes_mut(node);
-                (notes.line, notes.position) = (line, position);
+                self.builder.set_node_span(node, span);
+                self.builder.notes_mut(node).position = position;
             }
         }
     }

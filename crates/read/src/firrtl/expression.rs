@@ -2,6 +2,7 @@
 
 use super::circuit::Circuit;
 use super::cursor::{Cursor, Expected};
+use super::pending::{Bracket, Pending};
 use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Predicate, Sym};
 
 /// An expression's value, whose last constant path has no node yet since a sink needs none.
@@ -11,24 +12,6 @@ pub struct Place<'a> {
     pub root: NodeId,
     pub whole: NodeId,
     pub path: &'a str,
-}
-
-/// What is open of the expression being read. It is kept from one to the next only for its memory.
-#[derive(Default)]
-pub struct Pending {
-    brackets: Vec<Bracket>,
-    operands: Vec<NodeId>,
-    /// Numbers and strings, each followed by a comma and a space.
-    parameters: String,
-}
-
-struct Bracket {
-    /// The node that closing the bracket adds.
-    node: Node,
-    /// For an index, the root of what it is applied to. A call has none.
-    root: Option<NodeId>,
-    first_operand: usize,
-    first_parameter: usize,
 }
 
 impl Circuit {

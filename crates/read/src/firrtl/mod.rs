@@ -4,6 +4,7 @@ mod circuit;
 mod cursor;
 mod expression;
 mod number;
+mod pending;
 mod statement;
 mod text;
 
@@ -16,9 +17,10 @@ use self::circuit::Finished;
 use self::cursor::Cursor;
 use self::text::{CircuitText, Failure};
 use super::lines::Lines;
+use super::pass_log::{PassLog, heading};
 use super::stream::confirm_end;
-use super::{Error, Format, Sink};
-use irscope_ir::{Graph, Unit};
+use super::{Error, Format};
+use irscope_ir::Heading;
 
 pub const FORMATS: &[Format] = &[Format { name: "firrtl", title: "FIRRTL", is_text: true, recognise, read }];
 
@@ -67,27 +69,21 @@ fn is_circuit(text: &str) -> bool {
             .is_some_and(|(_, annotations)| !annotations.is_empty() || lines.any(is_module))
 }
 
-fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let mut reader =
-        Reader { sink, circuit: None, transforms: Vec::new(), previous: None, is_misnamed: false, circuits: 0 };
-    let result = reader.read(input);
-    reader.close_unit();
-    result
+fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
+    Reader { log, circuit: None, transforms: Vec::new(), is_misnamed: false, has_circuits: false }.read(input)
 }
 
-struct Reader<'a> {
-    sink: &'a mut dyn Sink,
+struct Reader<'a, 'b> {
+    log: &'a mut PassLog<'b>,
     circuit: Option<CircuitText>,
     /// The transforms of a log that have started and not finished, outermost first.
     transforms: Vec<String>,
-    /// The unit that is open, and its last graph.
-    previous: Option<(Unit, Arc<Graph>)>,
     /// The last graph had names that are undeclared or declared twice.
     is_misnamed: bool,
-    circuits: u32,
+    has_circuits: bool,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn read(&mut self, input: &mut dyn BufRead) -> Result<(), Error> {
         let mut lines = Lines::new(input);
         let (mut last_line, mut has_line_ending) = (0, true);
@@ -117,7 +113,7 @@ impl Reader<'_> {
                 Err(fault) => return Err(Error::Invalid(fault.to_string())),
             }
         }
-        if self.circuits == 0 {
+        if !self.has_circuits {
             return Err(Error::Invalid("no circuit is printed here; a log needs `--log-level trace`".into()));
         }
         Ok(())
@@ -125,7 +121,6 @@ impl Reader<'_> {
 
     fn line(&mut self, line: &str, number: u64) -> Result<(), Error> {
         let code = line.trim_ascii_start();
-        let indent = line.len() - code.len();
         if let Some(banner) = code.strip_prefix(STARTING) {
             self.end_circuit()?;
             let name = banner.trim_end_matches(['=', ' ']);
@@ -135,10 +130,10 @@ impl Reader<'_> {
             self.transforms.pop();
         } else if let Some(header) = text::header(code) {
             self.end_circuit()?;
-            self.circuits += 1;
-            self.circuit = Some(CircuitText::new(header, indent, self.sink.detail()));
-        } else if let Some(circuit) = self.circuit.as_mut().filter(|_| !code.is_empty()) {
-            circuit.add(code, indent, number);
+            self.has_circuits = true;
+            self.circuit = Some(CircuitText::new(header, line, number, self.log.detail()));
+        } else if let Some(circuit) = &mut self.circuit {
+            circuit.add(line, number);
             circuit.check_indentation()?;
         }
         Ok(())
@@ -149,44 +144,35 @@ impl Reader<'_> {
         let name = circuit.name().to_owned();
         match circuit.finish() {
             Ok(circuit) => return self.hand_over(circuit),
-            Err(failure) => self.sink.warn(format!("a print of circuit {name} is left out: {failure}")),
+            Err(failure) => {
+                let warning = format!("a print of circuit {name} is left out: {failure}");
+                self.log.leave_out(self.log.find(&name), &self.heading(), warning);
+            }
         }
         Ok(())
     }
 
     fn hand_over(&mut self, Finished { name, graph, warning, stray_line }: Finished) -> Result<(), Error> {
         if let Some(line) = stray_line {
-            self.sink.warn(format!("in circuit {name} at line {line} stands text that is no known statement"));
+            self.log.warn(format!("in circuit {name} at line {line} stands text that is no known statement"));
         }
         // A log prints the same fault again after each transform.
         let was_misnamed = std::mem::replace(&mut self.is_misnamed, warning.is_some());
-        let is_known = was_misnamed && self.previous.as_ref().is_some_and(|(unit, _)| unit.name == name);
+        let is_known = was_misnamed && self.log.find(&name).is_some();
         if let Some(warning) = warning.filter(|_| !is_known) {
-            self.sink.warn(format!("in circuit {name} {warning}"));
+            self.log.warn(format!("in circuit {name} {warning}"));
         }
-        let (unit, graph) = match &self.previous {
-            Some((unit, last)) if unit.name == name && **last == graph => (unit.clone(), last.clone()),
-            Some((unit, _)) if unit.name == name => (unit.clone(), Arc::new(graph)),
-            _ => {
-                self.close_unit();
-                (Unit { name, series: self.circuits - 1, ..Unit::default() }, Arc::new(graph))
-            }
-        };
-        let (name, pass, path) = match self.transforms.split_last() {
-            Some((transform, outer)) => {
-                let path = outer.iter().take(DEEPEST_PATH).map(|outer| short_name(outer)).collect();
-                (format!("After {transform}"), short_name(transform), path)
-            }
-            None => ("circuit".into(), String::new(), Vec::new()),
-        };
-        let (unit, _) = self.previous.insert((unit, graph.clone()));
-        self.sink.phase(unit, crate::attribution::phase(name, pass, path, Some(graph)))
+        if self.log.find(&name).is_none() {
+            self.log.close_all();
+        }
+        let unit = self.log.find_or_open(&name);
+        self.log.add(unit, self.heading(), Some(Arc::new(graph)))
     }
 
-    fn close_unit(&mut self) {
-        if let Some((unit, _)) = self.previous.take() {
-            self.sink.close(&unit);
-        }
+    fn heading(&self) -> Heading {
+        let Some((transform, outer)) = self.transforms.split_last() else { return heading("circuit", "", Vec::new()) };
+        let path = outer.iter().take(DEEPEST_PATH).map(|outer| short_name(outer)).collect();
+        heading(format!("After {transform}"), short_name(transform), path)
     }
 }
 

@@ -4,7 +4,7 @@ use super::circuit::{Circuit, Scope};
 use super::cursor::{Cursor, Expected};
 use super::expression::Place;
 use crate::Detail;
-use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Sym};
+use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Sym, Symbol, SymbolKind};
 
 const MODULES: [&str; 5] = ["module", "extmodule", "intmodule", "class", "extclass"];
 /// After one of these, a colon at the end of a line leads on to more of the same statement.
@@ -64,7 +64,7 @@ impl Circuit {
         }
         self.is_unfinished |= cursor.since(0).ends_with(':');
         if self.detail == Detail::Full && first < self.builder.node_count() {
-            self.annotate(first, cursor.since(0), cursor.locator);
+            self.annotate(first, &text[cursor.since(0).len()..], cursor.locator);
         }
         Ok(())
     }
@@ -276,7 +276,10 @@ impl Circuit {
         if keyword == "instchoice" {
             node.detail = self.builder.intern(cursor.remainder()?);
         }
-        self.declare(keyword, name, node);
+        let instance = self.declare(keyword, name, node);
+        if self.detail == Detail::Full {
+            self.builder.add_call(instance, Symbol { name: node.value, kind: SymbolKind::Module, ..Symbol::default() });
+        }
         Ok(())
     }
 

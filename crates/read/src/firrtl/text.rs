@@ -4,7 +4,7 @@ use super::circuit::{Circuit, Finished};
 use super::cursor::{Cursor, Expected};
 use super::statement::{begins_module, may_open_block, opens_block};
 use crate::{Detail, Error};
-use irscope_ir::BuildError;
+use irscope_ir::{BuildError, Listing};
 
 /// A circuit whose text is being read.
 pub struct CircuitText {
@@ -12,6 +12,9 @@ pub struct CircuitText {
     /// A line that is indented no further than the circuit's first is some other output.
     margin: usize,
     annotations: Annotations,
+    /// The circuit's own lines, if they are to be kept, and the number of the first.
+    listing: Option<String>,
+    first_line: u64,
     /// A statement waits here until the next line shows that it does not go on.
     held: String,
     held_indent: usize,
@@ -42,10 +45,13 @@ pub fn header(line: &str) -> Option<(&str, &[u8])> {
 }
 
 impl CircuitText {
-    pub fn new((name, annotations): (&str, &[u8]), margin: usize, detail: Detail) -> Self {
+    /// Takes the circuit's first line, with its [`header`] and its number.
+    pub fn new((name, annotations): (&str, &[u8]), line: &str, first_line: u64, detail: Detail) -> Self {
         let mut text = CircuitText {
             circuit: Circuit::new(name, detail),
-            margin,
+            margin: line.len() - line.trim_ascii_start().len(),
+            listing: (detail == Detail::Full).then(|| format!("{line}\n")),
+            first_line,
             annotations: Annotations::default(),
             held: String::new(),
             held_indent: 0,
@@ -61,15 +67,21 @@ impl CircuitText {
         &self.circuit.name
     }
 
-    /// Takes a line that is not blank, without its indentation.
-    pub fn add(&mut self, code: &str, indent: usize, number: u64) {
+    pub fn add(&mut self, line: &str, number: u64) {
+        let code = line.trim_ascii_start();
+        let indent = line.len() - code.len();
         if self.annotations.depth > 0 || code.starts_with("%[") {
+            self.keep(line);
             return self.annotations.pass(code.as_bytes());
         }
-        if code.starts_with(';') || self.fault.is_some() {
+        if code.is_empty() || code.starts_with(';') || self.fault.is_some() {
+            if self.interruption.is_none() {
+                self.keep(line);
+            }
             return;
         }
         if self.is_continued_by(code, indent) {
+            self.circuit.span.end = self.keep(line) as u32;
             return self.held.extend(["\n", code]);
         }
         self.flush();
@@ -84,7 +96,16 @@ impl CircuitText {
         }
         self.circuit.stray_line = self.circuit.stray_line.or(self.interruption.take());
         self.held.push_str(code);
+        let end = self.keep(line);
         (self.held_indent, self.circuit.line) = (indent, number);
+        self.circuit.span = (end.saturating_sub(code.len())..end).into();
+    }
+
+    /// Adds a line to the listing, and returns where it ends there.
+    fn keep(&mut self, line: &str) -> usize {
+        let Some(listing) = &mut self.listing else { return 0 };
+        listing.extend([line, "\n"]);
+        listing.len() - 1
     }
 
     /// Fails if the text has lost the indentation that gives it its meaning.
@@ -119,6 +140,10 @@ impl CircuitText {
     /// Ends a circuit that something follows.
     pub fn finish(mut self) -> Result<Finished, Failure> {
         self.flush();
+        if let Some(mut text) = self.listing {
+            text.truncate(text.trim_end_matches('\n').len() + 1);
+            self.circuit.builder.set_listing(Listing { text: text.into(), first_line: self.first_line });
+        }
         match self.fault {
             Some((line, expected)) => Err(Failure::Syntax { line, expected }),
             None => Ok(self.circuit.finish()?),

@@ -9,8 +9,10 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::attribution::by_heading;
 use super::json::stream::{Head, Readable, Stream};
-use super::{Detail, Error, Format, Sink};
+use super::pass_log::{PassLog, UnitKey, heading};
+use super::{Detail, Error, Format};
 use graph::Entry;
 use irscope_graph_json::attribution::Original;
 use irscope_graph_json::text::Text;
@@ -26,19 +28,13 @@ fn recognise(head: &[u8]) -> Option<usize> {
     head.member("irscope", b"0123456789").or_else(|| by_content().filter(|_| head.member("nodes", b"[").is_some()))
 }
 
-fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let mut reader = Reader { sink, units: Vec::new(), graph_counts: HashMap::default(), previous: None, entries: 0 };
-    let outcome = reader.read_documents(&mut Stream::new(input));
-    for unit in &reader.units {
-        reader.sink.close(unit);
-    }
-    outcome
+fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
+    Reader { log, keys: HashMap::default(), previous: None, entries: 0 }.read_documents(&mut Stream::new(input))
 }
 
-struct Reader<'a> {
-    sink: &'a mut dyn Sink,
-    units: Vec<Unit>,
-    graph_counts: HashMap<Unit, usize>,
+struct Reader<'a, 'b> {
+    log: &'a mut PassLog<'b>,
+    keys: HashMap<Unit, UnitKey>,
     previous: Option<Arc<Graph>>,
     entries: usize,
 }
@@ -53,7 +49,7 @@ struct Step {
     warnings: Vec<String>,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     fn read_documents(&mut self, stream: &mut Stream) -> Result<(), Error> {
         while stream.next_document()? {
             stream.expect(b'{')?;
@@ -77,8 +73,8 @@ impl Reader<'_> {
     }
 
     fn take_original(&mut self, Original { warnings, source_files }: Original) {
-        warnings.into_iter().for_each(|warning| self.sink.warn(warning));
-        source_files.into_iter().for_each(|source| self.sink.source_file(&source.file, source.text));
+        warnings.into_iter().for_each(|warning| self.log.relay_warning(warning));
+        source_files.into_iter().for_each(|source| self.log.add_source_file(&source.file, source.text));
     }
 
     fn read_entry(&mut self, stream: &mut Stream) -> Result<(), Error> {
@@ -92,12 +88,12 @@ impl Reader<'_> {
         })?;
         match step.unwrap_or_else(|cause| (place, Err(cause))) {
             (place, Ok(step)) => {
-                step.warnings.iter().for_each(|warning| self.sink.warn(format!("{place}: {warning}")));
+                step.warnings.iter().for_each(|warning| self.log.warn(format!("{place}: {warning}")));
                 self.hand_over(step)
             }
             (place, Err(cause)) => {
                 self.previous = None;
-                self.sink.warn(format!("{place} was left out: {cause}"));
+                self.log.warn(format!("{place} was left out: {cause}"));
                 Ok(())
             }
         }
@@ -109,21 +105,21 @@ impl Reader<'_> {
         } else if entry.same_graph {
             (Some(self.previous.clone().ok_or("it repeats a graph that was not read")?), Vec::new())
         } else {
-            graph::build(entry, self.sink.detail()).map(|(graph, warnings)| (Some(Arc::new(graph)), warnings))?
+            graph::build(entry, self.log.detail()).map(|(graph, warnings)| (Some(Arc::new(graph)), warnings))?
         };
         let is_library = std::mem::take(&mut entry.library).parse("library")?.unwrap_or(false);
         let spans_files = std::mem::take(&mut entry.continues).parse("continues")?.unwrap_or(false);
         let owned = |text: &Option<Text>| text.as_deref().map(str::to_owned);
         let name = owned(&entry.phase).unwrap_or_else(|| format!("graph {}", self.entries));
         let pass = owned(&entry.pass).unwrap_or_else(|| pass_of(&name).to_owned());
-        let sources = entry.sources.iter().filter(|_| self.sink.detail() == Detail::Full).map(|source| Source {
+        let sources = entry.sources.iter().filter(|_| self.log.detail() == Detail::Full).map(|source| Source {
             file: source.file.to_string(),
             first_line: source.first_line.unwrap_or(1),
             text: source.text.to_string(),
         });
         let stages = entry.stages.iter().filter_map(|word| words::STAGES.meaning(word).transpose());
         let unit = owned(&entry.unit).unwrap_or_else(|| "unnamed".to_owned());
-        let mut phase = crate::attribution::phase(name, pass, entry.path.iter().map(Text::to_string).collect(), graph);
+        let mut phase = by_heading(heading(name, pass, entry.path.iter().map(Text::to_string).collect()), graph);
         let attribution = std::mem::take(&mut entry.attribution).parse("attribution").ok().flatten();
         Ok(Step {
             fate: attribution.map_or(Fate::Kept, |attribution| attribution.apply(&mut phase)),
@@ -143,20 +139,17 @@ impl Reader<'_> {
     }
 
     fn hand_over(&mut self, Step { unit, fate, phase, stages, sources, .. }: Step) -> Result<(), Error> {
-        let count = self.graph_counts.entry(unit.clone()).or_insert_with(|| {
-            self.units.push(unit.clone());
-            0
-        });
+        let unit = *self.keys.entry(unit).or_insert_with_key(|unit| self.log.open_numbered(unit.clone()));
         if phase.graph.is_some() {
-            *count += 1;
             self.previous.clone_from(&phase.graph);
         }
-        self.sink.phase(&unit, phase)?;
+        self.log.add_attributed(unit, phase)?;
         if fate != Fate::Kept {
-            self.sink.fate(&unit, fate);
+            self.log.set_fate(unit, fate);
         }
-        stages.into_iter().for_each(|stage| self.sink.stage(&unit, stage, count.saturating_sub(1)));
-        sources.into_iter().for_each(|source| self.sink.source(&unit, source));
+        let nth = self.log.graph_count(unit).saturating_sub(1);
+        stages.into_iter().for_each(|stage| self.log.mark_stage(unit, stage, nth));
+        sources.into_iter().for_each(|source| self.log.add_source(unit, source));
         Ok(())
     }
 }

@@ -9,13 +9,12 @@ mod zjit;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::json::stream::{Head, Readable, Stream};
-use super::{Error, Format, Sink};
+use super::pass_log::{PassLog, UnitKey, heading};
+use super::{Error, Format};
 use graph::Keys;
 use irscope_graph_json::text::Text;
-use irscope_ir::{Graph, Phase, Unit};
+use irscope_ir::{Graph, Unit};
 use mir::Mir;
 
 pub const FORMATS: &[Format] = &[Format { name: "iongraph", title: "iongraph JSON", is_text: true, recognise, read }];
@@ -27,28 +26,33 @@ fn recognise(head: &[u8]) -> Option<usize> {
     head.member("passes", b"[").filter(|_| head.member("mir", b"{").or_else(|| head.member("lir", b"{")).is_some())
 }
 
-fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let mut reader = Reader { stream: Stream::new(input), sink, compilations: HashMap::default() };
+fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
+    let mut reader = Reader { stream: Stream::new(input), log };
     while reader.stream.next_document()? {
         reader.read_object(true)?;
     }
     Ok(())
 }
 
-struct Reader<'a> {
+struct Reader<'a, 'b> {
     stream: Stream<'a>,
-    sink: &'a mut dyn Sink,
-    /// How often each function has been compiled.
-    compilations: HashMap<String, u32>,
+    log: &'a mut PassLog<'b>,
+}
+
+/// A pass that has been read.
+struct Pass {
+    name: String,
+    offset: u64,
+    graph: Readable<Option<Arc<Graph>>>,
 }
 
 /// One compilation, while it is read.
 #[derive(Default)]
 struct Function {
     name: Option<String>,
-    unit: Option<Unit>,
+    unit: Option<UnitKey>,
     /// Passes that came before the function's name.
-    waiting: Vec<Phase>,
+    waiting: Vec<Pass>,
     keys: Keys,
     last_text: String,
     last_graph: Option<Arc<Graph>>,
@@ -56,7 +60,7 @@ struct Function {
     has_lacked_input: bool,
 }
 
-impl Reader<'_> {
+impl Reader<'_, '_> {
     /// Reads a function. A whole file is one too, as ZJIT writes it, or else it holds `functions`.
     fn read_object(&mut self, is_file: bool) -> Result<(), Error> {
         let mut function = Function::default();
@@ -64,8 +68,8 @@ impl Reader<'_> {
         if !matches!(outcome, Err(Error::Stopped)) {
             self.hand_over(&mut function)?;
         }
-        if let Some(unit) = &function.unit {
-            self.sink.close(unit);
+        if let Some(unit) = function.unit {
+            self.log.close(unit);
         }
         outcome
     }
@@ -97,8 +101,7 @@ impl Reader<'_> {
     fn check_version(&mut self) -> Result<(), Error> {
         let version: f64 = self.stream.value()?;
         if version > VERSION {
-            self.sink
-                .warn(format!("the file is iongraph JSON of version {version}, but was read as version {VERSION}"));
+            self.log.warn(format!("the file is iongraph JSON of version {version}, but was read as version {VERSION}"));
         }
         Ok(())
     }
@@ -113,10 +116,7 @@ impl Reader<'_> {
                 _ => drop(self.stream.skip()?),
             }
         }
-        match graph.transpose() {
-            Ok(graph) => function.waiting.push(crate::attribution::phase(name.clone(), name, Vec::new(), graph)),
-            Err(cause) => self.sink.warn(format!("the graph of {name} at byte {offset} was left out: {cause}")),
-        }
+        function.waiting.push(Pass { name, offset, graph: graph.transpose() });
         if function.name.is_some() { self.hand_over(function) } else { Ok(()) }
     }
 
@@ -126,7 +126,7 @@ impl Reader<'_> {
         {
             return Ok(Ok(last.clone()));
         }
-        let (offset, detail) = (self.stream.offset(), self.sink.detail());
+        let (offset, detail) = (self.stream.offset(), self.log.detail());
         let graph = self.stream.parse(|json| {
             let mir: Mir = json.get()?;
             json.text().clone_into(&mut function.last_text);
@@ -134,7 +134,7 @@ impl Reader<'_> {
         })?;
         let graph = graph.and_then(|graph| graph).map(|(graph, lacking)| {
             if let Some(id) = lacking.filter(|_| !std::mem::replace(&mut function.has_lacked_input, true)) {
-                self.sink.warn(format!(
+                self.log.warn(format!(
                     "instruction {id} of the graph at byte {offset} has an input that is not in the graph, \
                      so it equals only itself"
                 ));
@@ -146,13 +146,19 @@ impl Reader<'_> {
     }
 
     fn hand_over(&mut self, function: &mut Function) -> Result<(), Error> {
-        for phase in function.waiting.drain(..) {
-            let unit = function.unit.get_or_insert_with(|| {
+        for Pass { name, offset, graph } in function.waiting.drain(..) {
+            let unit = *function.unit.get_or_insert_with(|| {
                 let name = function.name.clone().unwrap_or_else(|| "unnamed".to_owned());
-                let count = self.compilations.entry(name.clone()).or_default();
-                Unit { name, series: std::mem::replace(count, *count + 1), ..Unit::default() }
+                self.log.open(Unit { name, ..Unit::default() })
             });
-            self.sink.phase(unit, phase)?;
+            let heading = heading(&name, &name, Vec::new());
+            match graph {
+                Ok(graph) => self.log.add(unit, heading, graph)?,
+                Err(cause) => {
+                    let warning = format!("the graph of {name} at byte {offset} was left out: {cause}");
+                    self.log.leave_out(Some(unit), &heading, warning);
+                }
+            }
         }
         Ok(())
     }

@@ -1,5 +1,7 @@
 //! The lines that head the sections of a pass log.
 
+use super::suspects::Evidence;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Event {
     /// The module as it came.
@@ -11,7 +13,9 @@ pub enum Event {
     Unchanged,
     /// The pass deleted what it ran on.
     Invalidated,
-    /// A pass manager, an adaptor, a pass that was filtered out, or machine code.
+    /// The pass ran, but a filter kept its work out of the log.
+    Filtered,
+    /// A pass manager, an adaptor, or machine code.
     Ignored,
 }
 
@@ -36,6 +40,10 @@ pub struct Banner {
     /// The banner's own words for its scope, which tell one loop from another.
     pub subject: String,
     pub is_machine_code: bool,
+    /// It is of the legacy pass manager, which today runs only the back end.
+    pub is_legacy: bool,
+    /// `-print-changed=quiet` could have written it.
+    pub may_be_quiet: bool,
 }
 
 impl Banner {
@@ -56,6 +64,8 @@ impl Banner {
         let is_machine_code = line.starts_with('#');
         let (event, rest) = if is_machine_code { (Event::Ignored, "") } else { event(rest) };
         let (pass, subject) = rest.split_once(" on ").unwrap_or((rest, ""));
+        let is_legacy = subject.is_empty() && matches!(event, Event::Before | Event::After) || is_machine_code;
+        let may_be_quiet = line.starts_with('*') && !is_legacy;
         // The legacy pass manager names the function after the stars, and only when it prints the whole module.
         let legacy = tail.trim_ascii().strip_prefix("(function: ").and_then(|name| name.strip_suffix(')'));
         let subject = legacy.unwrap_or(subject);
@@ -67,12 +77,34 @@ impl Banner {
             scope,
             subject: subject.into(),
             is_machine_code,
+            is_legacy,
+            may_be_quiet,
         })
+    }
+
+    /// The names that it gives, which before LLVM 18 may be those of loops.
+    pub fn functions(&self) -> &[String] {
+        if let Scope::Functions(names) = &self.scope { names } else { &[] }
+    }
+
+    /// Whether the pass ran on a component of the call graph.
+    pub fn is_about_component(&self) -> bool {
+        self.subject.starts_with('(')
+    }
+
+    /// What the banner alone shows of its pass's work.
+    pub fn evidence(&self) -> Evidence {
+        if self.event == Event::Invalidated && self.is_about_loop() {
+            Evidence::ReplacedLoop
+        } else {
+            Evidence::MayHaveChanged
+        }
     }
 
     /// Whether the pass may be one that runs on a loop, as far as the banner tells.
     pub fn is_about_loop(&self) -> bool {
-        self.scope == Scope::Unnamed || ["Loop", "LICM", "IndVar"].iter().any(|kind| self.pass.contains(kind))
+        self.scope == Scope::Unnamed && self.event != Event::Invalidated
+            || ["Loop", "LICM", "IndVar"].iter().any(|kind| self.pass.contains(kind))
     }
 }
 
@@ -87,7 +119,7 @@ fn event(text: &str) -> (Event, &str) {
         (" omitted because no change", Event::Unchanged),
         (" (invalidated)", Event::Invalidated),
         (" invalidated", Event::Invalidated),
-        (" filtered out", Event::Ignored),
+        (" filtered out", Event::Filtered),
     ];
     let ended = endings.iter().find_map(|&(ending, event)| Some((event, rest.strip_suffix(ending)?)));
     match ended.unwrap_or((event, rest)) {

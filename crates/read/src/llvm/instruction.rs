@@ -18,6 +18,8 @@ pub struct Instruction<'a> {
     pub blocks: Vec<&'a str>,
     /// Flags, predicates, orderings and indices.
     pub words: Vec<&'a str>,
+    /// What does not change its meaning: call markers, attributes, its alignment, and the kinds of its metadata.
+    pub attributes: Vec<&'a str>,
     /// The first type that is written without a value, or what a call returns.
     pub ty: &'a str,
     pub callee: &'a str,
@@ -44,7 +46,10 @@ impl<'a> Instruction<'a> {
             Form::Binary | Form::Compare => self.read_pair(cursor)?,
             Form::Phi => self.read_phi(cursor)?,
             Form::Call => {
-                self.ty = self.leading_type(cursor)?.result;
+                let start = cursor.at;
+                let ty = self.leading_type(cursor)?;
+                self.add_attributes(cursor.since(start).trim_ascii_end().strip_suffix(ty.text).unwrap_or_default());
+                self.ty = ty.result;
                 self.callee = cursor.value()?;
             }
             _ => {}
@@ -54,6 +59,10 @@ impl<'a> Instruction<'a> {
 
     pub fn has_word(&self, word: &str) -> bool {
         self.words.contains(&word)
+    }
+
+    fn add_attributes(&mut self, text: &'a str) {
+        self.attributes.extend(Some(text.trim_ascii()).filter(|text| !text.is_empty()));
     }
 
     /// Reads flags and attributes up to and including a type.
@@ -111,7 +120,9 @@ impl<'a> Instruction<'a> {
         loop {
             match cursor.next_byte() {
                 b',' if cursor.eat_text(", align ") => {
+                    let start = cursor.at - "align ".len();
                     cursor.word();
+                    self.attributes.push(cursor.since(start));
                     self.end = cursor.at;
                 }
                 b',' => cursor.at += 1,
@@ -144,17 +155,22 @@ impl<'a> Instruction<'a> {
         match ty {
             "label" => self.blocks.push(cursor.value()?.strip_prefix('%')?),
             "metadata" => self.metadata.push(metadata_operand(cursor)),
-            _ => match attributed_value(cursor) {
-                Some(value) => self.operands.push(Operand { ty, value }),
-                None if self.ty.is_empty() => self.ty = ty,
-                None => self.words.push(ty),
-            },
+            _ => {
+                let (attributes, value) = attributed_value(cursor);
+                self.add_attributes(attributes);
+                match value {
+                    Some(value) => self.operands.push(Operand { ty, value }),
+                    None if self.ty.is_empty() => self.ty = ty,
+                    None => self.words.push(ty),
+                }
+            }
         }
         Some(())
     }
 
     fn read_attachment(&mut self, cursor: &mut Cursor<'a>) {
-        let kind = cursor.sigil_name();
+        let start = cursor.at;
+        let (kind, attachment) = (cursor.sigil_name(), cursor.since(start));
         let node = if cursor.next_byte() == b'!' { cursor.sigil_name() } else { "" };
         if matches!(cursor.peek(), b'(' | b'{') {
             cursor.skip_group();
@@ -162,7 +178,7 @@ impl<'a> Instruction<'a> {
         match kind {
             "dbg" => self.location = node,
             "prof" => self.profile = node,
-            _ => {}
+            _ => self.attributes.push(attachment),
         }
     }
 }
@@ -175,15 +191,18 @@ fn goes_on(mut cursor: Cursor) -> bool {
         && cursor.peek() != b':'
 }
 
-/// Skips a parameter's attributes, and reads its value if it has one.
-pub fn attributed_value<'a>(cursor: &mut Cursor<'a>) -> Option<&'a str> {
+/// Reads a parameter's attributes, and its value if it has one.
+pub fn attributed_value<'a>(cursor: &mut Cursor<'a>) -> (&'a str, Option<&'a str>) {
+    cursor.next_byte();
+    let start = cursor.at;
     loop {
+        let attributes = cursor.since(start);
         if let Some(value) = cursor.value() {
-            return Some(value);
+            return (attributes.trim_ascii_end(), Some(value));
         }
         let mut ahead = *cursor;
         match ahead.name() {
-            "" | "catch" | "cleanup" | "filter" => return None,
+            "" | "catch" | "cleanup" | "filter" => return (attributes.trim_ascii_end(), None),
             word => ahead.skip_argument(word),
         }
         ahead.eat(b'=');

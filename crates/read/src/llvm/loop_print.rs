@@ -2,39 +2,37 @@
 
 use foldhash::HashSet;
 
-use super::cursor::Cursor;
-use super::opcode;
-use irscope_ir::Flags;
+use super::block_text::BlockText;
 
 pub const PREHEADER: &str = "; Preheader:";
 pub const BODY: &str = "; Loop:";
-pub const EXITS: &str = "; Exit blocks";
+const EXITS: &str = "; Exit blocks";
 
-/// The name that a line gives to a block, with any quotes.
-pub fn label(line: &str) -> Option<&str> {
-    let mut cursor = Cursor::new(line.trim_ascii_start());
-    let name = cursor.name();
-    (!name.is_empty() && cursor.eat_text(":") && matches!(cursor.next_byte(), b';' | b'\n')).then_some(name)
+pub struct LoopPrint<'a> {
+    pub preheader: BlockText<'a>,
+    pub body: Vec<BlockText<'a>>,
+    /// Each once, though the print has one for each edge.
+    pub exits: Vec<BlockText<'a>>,
 }
 
-/// The marks of the instruction that a line starts with.
-pub fn instruction_flags(line: &str) -> Option<Flags> {
-    let mut cursor = Cursor::new(line);
-    if cursor.next_byte() == b'%' {
-        cursor.sigil_name();
-        cursor.eat(b'=');
-        cursor.next_byte();
+impl<'a> LoopPrint<'a> {
+    /// `None` unless the print has every block that the loop branches to, each to its end.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (preheader, rest) = text.trim_ascii_start().strip_prefix(PREHEADER)?.split_once(BODY)?;
+        let (body, exits) = rest.split_once(EXITS).unwrap_or((rest, ""));
+        let mut labels = HashSet::default();
+        let mut labelled =
+            |text| Vec::from_iter(BlockText::split(text).filter(|it| !it.label.is_empty() && labels.insert(it.label)));
+        let print =
+            LoopPrint { preheader: BlockText::split(preheader).next()?, body: labelled(body), exits: labelled(exits) };
+        let has_targets = |block: &BlockText| block.successors().all(|target| labels.contains(target));
+        let is_whole = has_targets(&print.preheader)
+            && print.body.iter().all(has_targets)
+            && print.blocks().all(|block| block.is_terminated());
+        is_whole.then_some(print)
     }
-    opcode::find(cursor.word()).map(|opcode| opcode.flags)
-}
 
-/// Whether the print has every block that the loop branches to, and the end of the last.
-pub fn is_whole(text: &str) -> bool {
-    let printed: HashSet<&str> = text.lines().filter_map(label).collect();
-    let inside = text.split(EXITS).next().unwrap_or(text);
-    let last =
-        text.lines().rev().find_map(|line| label(line).map(|_| Flags::empty()).or_else(|| instruction_flags(line)));
-    last.is_some_and(|flags| flags.contains(Flags::CONTROL))
-        && crate::wrapping::is_balanced(text)
-        && inside.split("label %").skip(1).all(|target| printed.contains(Cursor::new(target).name()))
+    pub fn blocks(&self) -> impl Iterator<Item = BlockText<'a>> {
+        [self.preheader].into_iter().chain(self.body.iter().chain(&self.exits).copied())
+    }
 }

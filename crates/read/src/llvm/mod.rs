@@ -1,7 +1,8 @@
 //! LLVM's textual IR: a module, or a log of passes.
 
 mod banner;
-mod blame;
+mod block_text;
+mod compilation;
 mod cursor;
 mod debug;
 mod demangle;
@@ -11,9 +12,14 @@ mod library;
 mod loop_print;
 mod opcode;
 mod operand;
+mod print;
 mod section;
+mod splice;
 mod splitter;
+mod stages;
+mod suspects;
 mod tables;
+mod timeline;
 mod timelines;
 
 use super::Format;

@@ -6,11 +6,11 @@ use super::banner::{Banner, Event};
 use super::tables::Tables;
 
 /// A function as it was printed.
-pub struct Printed {
+pub struct PrintedFunction {
     pub name: String,
     /// Its place in the section's text.
     pub span: Range<usize>,
-    /// The line of its `define` in the file.
+    /// The line of the file at which it starts: at its `define`, or at the comment that lists its attributes.
     pub line: u64,
 }
 
@@ -20,8 +20,9 @@ pub struct Section {
     pub banner: Option<Banner>,
     /// The module's name, if the section printed all of it.
     pub module: Option<String>,
+    pub target: Option<String>,
     pub text: String,
-    pub functions: Vec<Printed>,
+    pub functions: Vec<PrintedFunction>,
     pub tables: Tables,
     /// The text is that of one loop, with no function around it.
     pub is_loop: bool,
@@ -32,12 +33,14 @@ pub struct Section {
 impl Section {
     /// Whether a module that starts now is this section's own.
     pub fn awaits_module(&self) -> bool {
-        let prints =
-            self.banner.as_ref().is_none_or(|banner| !matches!(banner.event, Event::Unchanged | Event::Ignored));
+        let prints = self
+            .banner
+            .as_ref()
+            .is_none_or(|banner| !matches!(banner.event, Event::Unchanged | Event::Filtered | Event::Ignored));
         prints && self.module.is_none() && self.functions.is_empty() && !self.is_loop
     }
 
-    pub fn text_of(&self, function: &Printed) -> &str {
+    pub fn text_of(&self, function: &PrintedFunction) -> &str {
         &self.text[function.span.clone()]
     }
 
@@ -67,6 +70,7 @@ impl Section {
     pub fn clear(&mut self) {
         self.tables.end_section();
         self.text.clear();
+        self.target = None;
         self.functions.clear();
         (self.banner, self.module, self.is_loop, self.is_damaged) = (None, None, false, false);
     }

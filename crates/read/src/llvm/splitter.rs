@@ -1,23 +1,25 @@
 //! Cuts the text into sections, and leaves out those that are damaged.
 
 use super::banner::{Banner, Event};
+use super::block_text::instruction_flags;
 use super::cursor::function_name;
-use super::loop_print;
-use super::section::{Printed, Section};
+use super::loop_print::{self, LoopPrint};
+use super::section::{PrintedFunction, Section};
 use super::timelines::Timelines;
 use crate::lines::Lines;
+use crate::pass_log::PassLog;
 use crate::wrapping::is_balanced;
-use crate::{Detail, Error, Sink};
+use crate::{Detail, Error};
 
 /// How the lines of a module start, outside its functions.
 const TOP_LEVEL: [&str; 11] =
     ["!", "attributes #", "define ", "declare ", ";", "@", "%", "$", "source_filename = ", "target ", "*** "];
 
-struct Splitter<'a> {
+struct Splitter<'a, 'b> {
     section: Section,
     /// The function whose closing brace is still to come.
-    open: Option<Printed>,
-    timelines: Timelines<'a>,
+    open: Option<PrintedFunction>,
+    timelines: Timelines<'a, 'b>,
     detail: Detail,
     is_log: bool,
     has_seen_diff: bool,
@@ -25,21 +27,21 @@ struct Splitter<'a> {
     has_content: bool,
     /// The last line was an instruction outside any function.
     follows_orphan: bool,
-    /// One print has broken into another, which explains any fault before it too.
-    is_interleaved: bool,
+    /// The last line, if it is the comment that lists the attributes of the function in the next.
+    attributes: String,
 }
 
-pub fn read(input: &mut dyn std::io::BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
+pub fn read(input: &mut dyn std::io::BufRead, log: &mut PassLog) -> Result<(), Error> {
     let mut splitter = Splitter {
         section: Section::default(),
         open: None,
-        detail: sink.detail(),
-        timelines: Timelines::new(sink),
+        detail: log.detail(),
+        timelines: Timelines::new(log),
         is_log: false,
         has_seen_diff: false,
         has_content: false,
         follows_orphan: false,
-        is_interleaved: false,
+        attributes: String::new(),
     };
     let ending = splitter.split(&mut Lines::plain(input));
     if !matches!(ending, Err(Error::Stopped)) {
@@ -47,14 +49,14 @@ pub fn read(input: &mut dyn std::io::BufRead, sink: &mut dyn Sink) -> Result<(),
             splitter.discard_unfinished();
         }
         splitter.end_section()?;
-        splitter.timelines.finish(splitter.is_interleaved);
+        splitter.timelines.end_compilation(ending.is_ok());
     }
     ending?;
-    let has_graphs = splitter.timelines.has_graphs();
+    let has_graphs = splitter.timelines.log.has_graphs();
     has_graphs.then_some(()).ok_or_else(|| Error::Invalid("this LLVM IR defines no readable function".into()))
 }
 
-impl Splitter<'_> {
+impl Splitter<'_, '_> {
     fn split(&mut self, lines: &mut Lines) -> Result<(), Error> {
         let mut ends_within_line = false;
         while lines.advance()? {
@@ -82,7 +84,7 @@ impl Splitter<'_> {
             Some(function) => return Some(format!(", inside the function {}", function.name)),
             None if section.lacks_tables() => "before the end of its module's attributes and metadata",
             None if is_bare_module => "before its module's first function",
-            None if section.is_loop && !loop_print::is_whole(&section.text) => "inside a loop",
+            None if section.is_loop && LoopPrint::parse(&section.text).is_none() => "inside a loop",
             None if !self.has_content && matches!(event, Some(Event::Start | Event::Before | Event::After)) => {
                 "just after a banner"
             }
@@ -112,7 +114,7 @@ impl Splitter<'_> {
         match (&self.section.banner, &self.section.module) {
             (Some(_), None) if self.section.is_loop => self.section.discard(),
             (Some(_), None) => self.section.is_damaged |= self.open.is_some(),
-            _ if self.is_log && self.timelines.has_graphs() => self.section.discard(),
+            _ if self.is_log && self.timelines.log.has_graphs() => self.section.discard(),
             _ => self.section.discard_unweighted(),
         }
     }
@@ -139,7 +141,10 @@ impl Splitter<'_> {
             self.abandon_function(number)?;
             self.section.tables.note(line, self.detail);
             let start = self.section.text.len();
-            self.open = Some(Printed { name: name.into_owned(), span: start..start, line: number });
+            let first_line = number - u64::from(!self.attributes.is_empty());
+            self.open = Some(PrintedFunction { name: name.into_owned(), span: start..start, line: first_line });
+            self.section.text.push_str(&self.attributes);
+            self.attributes.clear();
             self.has_content = true;
             self.extend_function(line, line.ends_with('}'));
         } else if self.open.is_some() {
@@ -161,8 +166,8 @@ impl Splitter<'_> {
     fn abandon_function(&mut self, number: u64) -> Result<(), Error> {
         match self.open.take() {
             Some(_) if self.is_log => return Err(self.interleaved(number)),
-            Some(Printed { name, line, .. }) => {
-                self.timelines.warn(format!("the function {name} at line {line} is cut short at line {number}"));
+            Some(PrintedFunction { name, line, .. }) => {
+                self.timelines.log.warn(format!("the function {name} at line {line} is cut short at line {number}"));
             }
             None => {}
         }
@@ -172,7 +177,7 @@ impl Splitter<'_> {
     /// Any later function might have its head from one writer and its tail from another, so reading ends here.
     fn interleaved(&mut self, number: u64) -> Error {
         self.section.discard();
-        self.is_interleaved = true;
+        self.timelines.log.withdraw_warnings();
         Error::Invalid(format!(
             "at line {number} one print breaks into another, so the rest is left out: the output of several writers is \
              interleaved, or lines are missing; give each compiler its own log, or build with `-j1` (rustc: \
@@ -183,6 +188,12 @@ impl Splitter<'_> {
     fn take_outside(&mut self, whole_line: &str, number: u64) -> Result<(), Error> {
         let (line, section) = (whole_line.trim_ascii_start(), &mut self.section);
         self.has_content |= !is_blank(line);
+        self.attributes.clear();
+        if line.starts_with("; Function Attrs:") {
+            self.attributes.extend([line, "\n"]);
+        } else if line.starts_with("target triple = ") {
+            section.target = Some(line.to_owned());
+        }
         section.is_loop |= line == loop_print::PREHEADER || line == loop_print::BODY;
         if section.is_loop {
             section.text.extend([whole_line, "\n"]);
@@ -190,15 +201,15 @@ impl Splitter<'_> {
             if self.is_log {
                 return Err(self.interleaved(number));
             }
-            self.timelines.warn(format!("the function that ends at line {number} has no readable `define`"));
+            self.timelines.log.warn(format!("the function that ends at line {number} has no readable `define`"));
         } else if !self.has_seen_diff && section.banner.is_some() && is_diff(line) {
             self.has_seen_diff = true;
             let advice = "use -print-changed or -print-changed=quiet";
-            self.timelines.warn(format!("from line {number} the log holds differences, not functions: {advice}"));
+            self.timelines.log.warn(format!("from line {number} the log holds differences, not functions: {advice}"));
         } else {
             section.tables.note(line, self.detail);
         }
-        self.follows_orphan = line.len() < whole_line.len() && loop_print::instruction_flags(line).is_some();
+        self.follows_orphan = line.len() < whole_line.len() && instruction_flags(line).is_some();
         Ok(())
     }
 

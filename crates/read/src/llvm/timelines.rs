@@ -1,4 +1,4 @@
-//! Follows each function through the sections of a log, and hands its phases to the sink.
+//! Follows each function through the sections of a log, and writes its phases to the pass log.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -7,129 +7,63 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::banner::{Banner, Event, Scope};
-use super::blame::Blame;
+use super::compilation::Compilation;
 use super::debug::embedded_sources;
 use super::demangle::{Titles, demangle};
 use super::function::{self, Fault};
-use super::section::{Printed, Section};
-use crate::{Detail, Error, Sink};
-use irscope_ir::{Graph, Source, Unit};
+use super::library::is_library;
+use super::print::{Print, is_husk, is_internal, same_but_for_numbering};
+use super::section::Section;
+use super::splice::{Splice, Splicer};
+use super::suspects::Evidence;
+use super::timeline::{Step, Timeline};
+use crate::pass_log::{PassLog, UnitKey};
+use crate::{Detail, Error};
+use irscope_ir::{Fate, Graph, Heading, Listing, Phase, Unit};
 
-/// The most that is kept of earlier prints in order to spot unchanged ones.
-const MOST_REMEMBERED_BYTES: usize = 96 << 20;
-
-/// A function's last print.
-struct Print {
-    text: String,
-    graph: Arc<Graph>,
-    /// Of the tables that it was read with.
-    stamp: Option<u64>,
-    has_weights: bool,
-}
-
-impl Print {
-    fn bytes(&self) -> usize {
-        self.text.len() + self.graph.heap_bytes()
-    }
-
-    /// Whether this text, in a section with this stamp, needs no reading.
-    fn stands_for(&self, text: &str, stamp: Option<u64>) -> bool {
-        match stamp {
-            Some(_) => stamp == self.stamp && text == self.text,
-            // Weights that are not printed may have changed unseen.
-            None => !self.has_weights && same_but_for_numbering(text, &self.text),
-        }
-    }
-}
-
-struct Timeline {
-    unit: Unit,
-    blame: Blame,
-    last: Option<Print>,
-    /// The nodes of its last graph, if it has had one.
-    size: Option<usize>,
-    /// The number of the last section that printed it.
-    seen: u64,
-}
-
-pub struct Timelines<'a> {
-    sink: &'a mut dyn Sink,
-    /// In the order in which they began.
-    open: Vec<Timeline>,
-    index_by_name: HashMap<String, usize>,
-    /// How many timelines of each name have ended.
-    ended: HashMap<String, u32>,
+pub struct Timelines<'a, 'b> {
+    pub log: &'a mut PassLog<'b>,
+    timelines: HashMap<UnitKey, Timeline>,
+    compilation: Compilation,
     /// The function that a loop pass runs on if its banner names none.
-    current: Option<usize>,
-    module: Option<String>,
-    sections: u64,
-    remembered_bytes: usize,
+    current: Option<UnitKey>,
     /// Bytes of functions read and not yet spent on listing an idle module pass for each, which keeps that linear.
     credit: usize,
-    /// The log is of `-print-changed`.
-    only_changes: bool,
-    has_graphs: bool,
+    splicer: Splicer,
     titles: Option<Titles>,
-    warnings: Vec<String>,
 }
 
-impl<'a> Timelines<'a> {
-    pub fn new(sink: &'a mut dyn Sink) -> Self {
+impl<'a, 'b> Timelines<'a, 'b> {
+    pub fn new(log: &'a mut PassLog<'b>) -> Self {
         Timelines {
-            titles: (sink.detail() == Detail::Full).then(Titles::default),
-            sink,
-            open: Vec::new(),
-            index_by_name: HashMap::default(),
-            ended: HashMap::default(),
+            titles: (log.detail() == Detail::Full).then(Titles::default),
+            log,
+            timelines: HashMap::default(),
+            compilation: Compilation::default(),
             current: None,
-            module: None,
-            sections: 0,
-            remembered_bytes: 0,
             credit: 0,
-            only_changes: false,
-            has_graphs: false,
-            warnings: Vec::new(),
+            splicer: Splicer::default(),
         }
-    }
-
-    pub fn warn(&mut self, message: String) {
-        self.warnings.push(message);
-    }
-
-    pub fn has_graphs(&self) -> bool {
-        self.has_graphs
-    }
-
-    /// Ends all timelines. The warnings are dropped if one cause `explains_warnings` all.
-    pub fn finish(&mut self, explains_warnings: bool) {
-        self.close_all();
-        self.warnings.drain(..).filter(|_| !explains_warnings).for_each(|warning| self.sink.warn(warning));
     }
 
     pub fn take(&mut self, section: &Section) -> Result<(), Error> {
-        self.sections += 1;
         self.credit = self.credit.saturating_add(section.text.len());
+        self.splicer.earn(section.text.len());
         // A module with no banner in a log is the compiler's output, and shows the work of the last pass.
-        let output = Banner { text: "module".into(), event: Event::Before, ..Banner::default() };
-        let banner = match &section.banner {
-            Some(banner) => banner,
-            None if self.open.is_empty() => return self.take_module(&output, section),
-            None => &output,
-        };
-        let is_start = banner.event == Event::Start;
-        if is_start || (section.module.is_some() && self.module.is_some() && section.module != self.module) {
-            self.close_all();
+        let output = || Banner { text: "module".into(), event: Event::Before, ..Banner::default() };
+        match &section.banner {
+            Some(banner) => self.take_logged(banner, section),
+            None if self.timelines.is_empty() => self.take_module(&output(), section),
+            None => self.take_logged(&output(), section),
         }
-        if section.module.is_some() {
-            self.module.clone_from(&section.module);
-        }
-        self.only_changes |= is_start || banner.event == Event::Unchanged;
-        match banner.event {
-            Event::Ignored => Ok(()),
-            _ if section.functions.is_empty() => {
-                self.take_graphless(banner, section.is_loop.then(|| FixedState::default().hash_one(&section.text)))
-            }
-            _ => self.take_functions(banner, section),
+    }
+
+    /// Ends a compilation, which `is_whole` unless the log breaks off.
+    pub fn end_compilation(&mut self, is_whole: bool) {
+        let knows_survivors = std::mem::take(&mut self.compilation).has_named_all_survivors(is_whole);
+        for key in Vec::from_iter(self.log.open_units()) {
+            let is_deleted = knows_survivors && !self.timeline(key).has_survived;
+            self.close(key, if is_deleted { Fate::Deleted } else { Fate::Kept });
         }
     }
 
@@ -137,130 +71,204 @@ impl<'a> Timelines<'a> {
     fn take_module(&mut self, banner: &Banner, section: &Section) -> Result<(), Error> {
         let sources = embedded_sources(&section.tables);
         for function in &section.functions {
-            self.take_function(banner, section, function, &sources)?;
-            self.close_all();
+            let key = self.unit(&function.name);
+            let step = Step { banner, text: section.text_of(function), first_line: function.line, is_subject: true };
+            let listing = self.titles.is_some().then(|| step.text.into());
+            if let Some(graph) = self.parse(key, &step, listing, section) {
+                self.log.add(key, self.heading(key, banner), Some(Arc::new(graph)))?;
+                self.log.add_used_sources(key, &sources);
+            }
+            self.log.close(key);
         }
         Ok(())
+    }
+
+    fn take_logged(&mut self, banner: &Banner, section: &Section) -> Result<(), Error> {
+        if self.compilation.is_ended_by(banner, section) {
+            self.end_compilation(true);
+        }
+        self.compilation.note(banner, section);
+        match banner.event {
+            Event::Ignored => Ok(()),
+            _ if !section.functions.is_empty() => self.take_functions(banner, section),
+            _ if section.is_loop => {
+                self.subjects(banner).into_iter().try_for_each(|key| self.take_loop(key, banner, section))
+            }
+            Event::Unchanged | Event::Filtered | Event::Invalidated => self.take_bare_banner(banner),
+            _ => Ok(()),
+        }
     }
 
     fn take_functions(&mut self, banner: &Banner, section: &Section) -> Result<(), Error> {
         let sources = embedded_sources(&section.tables);
-        // Under -print-module-scope, the functions that the pass did not run on count only if they have changed.
         let is_partial = section.module.is_some() && banner.scope != Scope::Module && !banner.subject.is_empty();
-        let subjects: HashSet<usize> =
-            if is_partial { self.subjects(banner) } else { Vec::new() }.into_iter().collect();
-        for function in &section.functions {
-            let known = self.index_by_name.get(&function.name).copied();
-            if let Some(index) = known.filter(|index| is_partial && !subjects.contains(index)) {
-                let (timeline, text) = (&mut self.open[index], &section.text[function.span.clone()]);
-                timeline.seen = self.sections;
-                if timeline.last.as_ref().is_none_or(|last| same_but_for_numbering(text, &last.text)) {
-                    continue;
+        let keys: Vec<_> = section.functions.iter().map(|it| self.unit(&it.name)).collect();
+        let subjects = HashSet::from_iter(if is_partial { self.subjects(banner) } else { Vec::new() });
+        for (function, &key) in section.functions.iter().zip(&keys) {
+            let is_subject = !is_partial || subjects.contains(&key);
+            let step = Step { banner, text: section.text_of(function), first_line: function.line, is_subject };
+            let timeline = self.timelines.entry(key).or_default();
+            timeline.note_print(&step, &self.compilation);
+            let is_new = timeline.print.is_none();
+            self.take_step(key, &step, section)?;
+            if is_new {
+                self.log.add_used_sources(key, &sources);
+            }
+        }
+        if !is_partial {
+            self.current = keys.last().copied();
+        }
+        if section.module.is_some() && !section.is_damaged && self.timelines.len() > keys.len() {
+            for key in Vec::from_iter(self.log.open_units()) {
+                if self.timeline(key).printed_in != self.compilation.sections {
+                    self.close(key, Fate::Deleted);
                 }
             }
-            self.take_function(banner, section, function, &sources)?;
-        }
-        if is_partial {
-            self.subjects(banner);
-        }
-        if section.module.is_some() && !section.is_damaged {
-            self.close_unless(Some(self.sections));
         }
         Ok(())
     }
 
-    fn take_function(
-        &mut self,
-        banner: &Banner,
-        section: &Section,
-        function: &Printed,
-        sources: &[Source],
-    ) -> Result<(), Error> {
-        let index = self.timeline(&function.name);
-        (self.current, self.open[index].seen) = (Some(index), self.sections);
-        let Some(graph) = self.graph(index, section, function) else { return Ok(()) };
-        let Timeline { unit, blame, size, .. } = &mut self.open[index];
-        let before = size.replace(graph.nodes().len());
-        let pass = blame.settle(
-            banner,
-            before.map_or(1.0, |before| graph.nodes().len() as f64 / before as f64),
-            self.only_changes,
-        );
-        let is_used = |source: &&Source| graph.positions().iter().any(|at| graph.text(at.file) == source.file);
-        let sources: Vec<_> = sources.iter().filter(|_| before.is_none()).filter(is_used).collect();
-        self.has_graphs = true;
-        self.sink.phase(unit, crate::attribution::phase(banner.text.clone(), pass, Vec::new(), Some(graph)))?;
-        for source in sources {
-            self.sink.source(unit, source.clone());
+    /// Returns whether the step has become a phase.
+    fn take_step(&mut self, key: UnitKey, step: &Step, section: &Section) -> Result<bool, Error> {
+        let (&Step { banner, text, is_subject, .. }, before) = (step, self.log.last_graph(key).cloned());
+        let timeline = self.timelines.entry(key).or_default();
+        let is_same = timeline.print.as_ref().is_some_and(|last| same_but_for_numbering(text, &last.text));
+        timeline.catch_up(banner, before.as_deref(), &self.compilation);
+        if is_same && !is_subject {
+            timeline.suspects.acquit();
+            return Ok(false);
         }
-        Ok(())
+        let may_be_gutted = !is_subject || banner.scope == Scope::Module && is_internal(text);
+        let is_gutted = before.is_some() && !is_same && may_be_gutted && is_husk(text);
+        let graph = if is_gutted { None } else { self.graph(key, step, is_same, section) };
+        let timeline = self.timelines.entry(key).or_default();
+        let attribution = graph.as_ref().map(|graph| match &before {
+            Some(before) if !is_same => timeline.attribute(step, before, graph, &self.compilation),
+            _ => timeline.attribute_no_change(banner),
+        });
+        match banner.event {
+            Event::Before if is_subject => timeline.suspects.announce(&banner.pass),
+            Event::After if graph.is_none() => timeline.suspects.add(&banner.pass, Evidence::MayHaveChanged),
+            _ => {}
+        }
+        let Some((graph, attribution)) = graph.zip(attribution) else { return Ok(false) };
+        let pass = attribution.passes.last().map_or("", String::as_str);
+        if before.is_some() && !is_same {
+            self.compilation.note_change(pass, self.log.name(key));
+            if banner.scope != Scope::Module {
+                timeline.landmarks.note_change(pass);
+            }
+        }
+        if !self.compilation.is_in_back_end(banner) {
+            timeline.landmarks.note_pass(pass, self.log.graph_count(key));
+        }
+        self.log.add_attributed(key, Phase { heading: self.heading(key, banner), attribution, graph: Some(graph) })?;
+        Ok(true)
     }
 
-    fn graph(&mut self, index: usize, section: &Section, function: &Printed) -> Option<Arc<Graph>> {
-        let (text, stamp) = (&section.text[function.span.clone()], section.tables.stamp());
-        let last = self.open[index].last.as_ref();
-        if let Some(last) = last.filter(|last| last.stands_for(text, stamp)) {
-            return Some(last.graph.clone());
+    /// The graph of a text, which `is_same` if it differs from the last print at most in its numbering.
+    fn graph(&mut self, key: UnitKey, step: &Step, is_same: bool, section: &Section) -> Option<Arc<Graph>> {
+        let (last, stamp) = (self.log.last_graph(key).filter(|_| is_same).cloned(), section.tables.stamp());
+        let print = self.timeline(key).print.as_ref();
+        if last.is_some() && print.is_some_and(|print| print.stands_for(step.text, stamp)) {
+            return last;
         }
-        let graph = match function::parse(text, section.banner.is_some(), &section.tables, self.titles.as_mut()) {
-            Ok(graph) => {
-                last.filter(|last| *last.graph == graph).map_or_else(|| graph.into(), |last| last.graph.clone())
-            }
-            Err(Fault { at, cause }) => {
-                let line = function.line
-                    + memchr::memchr_iter(b'\n', text.as_bytes()).take_while(|&end| end < at).count() as u64;
-                self.warn(format!("the function {} cannot be read at line {line}: {cause}", function.name));
-                return None;
-            }
+        let text = Arc::<str>::from(step.text);
+        let graph = self.parse(key, step, self.titles.is_some().then(|| text.clone()), section)?;
+        self.timeline(key).print = Some(Print::new(text, stamp, &graph));
+        // Each section numbers metadata anew, and that is no change.
+        last.filter(|last| last.equals_but_for_listing(&graph)).or_else(|| Some(Arc::new(graph)))
+    }
+
+    fn parse(&mut self, key: UnitKey, step: &Step, listing: Option<Arc<str>>, section: &Section) -> Option<Graph> {
+        let listing = listing.map(|text| Listing { text, first_line: step.first_line });
+        let notes = self.titles.as_mut().zip(listing);
+        let Fault { at, cause } = match function::parse(step.text, section.banner.is_some(), &section.tables, notes) {
+            Ok(graph) => return Some(graph),
+            Err(fault) => fault,
         };
-        if section.banner.is_some() {
-            let has_weights = graph.all_successors().iter().any(|successor| successor.probability.is_some());
-            self.remember(index, Print { text: text.to_owned(), graph: graph.clone(), stamp, has_weights });
+        // The log is not at fault for a text that was put together.
+        if step.first_line > 0 {
+            let lines = memchr::memchr_iter(b'\n', step.text.as_bytes()).take_while(|&end| end < at).count();
+            let (name, line) = (self.log.name(key), step.first_line + lines as u64);
+            self.log.warn(format!("the function {name} cannot be read at line {line}: {cause}"));
         }
-        Some(graph)
+        None
     }
 
-    fn remember(&mut self, index: usize, print: Print) {
-        if self.remembered_bytes > MOST_REMEMBERED_BYTES {
-            self.open.iter_mut().for_each(|timeline| timeline.last = None);
-            self.remembered_bytes = 0;
+    /// Takes a section that printed only a loop.
+    fn take_loop(&mut self, key: UnitKey, banner: &Banner, section: &Section) -> Result<(), Error> {
+        let (timeline, compilation) = (self.timelines.entry(key).or_default(), &self.compilation);
+        let digest = FixedState::default().hash_one(&section.text);
+        let is_repeat = timeline.last_loop.replace(digest) == Some(digest);
+        if !is_repeat || banner.event != Event::Before {
+            timeline.catch_up(banner, self.log.last_graph(key).map(Arc::as_ref), compilation);
         }
-        self.remembered_bytes += print.bytes();
-        self.remembered_bytes -= self.open[index].last.replace(print).map_or(0, |old| old.bytes());
-    }
-
-    /// Takes a section that printed no whole function.
-    fn take_graphless(&mut self, banner: &Banner, lone_loop: Option<u64>) -> Result<(), Error> {
-        let is_loop_deleted = banner.event == Event::Invalidated && banner.pass.contains("Loop");
-        if banner.event != Event::Unchanged && lone_loop.is_none() && !is_loop_deleted {
-            return Ok(());
+        if banner.event == Event::Before {
+            timeline.suspects.announce(&banner.pass);
+            return self.add_graphless(key, banner);
         }
-        for index in self.subjects(banner) {
-            let Timeline { unit, blame, .. } = &mut self.open[index];
-            match lone_loop {
-                Some(digest) => blame.loop_printed(banner, digest, self.only_changes),
-                None if is_loop_deleted => blame.loop_deleted(&banner.pass),
-                None => {}
+        let has_changed = compilation.prints_only_changes || !compilation.tells_of_deletions;
+        let is_up_to_date = timeline.suspects.is_empty() && compilation.has_shown_all_changes();
+        let splice = match &timeline.print {
+            _ if is_repeat && !has_changed => Splice::Unchanged,
+            Some(print) if is_up_to_date => self.splicer.splice(&print.text, &section.text),
+            _ => Splice::Unproven,
+        };
+        match splice {
+            Splice::Function(text) => {
+                if self.take_step(key, &Step { banner, text: &text, first_line: 0, is_subject: true }, section)? {
+                    return Ok(());
+                }
             }
-            self.sink
-                .phase(unit, crate::attribution::phase(banner.text.clone(), banner.pass.clone(), Vec::new(), None))?;
+            Splice::Unchanged if !has_changed => {}
+            _ if has_changed => self.timeline(key).suspects.add(&banner.pass, Evidence::ChangedLoop),
+            _ => self.timeline(key).suspects.add(&banner.pass, Evidence::MayHaveChanged),
+        }
+        self.add_graphless(key, banner)
+    }
+
+    /// Takes a banner under which nothing is printed.
+    fn take_bare_banner(&mut self, banner: &Banner) -> Result<(), Error> {
+        for key in self.subjects(banner) {
+            let (timeline, graphs) = (self.timelines.entry(key).or_default(), self.log.graph_count(key));
+            timeline.has_survived |= self.compilation.proves_survival(banner);
+            timeline.is_filtered |= banner.event == Event::Filtered;
+            match banner.event {
+                Event::Unchanged => timeline.landmarks.note_pass(&banner.pass, graphs.saturating_sub(1)),
+                _ => timeline.suspects.add(&banner.pass, banner.evidence()),
+            }
+            // Of a function that is filtered out, LLVM also says that nothing changed where something did.
+            if timeline.is_filtered && graphs == 1 {
+                if timeline.print.as_ref().is_some_and(|print| is_internal(&print.text)) {
+                    self.compilation.note_change(&banner.pass, self.log.name(key));
+                }
+            } else if banner.event != Event::Filtered {
+                self.add_graphless(key, banner)?;
+            }
         }
         Ok(())
     }
 
-    /// The timelines that a banner is about. The last of them becomes the current one.
-    fn subjects(&mut self, banner: &Banner) -> Vec<usize> {
-        let named: Vec<usize> = match &banner.scope {
-            Scope::Module => {
-                let Some(left) = self.credit.checked_sub(self.open.len()) else { return Vec::new() };
-                self.credit = left;
-                return (0..self.open.len()).collect();
-            }
-            Scope::Functions(names) => names.iter().filter_map(|name| self.index_by_name.get(name).copied()).collect(),
-            Scope::Unnamed => Vec::new(),
-        };
+    fn add_graphless(&mut self, key: UnitKey, banner: &Banner) -> Result<(), Error> {
+        self.log.add(key, self.heading(key, banner), None)
+    }
+
+    fn heading(&self, key: UnitKey, banner: &Banner) -> Heading {
+        let other_units = banner.functions().iter().filter(|&name| name != self.log.name(key)).cloned().collect();
+        Heading { name: banner.text.clone(), pass: banner.pass.clone(), path: Vec::new(), other_units }
+    }
+
+    /// The functions that a banner is about. The last of them becomes the current one.
+    fn subjects(&mut self, banner: &Banner) -> Vec<UnitKey> {
+        if banner.scope == Scope::Module {
+            let Some(left) = self.credit.checked_sub(self.timelines.len()) else { return Vec::new() };
+            self.credit = left;
+            return self.log.open_units().collect();
+        }
+        let named: Vec<UnitKey> = banner.functions().iter().filter_map(|name| self.log.find(name)).collect();
         // An unknown name is a loop's, unless the banner is clear that it is a function's.
-        let names_function = banner.subject.starts_with('(') || banner.subject.contains(" in function ");
+        let names_function = banner.is_about_component() || banner.subject.contains(" in function ");
         if named.is_empty() && !names_function && banner.is_about_loop() {
             return self.current.into_iter().collect();
         }
@@ -268,57 +276,26 @@ impl<'a> Timelines<'a> {
         named
     }
 
-    fn timeline(&mut self, name: &str) -> usize {
-        if let Some(&index) = self.index_by_name.get(name) {
-            return index;
-        }
-        let series = self.ended.get(name).copied().unwrap_or(0);
-        let title = demangle(name);
-        let is_library = title.as_ref().is_some_and(|title| super::library::is_library(name, title));
-        let unit = Unit { name: name.to_owned(), title, series, is_library, ..Unit::default() };
-        self.index_by_name.insert(name.to_owned(), self.open.len());
-        self.open.push(Timeline { unit, blame: Blame::default(), last: None, size: None, seen: 0 });
-        self.open.len() - 1
+    fn unit(&mut self, name: &str) -> UnitKey {
+        self.log.find(name).unwrap_or_else(|| {
+            let title = demangle(name);
+            let is_library = title.as_ref().is_some_and(|title| is_library(name, title));
+            self.log.open(Unit { name: name.to_owned(), title, is_library, ..Unit::default() })
+        })
     }
 
-    pub fn close_all(&mut self) {
-        self.close_unless(None);
+    fn timeline(&mut self, key: UnitKey) -> &mut Timeline {
+        self.timelines.entry(key).or_default()
     }
 
-    /// Ends the timelines that the section with this number did not print.
-    fn close_unless(&mut self, section: Option<u64>) {
-        if self.open.iter().all(|timeline| Some(timeline.seen) == section) {
-            return;
+    fn close(&mut self, key: UnitKey, fate: Fate) {
+        let timeline = self.timelines.remove(&key).unwrap_or_default();
+        for (stage, nth) in timeline.landmarks.stages() {
+            self.log.mark_stage(key, stage, nth);
         }
-        let current = self.current.map(|index| self.open[index].unit.name.clone());
-        for Timeline { unit, last, size, .. } in self.open.extract_if(.., |timeline| Some(timeline.seen) != section) {
-            if size.is_some() {
-                self.sink.close(&unit);
-            }
-            self.remembered_bytes -= last.map_or(0, |last| last.bytes());
-            self.ended.insert(unit.name, unit.series + 1);
-        }
-        let names = self.open.iter().map(|timeline| timeline.unit.name.clone());
-        self.index_by_name = names.zip(0..).collect();
-        self.current = current.and_then(|name| self.index_by_name.get(&name).copied());
+        let is_unfollowed = timeline.is_filtered && self.log.graph_count(key) == 1;
+        self.log.set_fate(key, if is_unfollowed { Fate::Unknown } else { fate });
+        self.log.close(key);
+        self.current.take_if(|current| *current == key);
     }
-}
-
-/// Whether two prints differ only in the numbers of metadata and attribute groups, which each section gives anew.
-fn same_but_for_numbering(left: &str, right: &str) -> bool {
-    if left == right {
-        return true;
-    }
-    let (mut left, mut right) = (left.as_bytes(), right.as_bytes());
-    let digits = |text: &[u8]| text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let mut is_quoted = false;
-    while let Some(at) = memchr::memchr3(b'!', b'#', b'"', left) {
-        let Some(rest) = right.strip_prefix(&left[..=at]) else { return false };
-        is_quoted ^= left[at] == b'"';
-        (left, right) = (&left[at + 1..], rest);
-        if !is_quoted {
-            (left, right) = (&left[digits(left)..], &right[digits(right)..]);
-        }
-    }
-    left == right
 }

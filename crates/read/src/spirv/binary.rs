@@ -8,9 +8,11 @@ use foldhash::{HashMap, HashSet};
 use rspirv::grammar::{self, ExtInstOp, InstructionTable, OperandKind, OperandQuantifier};
 use rspirv::spirv::{self, MAGIC_NUMBER, Op as Code};
 
-use super::log::{Listing, Run};
+use super::listing::{Measure, ModuleText};
+use super::log::Run;
 use super::number::{self, NumberType};
-use crate::{Error, Sink};
+use crate::Error;
+use crate::pass_log::PassLog;
 
 const HEADER_WORDS: usize = 5;
 const TYPE_AND_RESULT: usize = 2;
@@ -32,7 +34,7 @@ pub fn recognise(head: &[u8]) -> Option<usize> {
     (head.starts_with(&MAGIC_NUMBER.to_le_bytes()) || head.starts_with(&MAGIC_NUMBER.to_be_bytes())).then_some(0)
 }
 
-pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
+pub fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
     let mut bytes = Vec::new();
     let ending = input.take(LARGEST_MODULE).read_to_end(&mut bytes);
     if bytes.len() as u64 == LARGEST_MODULE {
@@ -40,17 +42,16 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
     }
     let decode = if bytes.starts_with(&MAGIC_NUMBER.to_le_bytes()) { u32::from_le_bytes } else { u32::from_be_bytes };
     let words: Vec<u32> = bytes.as_chunks().0.iter().map(|&word| decode(word)).collect();
-    let (mut disassembler, mut listing) = (Disassembler::default(), Listing::new("byte"));
+    let (mut disassembler, mut listing) = (Disassembler::default(), ModuleText::new(Measure::Byte));
     let mut at = HEADER_WORDS;
     while let Some(&first) = words.get(at)
         && let Some(operands) = words.get(at + 1..at + (first >> 16) as usize)
     {
-        listing.push(disassembler.instruction(first & 0xffff, operands), at as u64 * 4);
+        listing.push(disassembler.instruction(first & 0xffff, operands).trim_ascii_start(), at as u64 * 4);
         at += operands.len() + 1;
     }
-    let mut run = Run::new(sink);
+    let mut run = Run::new(log);
     let is_whole = run.take(&listing, None)?;
-    run.close();
     ending?;
     // Some tools pad a binary with zeros.
     let rest = bytes.get(at * 4..).map(|rest| rest.iter().all(|&byte| byte == 0));

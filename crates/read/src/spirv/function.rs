@@ -1,12 +1,13 @@
 //! Turns the instructions of one function into a graph.
 
+use super::listing::{Measure, ModuleText};
 use super::module::Module;
 use super::syntax::{Instruction, unquote};
 use super::{number, opcode};
 use crate::Detail;
 use irscope_ir::{
-    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Node, NodeId, Notes, Op, Position, PositionId,
-    Scalar, Shape, Sym, SymMap,
+    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Listing, Node, NodeId, Op, Position, PositionId,
+    Reference, Scalar, Shape, Span, Sym, SymMap, Symbol, SymbolKind,
 };
 
 /// A composite constant with more parts goes by its short name.
@@ -15,23 +16,44 @@ const MOST_PARTS_SHOWN: usize = 16;
 /// On failure, gives the place in the file and the cause.
 pub fn build(
     module: &Module,
-    body: &[Instruction],
+    text: &ModuleText,
+    whole: &[Instruction],
     identity: Identity,
     detail: Detail,
 ) -> Result<Graph, (u64, String)> {
-    let builder = GraphBuilder::new(Shape::Listing, identity);
-    let (id, files) = (body[0].result, SymMap::default());
-    let mut function = Function { builder, module, id, detail, block: None, position: None, files, method: None };
-    for instruction in &body[1..] {
-        function.take(instruction).ok_or_else(|| (instruction.line, "this is no whole instruction".into()))?;
+    let [first, body @ .., last] = whole else { return Err((0, "it has no end".into())) };
+    let mut builder = GraphBuilder::new(Shape::Listing, identity);
+    if detail == Detail::Full {
+        let first_line = if text.measure == Measure::Line { first.place } else { 0 };
+        builder.set_listing(Listing { text: text.text[first.span.start..=last.span.end].into(), first_line });
     }
-    function.builder.finish().map_err(|error| (body[0].line, error.to_string()))
+    let (id, start, files) = (first.result, first.span.start, SymMap::default());
+    let mut function = Function {
+        builder,
+        module,
+        id,
+        start,
+        block_start: 0,
+        detail,
+        block: None,
+        position: None,
+        files,
+        method: None,
+    };
+    for instruction in body {
+        function.take(instruction).ok_or_else(|| (instruction.place, "this is no whole instruction".into()))?;
+    }
+    function.builder.finish().map_err(|error| (first.place, error.to_string()))
 }
 
 struct Function<'a> {
     builder: GraphBuilder,
     module: &'a Module<'a>,
     id: &'a str,
+    /// Where the function starts in the module's text.
+    start: usize,
+    /// Where the current block starts in the function's text.
+    block_start: usize,
     detail: Detail,
     block: Option<BlockId>,
     position: Option<PositionId>,
@@ -59,6 +81,7 @@ impl Function<'_> {
             "OpLabel" => {
                 let name = self.key(instruction.result);
                 self.block = Some(self.builder.add_block(Block { name, ..Block::default() }));
+                self.block_start = self.span(instruction).range().start;
             }
             "OpLine" => self.locate(instruction.operand(0), instruction.operand(1), instruction.operand(2)),
             "OpNoLine" => self.position = None,
@@ -145,7 +168,9 @@ impl Function<'_> {
                 self.builder.add_input_by_key(key, kind, Sym::EMPTY);
             }
         }
-        self.annotate(id, instruction, self.position);
+        if self.detail == Detail::Full {
+            self.annotate(id, instruction, (op == Op::Call).then(|| words[0]));
+        }
         if flags.contains(Flags::CONTROL) {
             self.block.take()?;
             self.add_successors(instruction.opcode, &words);
@@ -256,7 +281,13 @@ impl Function<'_> {
         }
         node.flags |= Flags::UNCOUNTED;
         let id = self.builder.add_node(node);
-        self.annotate(id, global, None);
+        if self.detail == Detail::Full {
+            self.builder.notes_mut(id).line = self.builder.store(global.text);
+            if global.opcode == "OpVariable" {
+                let symbol = self.builder.symbol(Symbol { name: node.key, title: node.name, kind: SymbolKind::Global });
+                self.builder.add_reference(id, Reference { symbol, is_call: false });
+            }
+        }
     }
 
     fn describe(&self, global: &Instruction) -> String {
@@ -267,10 +298,23 @@ impl Function<'_> {
         spellings.list(parts, if global.opcode.ends_with("Composite") { ", " } else { " " })
     }
 
-    fn annotate(&mut self, id: NodeId, instruction: &Instruction, position: Option<PositionId>) {
-        if self.detail == Detail::Full {
-            let line = self.builder.store(instruction.text);
-            *self.builder.notes_mut(id) = Notes { line, position, ..Notes::default() };
+    fn annotate(&mut self, id: NodeId, instruction: &Instruction, callee: Option<&str>) {
+        let span = self.span(instruction);
+        self.builder.set_node_span(id, span);
+        self.builder.notes_mut(id).position = self.position;
+        if let Some(block) = self.block {
+            self.builder.set_block_span(block, (self.block_start..span.range().end).into());
         }
+        if let Some(callee) = callee {
+            let name = self.key(callee);
+            let title = self.module.function_title(callee).map(|title| self.builder.intern(&title));
+            let title = title.filter(|&title| title != name).unwrap_or_default();
+            self.builder.add_call(id, Symbol { name, title, kind: SymbolKind::Function });
+        }
+    }
+
+    fn span(&self, instruction: &Instruction) -> Span {
+        let span = instruction.text_span();
+        (span.start - self.start..span.end - self.start).into()
     }
 }

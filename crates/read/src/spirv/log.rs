@@ -3,15 +3,15 @@
 use std::io::BufRead;
 use std::sync::Arc;
 
-use foldhash::HashMap;
-
 use super::function;
 use super::identity::{self, FriendlyNames, Marks};
+use super::listing::{Measure, ModuleText};
 use super::module::Module;
-use super::syntax::{self, Instruction, Tokens};
+use super::syntax::{self, Tokens};
+use crate::Error;
 use crate::lines::Lines;
-use crate::{Error, Sink};
-use irscope_ir::{Graph, Identity, Phase, Unit};
+use crate::pass_log::{PassLog, UnitKey, heading};
+use irscope_ir::{Fate, Graph, Heading, Identity, Unit};
 
 /// The line that `spirv-opt --print-all` puts before each module.
 pub struct Banner {
@@ -32,44 +32,9 @@ impl Banner {
     }
 }
 
-/// The text of one module's instructions.
-pub struct Listing {
-    text: String,
-    /// Where each instruction ends in `text`, and its place in the file.
-    ends: Vec<(usize, u64)>,
-    /// What places count: lines or bytes.
-    measure: &'static str,
-    /// The last line is an instruction, which may go on in the next.
-    awaits_operands: bool,
-}
-
-impl Listing {
-    pub fn new(measure: &'static str) -> Self {
-        Listing { text: String::new(), ends: Vec::new(), measure, awaits_operands: false }
-    }
-
-    pub fn push(&mut self, instruction: &str, place: u64) {
-        self.text.push_str(instruction.trim_ascii_start());
-        self.ends.push((self.text.len(), place));
-    }
-
-    fn extend_last(&mut self, line: &str) {
-        self.text.extend(["\n", line]);
-        if let Some((end, _)) = self.ends.last_mut() {
-            *end = self.text.len();
-        }
-    }
-
-    fn instructions(&self) -> Vec<Instruction<'_>> {
-        let mut start = 0;
-        let parse = |&(end, place)| Instruction::parse(&self.text[std::mem::replace(&mut start, end)..end], place);
-        self.ends.iter().map(parse).collect()
-    }
-}
-
-pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
-    let (mut lines, mut run) = (Lines::plain(input), Run::new(sink));
-    let (mut listing, mut banner) = (Listing::new("line"), None);
+pub fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
+    let (mut lines, mut run) = (Lines::plain(input), Run::new(log));
+    let (mut listing, mut banner) = (ModuleText::new(Measure::Line), None);
     let (mut is_in_string, mut is_past_function, mut is_torn) = (false, false, false);
     let ending = loop {
         match lines.advance() {
@@ -84,12 +49,13 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
             let (opcode, next) = (syntax::head(&mut tokens).map(|(opcode, _)| opcode), Banner::parse(line));
             if next.is_some() || (is_past_function && opcode == Some("OpCapability")) {
                 if !run.take(&listing, banner.as_ref())? {
-                    run.sink.warn(format!("the module that ends at line {} is cut short", lines.number() - 1));
+                    run.log.warn(format!("the module that ends at line {} is cut short", lines.number() - 1));
                 }
-                (listing, banner, is_past_function) = (Listing::new("line"), next, false);
+                (listing, banner, is_past_function) = (ModuleText::new(Measure::Line), next, false);
             }
             if line.is_empty() || line.starts_with(';') {
                 is_torn = !lines.is_whole() && Banner::may_start_with(line);
+                listing.push_remark(lines.line());
                 continue;
             }
             if !lines.is_whole() && opcode != Some("OpFunctionEnd") && is_assembly(line) {
@@ -97,10 +63,10 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
                 continue;
             }
             if opcode.is_none() && listing.awaits_operands && is_operands(lines.line()) {
-                listing.extend_last(line);
+                listing.extend_last(lines.line());
                 continue;
             }
-            listing.push(line, lines.number());
+            listing.push(lines.line(), lines.number());
             listing.awaits_operands = opcode.is_some_and(|opcode| opcode != "OpFunctionEnd");
             is_past_function |= opcode == Some("OpFunctionEnd");
             if opcode.is_none() {
@@ -111,7 +77,6 @@ pub fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
         is_in_string = tokens.is_in_string;
     };
     let is_whole = run.take(&listing, banner.as_ref())? && !is_torn && (is_past_function || banner.is_none());
-    run.close();
     ending?;
     // A log goes on until its last pass.
     if !is_whole || is_in_string || banner.is_some_and(|banner| banner.next_pass.is_some()) {
@@ -140,120 +105,99 @@ fn is_operands(line: &str) -> bool {
 
 /// A function of the last module.
 struct Followed {
-    unit: Unit,
+    unit: UnitKey,
     marks: Marks,
-    graph: Arc<Graph>,
-    /// The same as `graph`, but that it always claims to keep its ids.
-    as_printed: Arc<Graph>,
+    /// Its graph, but that this always claims to keep its ids. `None` if it could not be read.
+    as_printed: Option<Arc<Graph>>,
 }
 
 /// One module on its way through the passes.
-pub struct Run<'a> {
-    sink: &'a mut dyn Sink,
-    /// The functions of the last module, and that module's names and text.
+pub struct Run<'a, 'b> {
+    log: &'a mut PassLog<'b>,
+    /// The last module's text, functions and names.
+    text: String,
     functions: Vec<Followed>,
     names: FriendlyNames,
-    text: String,
     /// The pass of the previous banner, which made the changes that show under this one.
     pass: String,
-    /// How many timelines of each name have begun.
-    begun: HashMap<String, u32>,
 }
 
-impl<'a> Run<'a> {
-    pub fn new(sink: &'a mut dyn Sink) -> Self {
-        Run {
-            sink,
-            functions: Vec::new(),
-            names: FriendlyNames::default(),
-            text: String::new(),
-            pass: String::new(),
-            begun: HashMap::default(),
-        }
+impl<'a, 'b> Run<'a, 'b> {
+    pub fn new(log: &'a mut PassLog<'b>) -> Self {
+        Run { log, text: String::new(), functions: Vec::new(), names: FriendlyNames::default(), pass: String::new() }
     }
 
     /// Hands over a module's functions, and returns whether it is whole.
-    pub fn take(&mut self, listing: &Listing, banner: Option<&Banner>) -> Result<bool, Error> {
-        let name = banner.map_or("module", |banner| &banner.text);
+    pub fn take(&mut self, listing: &ModuleText, banner: Option<&Banner>) -> Result<bool, Error> {
+        let heading = heading(banner.map_or("module", |banner| &banner.text), &self.pass, Vec::new());
         let mut is_whole = true;
         if listing.text == self.text {
-            for Followed { unit, graph, .. } in &self.functions {
-                self.sink.phase(unit, phase(name, &self.pass, graph))?;
+            for &Followed { unit, .. } in self.functions.iter().filter(|it| it.as_printed.is_some()) {
+                self.log.add(unit, heading.clone(), self.log.last_graph(unit).cloned())?;
             }
         } else {
-            is_whole = self.take_changed(listing, name)?;
+            is_whole = self.take_changed(listing, &heading)?;
         }
-        match banner.and_then(|banner| banner.next_pass.as_ref()) {
-            Some(pass) => self.pass.clone_from(pass),
-            None => self.close(),
+        self.pass = banner.and_then(|banner| banner.next_pass.clone()).unwrap_or_default();
+        if self.pass.is_empty() {
+            self.log.close_all();
+            self.functions.clear();
+            self.names = FriendlyNames::default();
+            self.text.clear();
         }
         Ok(is_whole)
     }
 
-    fn take_changed(&mut self, listing: &Listing, name: &str) -> Result<bool, Error> {
+    fn take_changed(&mut self, listing: &ModuleText, heading: &Heading) -> Result<bool, Error> {
         let instructions = listing.instructions();
         let module = Module::new(&instructions);
         let earlier = std::mem::take(&mut self.functions);
         let marks: Vec<Marks> = module.functions.iter().map(|body| Marks::new(&module, body)).collect();
         let partners = identity::pair(&Vec::from_iter(earlier.iter().map(|function| &function.marks)), &marks);
         let mut earlier: Vec<Option<Followed>> = earlier.into_iter().map(Some).collect();
-        let (names, detail) = (FriendlyNames::new(&module), self.sink.detail());
+        let (names, detail) = (FriendlyNames::new(&module), self.log.detail());
         for ((&body, marks), partner) in module.functions.iter().zip(marks).zip(partners) {
-            let id = body[0].result;
-            let build = |identity| function::build(&module, body, identity, detail).map(Arc::new);
-            let as_printed = match build(Identity::Kept) {
-                Ok(graph) => graph,
+            let (id, before) = (body[0].result, partner.and_then(|index| earlier[index].take()));
+            let unit = before.as_ref().map_or_else(|| self.log.open(new_unit(&module, id)), |before| before.unit);
+            let build = |identity| function::build(&module, listing, body, identity, detail).map(Arc::new);
+            let as_printed = build(Identity::Kept);
+            match &as_printed {
+                Ok(as_printed) => {
+                    let graph = match before.and_then(|before| before.as_printed) {
+                        Some(before) if before == *as_printed => self.log.last_graph(unit).cloned(),
+                        Some(_) if names.have_moved(&self.names, &module, body) => build(Identity::Matched).ok(),
+                        _ => Some(as_printed.clone()),
+                    };
+                    self.log.add(unit, heading.clone(), graph)?;
+                    self.log.add_used_sources(unit, &module.sources);
+                }
                 Err((place, cause)) => {
-                    self.sink.warn(format!("the function {id} cannot be read at {} {place}: {cause}", listing.measure));
-                    continue;
+                    let warning = format!("the function {id} cannot be read at {}: {cause}", listing.describe(*place));
+                    self.log.leave_out(Some(unit), heading, warning);
                 }
-            };
-            let before = partner.and_then(|index| earlier[index].take());
-            let graph = match &before {
-                Some(before) if before.as_printed == as_printed => before.graph.clone(),
-                Some(_) if names.have_moved(&self.names, &module, body) => {
-                    build(Identity::Matched).unwrap_or_else(|_| as_printed.clone())
-                }
-                _ => as_printed.clone(),
-            };
-            let unit = before.as_ref().map_or_else(|| self.new_unit(&module, id), |before| before.unit.clone());
-            self.sink.phase(&unit, phase(name, &self.pass, &graph))?;
-            let is_used = |file: &str| graph.positions().iter().any(|position| graph.text(position.file) == file);
-            for source in module.sources.iter().filter(|source| before.is_none() && is_used(&source.file)) {
-                self.sink.source(&unit, source.clone());
             }
-            self.functions.push(Followed { unit, marks, graph, as_printed });
+            self.functions.push(Followed { unit, marks, as_printed: as_printed.ok() });
         }
-        earlier.into_iter().flatten().for_each(|gone| self.sink.close(&gone.unit));
+        for Followed { unit, .. } in earlier.into_iter().flatten() {
+            if module.is_whole && !module.functions.is_empty() {
+                self.log.set_fate(unit, Fate::Deleted);
+            }
+            self.log.close(unit);
+        }
         self.names = names;
         self.text.clone_from(&listing.text);
         Ok(module.is_whole)
     }
 
-    fn new_unit(&mut self, module: &Module, id: &str) -> Unit {
-        let name = module.key(id).to_owned();
-        let title = module.function_title(id).filter(|title| *title != name);
-        let count = self.begun.entry(name.clone()).or_default();
-        Unit { series: std::mem::replace(count, *count + 1), name, title, ..Unit::default() }
-    }
-
-    pub fn close(&mut self) {
-        self.functions.drain(..).for_each(|function| self.sink.close(&function.unit));
-        self.names = FriendlyNames::default();
-        self.text.clear();
-        self.pass.clear();
-    }
-
-    /// For a run that is closed.
     pub fn expect_graphs(&self) -> Result<(), Error> {
-        if self.begun.is_empty() {
-            Err(Error::Invalid("this SPIR-V defines no readable function".into()))
-        } else {
-            Ok(())
-        }
+        self.log
+            .has_graphs()
+            .then_some(())
+            .ok_or_else(|| Error::Invalid("this SPIR-V defines no readable function".into()))
     }
 }
 
-fn phase(name: &str, pass: &str, graph: &Arc<Graph>) -> Phase {
-    crate::attribution::phase(name.into(), pass.into(), Vec::new(), Some(graph.clone()))
+fn new_unit(module: &Module, id: &str) -> Unit {
+    let name = module.key(id).to_owned();
+    Unit { title: module.function_title(id).filter(|title| *title != name), name, ..Unit::default() }
 }

@@ -5,6 +5,7 @@
 mod binary;
 mod function;
 mod identity;
+mod listing;
 mod log;
 mod module;
 mod number;

@@ -9,7 +9,7 @@ use irscope_ir::{Scalar, Source};
 /// Ids keep their `%`.
 #[derive(Default)]
 pub struct Module<'a> {
-    /// Each defined function, from its `OpFunction` to just before its `OpFunctionEnd`.
+    /// Each defined function, from its `OpFunction` to its `OpFunctionEnd`.
     pub functions: Vec<&'a [Instruction<'a>]>,
     pub globals: HashMap<&'a str, &'a Instruction<'a>>,
     pub types: HashMap<&'a str, Scalar>,
@@ -36,7 +36,7 @@ impl<'a> Module<'a> {
                     module.add_function(instruction.result, instruction);
                 }
                 ("OpFunctionEnd", Some(first)) => {
-                    let body = &instructions[first..index];
+                    let body = &instructions[first..=index];
                     module.functions.extend(body.iter().any(|it| it.opcode == "OpLabel").then_some(body));
                     start = None;
                 }

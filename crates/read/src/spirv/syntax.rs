@@ -1,5 +1,7 @@
 //! The tokens and instructions of SPIR-V assembly.
 
+use std::ops::Range;
+
 /// The words, ids and strings of one instruction, up to any comment.
 pub struct Tokens<'a> {
     rest: &'a str,
@@ -74,16 +76,26 @@ pub struct Instruction<'a> {
     pub operands: Vec<&'a str>,
     pub text: &'a str,
     pub comment: &'a str,
-    pub line: u64,
+    /// Its lines in the module's text, with any indentation and comment.
+    pub span: Range<usize>,
+    /// Its line or byte in the file.
+    pub place: u64,
 }
 
 impl<'a> Instruction<'a> {
-    pub fn parse(text: &'a str, line: u64) -> Self {
+    pub fn parse(module: &'a str, span: Range<usize>, place: u64) -> Self {
+        let text = module[span.clone()].trim_ascii_start();
         let mut tokens = Tokens::new(text);
         let (opcode, result) = head(&mut tokens).unwrap_or_default();
         let operands = tokens.by_ref().collect();
         let (text, comment) = text.split_at(text.len() - tokens.rest.len());
-        Instruction { opcode, result, operands, text, comment, line }
+        Instruction { opcode, result, operands, text, comment, span, place }
+    }
+
+    /// Where `text` stands in the module's.
+    pub fn text_span(&self) -> Range<usize> {
+        let end = self.span.end - self.comment.len();
+        end - self.text.len()..end
     }
 
     /// Empty if there is none.

@@ -14,7 +14,8 @@ use std::io::BufRead;
 use std::sync::Arc;
 
 use super::json::stream::{Head, Readable, Stream};
-use super::{Detail, Error, Format, Sink};
+use super::pass_log::{PassLog, UnitKey, heading};
+use super::{Detail, Error, Format};
 use draft::Draft;
 use irscope_graph_json::text::Text;
 use irscope_ir::{Graph, Unit};
@@ -33,13 +34,11 @@ fn recognise(head: &[u8]) -> Option<usize> {
     }
 }
 
-fn read(input: &mut dyn BufRead, sink: &mut dyn Sink) -> Result<(), Error> {
+fn read(input: &mut dyn BufRead, log: &mut PassLog) -> Result<(), Error> {
     let mut stream = Stream::new(input);
-    let mut series = 0;
     while stream.next_document()? {
-        let mut trace = Trace::new(sink, series);
+        let mut trace = Trace::new(log);
         let outcome = trace.read(&mut stream);
-        series += u32::from(trace.has_phases);
         // A listing's options and types follow it, so the last one may lack them.
         trace.waiting.pop_if(|last| outcome.is_err() && matches!(last.body, Ok(Body::Listing(_))));
         if !matches!(outcome, Err(Error::Stopped)) {
@@ -66,9 +65,10 @@ struct Waiting {
 }
 
 /// One function's trace.
-struct Trace<'a> {
-    sink: &'a mut dyn Sink,
-    unit: Unit,
+struct Trace<'a, 'b> {
+    log: &'a mut PassLog<'b>,
+    name: String,
+    unit: Option<UnitKey>,
     has_phases: bool,
     scripts: Scripts,
     /// Graphs wait for their function's name, and those with inlined code for the table of inlinings at the end.
@@ -77,14 +77,14 @@ struct Trace<'a> {
     last_sea: Option<Arc<Graph>>,
 }
 
-impl<'a> Trace<'a> {
-    fn new(sink: &'a mut dyn Sink, series: u32) -> Self {
-        let (unit, scripts) = (Unit { series, ..Unit::default() }, Scripts::default());
+impl<'a, 'b> Trace<'a, 'b> {
+    fn new(log: &'a mut PassLog<'b>) -> Self {
         Trace {
-            sink,
-            unit,
+            log,
+            name: String::new(),
+            unit: None,
             has_phases: false,
-            scripts,
+            scripts: Scripts::default(),
             waiting: Vec::new(),
             last_sea_text: String::new(),
             last_sea: None,
@@ -114,7 +114,7 @@ impl<'a> Trace<'a> {
     }
 
     fn read_function(&mut self, json: &str) {
-        self.unit.name = match serde_json::from_str::<Function>(json) {
+        self.name = match serde_json::from_str::<Function>(json) {
             Ok(function) => self.scripts.set_function(function),
             Err(_) if json.starts_with('"') => Text::from_json(json).to_string(),
             Err(_) => String::new(),
@@ -138,7 +138,7 @@ impl<'a> Trace<'a> {
         } else if let Some(Waiting { body: Ok(Body::Listing(listing)), .. }) = self.waiting.last_mut()
             && let Err(cause) = listing.annotate(&name, &custom_data)
         {
-            self.sink.warn(format!("the {name} at byte {offset} were left out: {cause}"));
+            self.log.warn(format!("the {name} at byte {offset} were left out: {cause}"));
         }
         self.release_ready()
     }
@@ -147,7 +147,7 @@ impl<'a> Trace<'a> {
         if stream.skip_if_equal(&self.last_sea_text)? {
             return Ok(Ok(Body::SameSea));
         }
-        let detail = self.sink.detail();
+        let detail = self.log.detail();
         let body = stream.parse(|json| {
             let graph: RawGraph = json.get()?;
             if graph.is_maglev() {
@@ -175,22 +175,23 @@ impl<'a> Trace<'a> {
             }
             _ => true,
         };
-        let count =
-            if self.unit.name.is_empty() { 0 } else { self.waiting.iter().enumerate().take_while(is_ready).count() };
+        let count = if self.name.is_empty() { 0 } else { self.waiting.iter().enumerate().take_while(is_ready).count() };
         self.release(count)
     }
 
     fn release(&mut self, count: usize) -> Result<(), Error> {
         for Waiting { name, offset, body } in self.waiting.drain(..count).collect::<Vec<_>>() {
+            let unit =
+                *self.unit.get_or_insert_with(|| self.log.open(Unit { name: self.name.clone(), ..Unit::default() }));
+            let pass = name.trim_start_matches("V8.").trim_start_matches("TF");
             match body.and_then(|body| self.complete(body)) {
                 Ok((compiler, graph)) => {
-                    let pass = name.trim_start_matches("V8.").trim_start_matches("TF").to_owned();
-                    self.sink.phase(
-                        &self.unit,
-                        crate::attribution::phase(name, pass, vec![compiler.to_owned()], Some(graph)),
-                    )?;
+                    self.log.add(unit, heading(&name, pass, vec![compiler.into()]), Some(graph))?
                 }
-                Err(cause) => self.sink.warn(format!("the graph of {name} at byte {offset} was left out: {cause}")),
+                Err(cause) => {
+                    let warning = format!("the graph of {name} at byte {offset} was left out: {cause}");
+                    self.log.leave_out(Some(unit), &heading(&name, pass, Vec::new()), warning);
+                }
             }
         }
         Ok(())
@@ -215,14 +216,15 @@ impl<'a> Trace<'a> {
         if !self.has_phases {
             return Ok(());
         }
-        if self.unit.name.is_empty() {
-            self.unit.name = positions::ANONYMOUS.to_owned();
+        if self.name.is_empty() {
+            self.name = positions::ANONYMOUS.to_owned();
         }
         self.release(self.waiting.len())?;
-        if self.sink.detail() == Detail::Full {
-            self.scripts.sources().for_each(|source| self.sink.source(&self.unit, source));
+        let Some(unit) = self.unit else { return Ok(()) };
+        if self.log.detail() == Detail::Full {
+            self.scripts.sources().for_each(|source| self.log.add_source(unit, source));
         }
-        self.sink.close(&self.unit);
+        self.log.close(unit);
         Ok(())
     }
 }

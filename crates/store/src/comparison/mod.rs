@@ -107,10 +107,11 @@ impl UnitPair {
     /// The step under which the first difference shows. Its attribution answers for it.
     pub fn differing_step<'a>(&self, store: &'a Store) -> Option<&'a Step> {
         let Difference { steps, only_in, .. } = self.first_difference?;
-        store.step(match only_in {
-            Some(Side::Old) => StepRef { unit: self.old, step: steps.old },
-            _ => StepRef { unit: self.new, step: steps.new },
-        })
+        let old = store.step(StepRef { unit: self.old, step: steps.old });
+        let new = store.step(StepRef { unit: self.new, step: steps.new });
+        // A pass that printed nothing in one run stands only in that run's list.
+        let passes = |step: Option<&Step>| step.map_or(0, |step| step.attribution.passes.len());
+        if only_in.map_or(passes(old) > passes(new), |side| side == Side::Old) { old } else { new }
     }
 
     /// What made the first difference, such as `LoopUnroll (only in the new run)`.

@@ -76,7 +76,7 @@ impl<'a> Inlining<'a> {
         while let Some(unit) = pending.pop() {
             for &(caller, _) in self.callers.get(&unit).into_iter().flatten().filter(|(it, _)| seen.insert(it.unit)) {
                 match caller.timeline.fate {
-                    Fate::Kept => kept.push(short_name(caller.timeline.title())),
+                    Fate::Kept | Fate::Unknown => kept.push(short_name(caller.timeline.title())),
                     Fate::Deleted => pending.push(caller.unit),
                 }
             }

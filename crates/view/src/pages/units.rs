@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use irscope_analysis::words::file_name;
-use irscope_ir::Fate;
 use irscope_state::{Action, TableId};
 use irscope_store::{File, Timeline};
 
@@ -31,7 +30,7 @@ fn units(context: Context) -> Table {
             Some(runs) if timeline.run == runs.new => "new: ",
             _ => "",
         };
-        let fate = if timeline.fate == Fate::Deleted { " (deleted)" } else { "" };
+        let fate = timeline.fate.remark();
         Cell::text([run, timeline.title(), fate].concat())
     };
     let rows = store.units.iter_enumerated().map(|(unit, timeline)| {

@@ -9,11 +9,15 @@ use super::instruction::{Instruction, attributed_value, metadata_operand};
 use super::opcode::{self, Form, Opcode};
 use super::operand::{self, local};
 use super::tables::Tables;
-use irscope_ir::{Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Node, NodeId, Notes, Op, Shape, Sym};
+use irscope_ir::{
+    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Listing, Node, NodeId, Notes, Op, Reference, Shape,
+    Sym, Symbol, SymbolKind,
+};
 
 /// What ordinary text holds, as a guide to the room that its graph needs.
 const BYTES_PER_NODE: usize = 48;
 const BYTES_PER_INPUT: usize = 32;
+const BYTES_PER_TEXT_BYTE: usize = 4;
 const MOST_RESERVED: usize = 1 << 20;
 
 /// Why a function has no graph.
@@ -23,10 +27,16 @@ pub struct Fault {
     pub cause: String,
 }
 
-/// Reads a function. Notes, positions and variable names are kept only if there are `titles`.
+/// Reads a function. It has its text, positions, symbols and variable names only if it is given `notes`.
 ///
 /// LLVM numbers values in order and ends each block, so in a text that `is_from_log` a gap means that lines are lost.
-pub fn parse(text: &str, is_from_log: bool, tables: &Tables, titles: Option<&mut Titles>) -> Result<Graph, Fault> {
+pub fn parse(
+    text: &str,
+    is_from_log: bool,
+    tables: &Tables,
+    notes: Option<(&mut Titles, Listing)>,
+) -> Result<Graph, Fault> {
+    let (titles, listing) = notes.unzip();
     let mut parser = Parser {
         builder: GraphBuilder::new(Shape::Listing, Identity::Matched),
         cursor: Cursor::new(text),
@@ -41,9 +51,11 @@ pub fn parse(text: &str, is_from_log: bool, tables: &Tables, titles: Option<&mut
         block: None,
         next_number: 0,
         has_gap: false,
+        block_start: 0,
     };
     let bytes = text.len().min(MOST_RESERVED);
-    parser.builder.reserve(bytes / BYTES_PER_NODE, bytes / BYTES_PER_INPUT, bytes);
+    parser.builder.reserve(bytes / BYTES_PER_NODE, bytes / BYTES_PER_INPUT, bytes / BYTES_PER_TEXT_BYTE);
+    listing.into_iter().for_each(|listing| parser.builder.set_listing(listing));
     parser.header().ok_or_else(|| Fault { at: 0, cause: "its `define` line is malformed".into() })?;
     loop {
         parser.cursor.skip_space();
@@ -83,6 +95,8 @@ struct Parser<'a> {
     scratch: String,
     /// `None` between a terminator and the next label.
     block: Option<BlockId>,
+    /// Where the current block starts in the text.
+    block_start: usize,
     /// The number of the next value or block that has no name.
     next_number: u32,
     has_gap: bool,
@@ -90,7 +104,9 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn header(&mut self) -> Option<()> {
-        self.cursor = function_name(self.text)?.1;
+        self.cursor.skip_space();
+        let start = self.cursor.at;
+        self.cursor.at += function_name(&self.text[start..])?.1.at;
         self.cursor.eat(b'(');
         loop {
             self.cursor.skip_space();
@@ -115,11 +131,13 @@ impl<'a> Parser<'a> {
     }
 
     fn argument(&mut self, ty: &str) {
-        let name = attributed_value(&mut self.cursor).and_then(|value| value.strip_prefix('%'));
+        let (attributes, value) = attributed_value(&mut self.cursor);
+        let attributes = self.builder.intern(attributes);
+        let name = value.and_then(|value| value.strip_prefix('%'));
         let key = self.define(name);
         let (class, flags) = (self.builder.intern("argument"), Flags::UNCOUNTED | Flags::OPAQUE);
         let (scalar, ty) = (scalar(ty), self.builder.intern(ty));
-        self.builder.add_node(Node { key, class, ty, scalar, flags, op: Op::Parameter, ..Node::default() });
+        self.builder.add_node(Node { key, class, ty, attributes, scalar, flags, op: Op::Parameter, ..Node::default() });
     }
 
     /// The key of a new value or block, which is the next number if it has no name.
@@ -141,6 +159,9 @@ impl<'a> Parser<'a> {
 
     fn statement(&mut self) -> Option<()> {
         let start = self.cursor.at;
+        if self.block.is_none() {
+            self.block_start = start;
+        }
         let result = match self.cursor.peek() {
             b'#' => return self.debug_record(),
             b'%' => {
@@ -155,10 +176,13 @@ impl<'a> Parser<'a> {
         if result.is_none() && !word.is_empty() && self.cursor.peek() == b':' {
             self.cursor.at += 1;
             self.open_block(Some(word));
+            self.block_start = start;
             return Some(());
         }
+        self.parts.attributes.clear();
         match word {
             "tail" | "musttail" | "notail" => {
+                self.parts.attributes.push(word);
                 self.cursor.next_byte();
                 word = self.cursor.word();
             }
@@ -210,11 +234,8 @@ impl<'a> Parser<'a> {
             node.key = self.define(result);
         }
         self.refine(&mut node, class, form)?;
-        node.detail = match self.parts.words[..] {
-            [] => Sym::EMPTY,
-            [word] => self.builder.intern(word),
-            _ => self.builder.intern(&self.parts.words.join(" ")),
-        };
+        node.detail = intern_joined(&mut self.builder, &self.parts.words, &mut self.scratch);
+        node.attributes = intern_joined(&mut self.builder, &self.parts.attributes, &mut self.scratch);
         if form != Form::Phi && !self.parts.blocks.is_empty() {
             node.flags |= Flags::CONTROL;
         }
@@ -232,7 +253,15 @@ impl<'a> Parser<'a> {
         self.keys.clear();
         let marks_lifetime = self.parts.callee.starts_with("@llvm.lifetime.");
         for &operand in &self.parts.operands {
+            let next = NodeId::new(self.builder.node_count());
             let key = operand::key(&mut self.builder, operand, &mut self.scratch);
+            if let Some(titles) = self.titles.as_mut().filter(|_| self.builder.node_count() > next.index())
+                && let Some(name) = operand.value.strip_prefix('@')
+            {
+                let symbol = symbol(&mut self.builder, titles, name, SymbolKind::Global);
+                let symbol = self.builder.symbol(symbol);
+                self.builder.add_reference(next, Reference { symbol, is_call: false });
+            }
             self.keys.push(key);
             if !marks_lifetime && !note_use(&mut self.builder, key, operand.ty) {
                 self.early_uses.push((key, operand.ty));
@@ -285,14 +314,40 @@ impl<'a> Parser<'a> {
         let Some(titles) = &mut self.titles else { return };
         let Parser { builder, parts, debug, .. } = self;
         debug.note_variable(&parts.metadata);
-        let callee = parts.callee.strip_prefix('@').and_then(|name| titles.get(&unquote(name)));
-        let title = callee.map_or(Sym::EMPTY, |callee| {
-            let title = [&builder.text(builder.node(id).class), " ", callee].concat();
-            builder.intern(&title)
-        });
-        let line = builder.store(self.text.get(start..parts.end).unwrap_or_default());
+        let mut title = Sym::EMPTY;
+        if let Some(name) = parts.callee.strip_prefix('@') {
+            let callee = symbol(builder, titles, name, SymbolKind::Function);
+            builder.add_call(id, callee);
+            if !callee.title.is_empty() {
+                let text = [&builder.text(builder.node(id).class), " ", &builder.text(callee.title)].concat();
+                title = builder.intern(&text);
+            }
+        }
+        let end = parts.end.min(self.text.len());
+        builder.set_node_span(id, (start..end).into());
+        if let Some(block) = builder.node(id).block {
+            builder.set_block_span(block, (self.block_start..end).into());
+        }
         let position = debug.position(builder, parts.location);
-        *builder.notes_mut(id) = Notes { title, line, position };
+        *builder.notes_mut(id) = Notes { title, position, ..Notes::default() };
+    }
+}
+
+fn symbol(builder: &mut GraphBuilder, titles: &mut Titles, name: &str, kind: SymbolKind) -> Symbol {
+    let name = unquote(name);
+    Symbol { name: builder.intern(&name), title: builder.intern(titles.get(&name).unwrap_or_default()), kind }
+}
+
+fn intern_joined(builder: &mut GraphBuilder, words: &[&str], scratch: &mut String) -> Sym {
+    match words {
+        [] => Sym::EMPTY,
+        [word] => builder.intern(word),
+        [first, rest @ ..] => {
+            scratch.clear();
+            scratch.push_str(first);
+            rest.iter().for_each(|word| scratch.extend([" ", word]));
+            builder.intern(scratch)
+        }
     }
 }
 
