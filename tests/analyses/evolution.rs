@@ -20,6 +20,7 @@ fn every_expression_and_trip_count_is_true_when_the_program_runs() {
             Machine::new(&listing, &dynamics).run(&mut Evolution::new(&graph, &dynamics.flow), &mut tally);
         }
         assert!(tally.recurrences > 2000 && tally.trip_counts > 500, "{form:?}: {tally:?}");
+        assert!(tally.symbolic_trip_counts > 30 && tally.nonlinear > 1000, "{form:?}: {tally:?}");
     }
 }
 
@@ -106,7 +107,7 @@ fn like_terms_are_gathered_and_recurrences_merged() {
 }
 
 #[test]
-fn what_is_not_linear_is_unknown() {
+fn a_sum_of_a_recurrence_is_one_and_a_power_is_unknown() {
     let (mut sketch, i, next) = counting(32, 1, 1);
     let [doubled, total] = [(); 2].map(|()| sketch.node(1, Op::Phi, 32, &[]));
     let one = sketch.constant(32, 1);
@@ -116,7 +117,10 @@ fn what_is_not_linear_is_unknown() {
         sketch.feed(phi, 1, sum);
     }
     let (after, unbounded) = (sketch.node(2, Op::Add, 32, &[next, one]), sketch.node(1, Op::SignExtend, 64, &[i]));
-    assert_eq!(formulas(sketch, [doubled, total, after, unbounded]), ["%4", "%5", "%3 + 1", "%10"]);
+    assert_eq!(
+        formulas(sketch, [doubled, total, after, unbounded]),
+        ["%4", "{1,+,{1,+,1}<L1>}<L1>", "%3 + 1", "(sext i32 {1,+,1}<L1> to i64)"]
+    );
 }
 
 #[test]
@@ -210,4 +214,65 @@ fn a_narrow_counter_is_followed_through_wide_arithmetic() {
     let mut evolution = Evolution::new(&graph, &flow);
     let last = evolution.recurrences().pop().unwrap();
     assert_eq!((last.value, evolution.formula(last.start)), (narrow, "5".to_owned()));
+}
+
+fn function(file: impl std::io::Read + std::io::Seek, name: &str) -> Graph {
+    let mut dump = irscope_read::Collected::default();
+    irscope_read::read(file, "dump", &mut dump).unwrap();
+    Graph::clone(dump.phases.iter().find(|(unit, _)| unit.name == name).unwrap().1.graph.as_ref().unwrap())
+}
+
+/// `opt -passes='print<scalar-evolution>'` has `(sext i32 {(20 + %n),+,12} to i64)` and `{0,+,5,+,3}`.
+#[test]
+fn a_subscript_is_followed_through_its_extension() {
+    let graph = function(std::fs::File::open("tests/fixtures/llvm/pairs/hot-ssa.ll.gz").unwrap(), "idx");
+    let flow = Flow::new(&graph);
+    let mut evolution = Evolution::new(&graph, &flow);
+    let [index, sum] = ["idxprom", "s.0"].map(|name| graph.find_node(name).unwrap());
+    let ids = [evolution.simplified(index), evolution.raw(index), evolution.simplified(sum)];
+    let expected = [
+        "(sext i32 {%n + 20,+,12}<for.cond> to i64)",
+        "(sext i32 (%n + 4 * {5,+,3}<for.cond>) to i64)",
+        "{0,+,{5,+,3}<for.cond>}<for.cond>",
+    ];
+    assert_eq!(ids.map(|id| evolution.formula(id)), expected);
+    for value in [index, sum] {
+        assert!(evolution.evolving_values().iter().any(|found| found.value == value));
+        assert!(evolution.recurrences().iter().all(|found| found.value != value));
+    }
+}
+
+/// Each is one more than the count of back edges that `opt` gives.
+#[test]
+fn a_trip_count_is_a_formula_of_the_bounds() {
+    let cases = [
+        ("true", "1", "1", "ne", Some("%n - 1")),
+        ("true", "0", "1", "slt", Some("smax(1, %n)")),
+        ("%positive", "0", "1", "slt", Some("%n")),
+        ("%positive", "0", "1", "ult", Some("umax(1, %n)")),
+        ("true", "%m", "-1", "sgt", Some("%m - smin(%m - 1, %n)")),
+        ("true", "0", "2", "slt", None),
+        ("true", "0", "1", "sgt", None),
+    ];
+    for (guard, start, step, predicate, expected) in cases {
+        let text = format!(
+            "define void @f(i32 %m, i32 %n) {{
+entry:
+  %positive = icmp sgt i32 %n, 0
+  br i1 {guard}, label %body, label %done
+body:
+  %i = phi i32 [ {start}, %entry ], [ %next, %body ]
+  %next = add i32 %i, {step}
+  %again = icmp {predicate} i32 %next, %n
+  br i1 %again, label %body, label %done
+done:
+  ret void
+}}
+"
+        );
+        let graph = function(std::io::Cursor::new(&text), "f");
+        let flow = Flow::new(&graph);
+        let mut evolution = Evolution::new(&graph, &flow);
+        assert_eq!(evolution.trip_count(LoopId::new(0)).map(|id| evolution.formula(id)).as_deref(), expected, "{text}");
+    }
 }

@@ -1,9 +1,9 @@
 //! Runs a listing, and checks what scalar evolution says of each value as it is computed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use fastrand::Rng;
-use irscope_analysis::dynamics::{Dynamics, Evolution, Expr, ExprId};
+use irscope_analysis::dynamics::{Dynamics, Evolution, Expr, ExprId, LoopId, Signedness};
 use irscope_ir::{BlockId, Graph, Literal, NodeId, Op, Predicate, Scalar};
 
 const FUEL: usize = 1500;
@@ -13,6 +13,9 @@ const FUEL: usize = 1500;
 pub struct Tally {
     pub recurrences: usize,
     pub trip_counts: usize,
+    pub symbolic_trip_counts: usize,
+    /// Sums of recurrences, and extensions.
+    pub nonlinear: usize,
 }
 
 pub struct Machine<'a> {
@@ -27,6 +30,10 @@ pub struct Machine<'a> {
 
 fn unsigned(value: i128, width: u16) -> i128 {
     value & ((1 << width) - 1)
+}
+
+fn read(value: i128, width: u16, signedness: Signedness) -> i128 {
+    if signedness == Signedness::Signed { Literal::wrap(value, width) } else { unsigned(value, width) }
 }
 
 pub fn holds(predicate: Predicate, left: i128, right: i128, width: u16) -> bool {
@@ -58,6 +65,8 @@ impl<'a> Machine<'a> {
         let graph = self.graph;
         let recurrences: HashMap<_, _> =
             evolution.recurrences().into_iter().map(|found| (found.value, found)).collect();
+        let evolving: HashSet<_> = evolution.evolving_values().into_iter().map(|found| found.value).collect();
+        let symbolic: Vec<_> = self.dynamics.flow.loops().indices().map(|id| evolution.trip_count(id)).collect();
         let mut listing = vec![Vec::new(); graph.blocks().len()];
         for (id, node) in graph.nodes().iter_enumerated() {
             node.block.inspect(|block| listing[block.index()].push(id));
@@ -81,9 +90,19 @@ impl<'a> Machine<'a> {
                     let claimed = start + step * self.iterations[found.of_loop.index()] as i128;
                     assert_eq!(unsigned(claimed, width), unsigned(value, width));
                     tally.recurrences += usize::from(self.iterations[found.of_loop.index()] == 2);
+                } else {
+                    tally.nonlinear += usize::from(evolving.contains(&node));
                 }
             }
             let Some(next) = graph.successors(block).get(successor) else { return };
+            let flow = &self.dynamics.flow;
+            if let Some(id) = flow.innermost(block).filter(|&id| !flow.contains(id, next.to))
+                && let Some(count) = symbolic[id.index()]
+            {
+                let [claimed, runs] = [self.evaluate(evolution, count), self.iterations[id.index()] as i128 + 1];
+                assert_eq!(unsigned(claimed - runs, evolution.bits(count)), 0, "{}", evolution.formula(count));
+                tally.symbolic_trip_counts += usize::from(!matches!(evolution.expr(count), Expr::Constant(_)));
+            }
             self.count_iterations(block, next.to, tally);
             self.enter(block, next.to, &listing);
             block = next.to;
@@ -148,12 +167,37 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Steps a recurrence, and those that it is the sum of, through each iteration so far.
+    fn evaluate_chain(&self, evolution: &Evolution, mut id: ExprId, own: LoopId) -> i128 {
+        let mut chain = Vec::new();
+        while let Expr::RecurrentAddExpr { children: [start, step], of_loop } = *evolution.expr(id)
+            && of_loop == own
+        {
+            chain.push(self.evaluate(evolution, start));
+            id = step;
+        }
+        chain.push(self.evaluate(evolution, id));
+        let iterations = self.iterations[own.index()];
+        if let [start, step] = chain[..] {
+            return start + step * iterations as i128;
+        }
+        for _ in 0..iterations {
+            (1..chain.len()).for_each(|index| chain[index - 1] = chain[index - 1].wrapping_add(chain[index]));
+        }
+        chain[0]
+    }
+
     fn evaluate(&self, evolution: &Evolution, id: ExprId) -> i128 {
         let children = evolution.expr(id).children().iter().map(|&child| self.evaluate(evolution, child));
         let value = match *evolution.expr(id) {
             Expr::Constant(value) => value,
-            Expr::RecurrentAddExpr { of_loop, .. } => {
-                children.zip([1, self.iterations[of_loop.index()] as i128]).map(|(child, times)| child * times).sum()
+            Expr::RecurrentAddExpr { of_loop, .. } => self.evaluate_chain(evolution, id, of_loop),
+            Expr::Extend(child, signedness) => read(children.sum(), evolution.bits(child), signedness),
+            Expr::Max(_, signedness) => {
+                children.map(|child| read(child, evolution.bits(id), signedness)).max().unwrap()
+            }
+            Expr::Min(_, signedness) => {
+                children.map(|child| read(child, evolution.bits(id), signedness)).min().unwrap()
             }
             Expr::Add(_) => children.sum(),
             Expr::Multiply(_) => children.fold(1, i128::wrapping_mul),

@@ -10,6 +10,7 @@ use irscope_ir::Graph;
 pub struct GraphAnalyses {
     pub graph: Arc<Graph>,
     pub equivalence: Equivalence,
+    through_copies: Option<Equivalence>,
     pub uses: Uses,
     pub visits: Visits,
     pub dynamics: Dynamics,
@@ -21,11 +22,17 @@ impl GraphAnalyses {
         let visits = Visits::new(&graph, &uses);
         GraphAnalyses {
             equivalence: Equivalence::new(&graph),
+            through_copies: Equivalence::through_copies(&graph),
             dynamics: Dynamics::new(&graph, edits),
             uses,
             visits,
             graph,
         }
+    }
+
+    /// The classes of nodes that compute the same value, of which redundancy is judged.
+    pub fn value_numbering(&self) -> &Equivalence {
+        self.through_copies.as_ref().unwrap_or(&self.equivalence)
     }
 
     pub fn constants(&self) -> Vec<Constant> {

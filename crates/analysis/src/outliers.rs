@@ -129,7 +129,7 @@ impl Outliers {
             let class = graph.class_label(graph.nodes()[node].class).into_owned();
             Box::new(NodeOutlier { name: graph.node_name(node).into_owned(), class, amount })
         };
-        let sets = redundant(graph, &analyses.equivalence, &analyses.dynamics);
+        let sets = redundant(graph, analyses.value_numbering(), &analyses.dynamics);
         for set in sets.iter().filter(|set| !graph.nodes()[set.nodes[0]].flags.contains(Flags::CONSTANT)) {
             let weight: f64 = set.nodes[1..].iter().map(|&copy| analyses.dynamics.node_frequency(copy)).sum();
             self.redundant += set.redundant;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use index_vec::{IndexVec, index_vec};
 
 use irscope_analysis::GraphAnalyses;
-use irscope_analysis::dynamics::{Basis, Flow, LoopFrequency, LoopId, SATURATION, schedule};
+use irscope_analysis::dynamics::{Basis, Evolution, Flow, LoopFrequency, LoopId, SATURATION, schedule};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use irscope_ir::{BlockId, Graph, NodeId};
 use irscope_store::partial::{DuplicateSet, NodeNumbers, PartialGraph};
@@ -134,8 +134,17 @@ impl DisplayedGraph {
         counted.chain(own).max_by(|one, other| visits(one).total_cmp(&visits(other)))
     }
 
+    /// The runs of a loop's header for one entry, as a number or a formula. A part of a graph proves no formula.
+    pub fn trip_count(&self, id: LoopId) -> Option<String> {
+        self.loop_frequency(id).trip_count.map(|count| count.to_string()).or_else(|| {
+            let mut evolution = Evolution::new(self.graph(), self.flow());
+            evolution.trip_count(id).filter(|_| self.part.is_none()).map(|count| evolution.formula(count))
+        })
+    }
+
     pub fn redundancies(&self) -> &[Redundancy] {
-        self.redundancies.get_or_init(|| redundant(self.graph(), &self.analyses.equivalence, &self.analyses.dynamics))
+        self.redundancies
+            .get_or_init(|| redundant(self.graph(), self.analyses.value_numbering(), &self.analyses.dynamics))
     }
 
     /// A block's nodes in an order in which they could run.

@@ -6,7 +6,7 @@ mod frequency;
 mod placement;
 mod schedule;
 
-pub use evolution::{Evolution, Expr, ExprId, Recurrence};
+pub use evolution::{Evolution, EvolvingValue, Expr, ExprId, Recurrence, Signedness};
 pub use flow::{Flow, Loop, LoopId};
 pub use frequency::{Basis, Edit, Frequencies, LoopFrequency, SATURATION};
 pub use schedule::{is_leader, schedule};

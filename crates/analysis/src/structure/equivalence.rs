@@ -9,10 +9,10 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use super::copies::sources;
 use super::refine::{Edge, Slot, refine};
-use crate::order::inputs_first;
 use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Sym};
-use irscope_lists::Lists;
+use irscope_lists::{Lists, postorder};
 
 /// Stands for the class of a node that reaches a cycle, until refinement has found it.
 const CYCLIC: u32 = u32::MAX;
@@ -28,7 +28,16 @@ pub struct Equivalence {
 
 impl Equivalence {
     pub fn new(graph: &Graph) -> Self {
-        let classes = find_classes(graph);
+        Self::of(graph, find_classes(graph, |node| node))
+    }
+
+    /// The same, with each copy read as what it copies. `None` if the graph has no copy.
+    pub fn through_copies(graph: &Graph) -> Option<Self> {
+        let sources = sources(graph)?;
+        Some(Self::of(graph, find_classes(graph, |node| sources[node])))
+    }
+
+    fn of(graph: &Graph, classes: Vec<u32>) -> Self {
         let mut sizes = vec![0; classes.len()];
         for (id, _) in graph.counted_nodes() {
             sizes[classes[id.index()] as usize] += 1;
@@ -59,73 +68,76 @@ impl Equivalence {
     }
 }
 
-/// Whether this input of `user` may change places with its like.
+/// Whether this input of `user` may change items with its like.
 pub(super) fn commutes(user: &Node, input: &Input) -> bool {
     input.kind == EdgeKind::Value && user.flags.contains(Flags::COMMUTATIVE)
 }
 
-/// For each node, the index of one node of its class.
-fn find_classes(graph: &Graph) -> Vec<u32> {
-    let is_pure = |node: &Node| !node.flags.contains(Flags::OPAQUE);
-    let order = inputs_first(graph, graph.nodes().indices(), is_pure, |_| true);
-    let classes = graph.nodes().iter_enumerated().map(|(id, node)| if is_pure(node) { CYCLIC } else { id.raw() });
-    let mut shapes = Shapes { graph, classes: classes.collect(), hasher: RandomState::default() };
+/// For each node, the index of one node of its class. Each input is read as its `source`.
+fn find_classes(graph: &Graph, source: impl Fn(NodeId) -> NodeId) -> Vec<u32> {
+    let is_pure = |id: NodeId, node: &Node| !node.flags.contains(Flags::OPAQUE) && source(id) == id;
+    let skipped = graph.nodes().iter_enumerated().map(|(id, node)| !is_pure(id, node)).collect();
+    let inputs = |node| graph.inputs(NodeId::from_raw(node)).iter().map(|input| source(input.node).raw());
+    let order = postorder(skipped, 0..graph.nodes().len() as u32, inputs);
+    let classes = graph.nodes().iter_enumerated().map(|(id, node)| if is_pure(id, node) { CYCLIC } else { id.raw() });
+    let mut congruence =
+        Congruence { graph, source: &source, classes: classes.collect(), hasher: RandomState::default() };
     let mut table: HashTable<(NodeId, u32)> = HashTable::with_capacity(order.len());
     let mut scratch = Default::default();
     let mut cyclic = Vec::new();
     let spread = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
-    for node in order {
-        let (hash, reaches_cycle) = shapes.hash(node);
-        let same = |&(other, its): &(NodeId, u32)| its == hash && shapes.alike(node, other, &mut scratch);
+    for node in order.into_iter().map(NodeId::from_raw) {
+        let (hash, reaches_cycle) = congruence.hash(node);
+        let same = |&(other, its): &(NodeId, u32)| its == hash && congruence.alike(node, other, &mut scratch);
         let first = table.entry(spread(hash), same, |&(_, hash)| spread(hash)).or_insert((node, hash)).get().0;
         if reaches_cycle {
             cyclic.push((node, first));
         } else {
-            shapes.classes[node.index()] = first.raw();
+            congruence.classes[node.index()] = first.raw();
         }
     }
-    let mut classes = shapes.classes;
+    let mut classes = congruence.classes;
     if cyclic.iter().all(|(node, first)| node == first) {
         cyclic.iter().for_each(|(node, _)| classes[node.index()] = node.raw());
     } else {
-        settle_cycles(graph, &cyclic, &mut classes);
+        settle_cycles(graph, source, &cyclic, &mut classes);
     }
     classes
 }
 
 /// Gives a class to each node of `cyclic`, which comes with the first node that looks like it.
-fn settle_cycles(graph: &Graph, cyclic: &[(NodeId, NodeId)], classes: &mut [u32]) {
-    let mut places = vec![0; classes.len()];
+fn settle_cycles(graph: &Graph, source: impl Fn(NodeId) -> NodeId, cyclic: &[(NodeId, NodeId)], classes: &mut [u32]) {
+    let mut items = vec![0; classes.len()];
     let mut has_peer = vec![false; cyclic.len()];
     let mut groups = Vec::with_capacity(cyclic.len());
-    for (place, &(node, first)) in cyclic.iter().enumerate() {
-        places[node.index()] = place as u32;
-        groups.push(places[first.index()]);
-        has_peer[groups[place] as usize] |= node != first;
+    for (index, &(node, first)) in cyclic.iter().enumerate() {
+        items[node.index()] = index as u32;
+        groups.push(items[first.index()]);
+        has_peer[groups[index] as usize] |= node != first;
     }
     let mut edges = Vec::new();
     let mut first_projections = HashMap::default();
     // A node that is alone cannot be split, so its inputs do not matter.
-    for (place, &(node, first)) in cyclic.iter().enumerate() {
-        if !has_peer[places[first.index()] as usize] {
+    for (index, &(node, first)) in cyclic.iter().enumerate() {
+        if !has_peer[items[first.index()] as usize] {
             continue;
         }
         let mut ordered = 0;
         for input in graph.inputs(node) {
             let slot = if commutes(&graph.nodes()[node], input) { Slot::Any } else { Slot::At(ordered) };
             ordered += u32::from(slot != Slot::Any);
-            if classes[input.node.index()] != CYCLIC {
+            if classes[source(input.node).index()] != CYCLIC {
                 continue;
             }
-            let mut source = places[input.node.index()];
+            let mut item = items[source(input.node).index()];
             // Where no slot tells which result is used, an item that projects it stands between.
             if slot == Slot::Any && input.result != 0 {
                 let projection = groups.len() as u32;
                 groups.push(*first_projections.entry(input.result).or_insert(projection));
-                edges.push(Edge { user: projection, slot: Slot::At(0), input: source });
-                source = projection;
+                edges.push(Edge { user: projection, slot: Slot::At(0), input: item });
+                item = projection;
             }
-            edges.push(Edge { user: place as u32, slot, input: source });
+            edges.push(Edge { user: index as u32, slot, input: item });
         }
     }
     for (&(node, _), leader) in cyclic.iter().zip(refine(&groups, &edges)) {
@@ -134,13 +146,14 @@ fn settle_cycles(graph: &Graph, cyclic: &[(NodeId, NodeId)], classes: &mut [u32]
 }
 
 /// Compares nodes by their own marks and the classes so far known of their inputs.
-struct Shapes<'a> {
+struct Congruence<'a, F> {
+    source: &'a F,
     graph: &'a Graph,
     classes: Vec<u32>,
     hasher: RandomState,
 }
 
-impl Shapes<'_> {
+impl<F: Fn(NodeId) -> NodeId> Congruence<'_, F> {
     fn label(node: &Node) -> ([Sym; 4], bool, Option<BlockId>) {
         let block = node.block.filter(|_| node.op == Op::Phi);
         ([node.class, node.ty, node.value, node.detail], node.flags.contains(Flags::COMMUTATIVE), block)
@@ -154,7 +167,7 @@ impl Shapes<'_> {
             ordered = self.hasher.hash_one((ordered, result.ty));
         }
         for input in self.graph.inputs(id) {
-            let class = self.classes[input.node.index()];
+            let class = self.classes[(self.source)(input.node).index()];
             reaches_cycle |= class == CYCLIC;
             if commutes(node, input) {
                 unordered = unordered.wrapping_add(self.hasher.hash_one((class, input.result)));
@@ -167,7 +180,7 @@ impl Shapes<'_> {
 
     fn alike(&self, left: NodeId, right: NodeId, scratch: &mut [Vec<(u32, u16)>; 2]) -> bool {
         let (graph, node) = (self.graph, &self.graph.nodes()[left]);
-        let class = |input: &Input| (self.classes[input.node.index()], input.result);
+        let class = |input: &Input| (self.classes[(self.source)(input.node).index()], input.result);
         let ordered = |id| {
             let inputs = graph.inputs(id).iter().filter(|input| !commutes(node, input));
             inputs.map(|input| (class(input), input.kind, input.role, input.from))

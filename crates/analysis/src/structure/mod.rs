@@ -1,6 +1,7 @@
 //! What a graph is made of: equal nodes, sharing, constants, and how it differs from another.
 
 mod constants;
+mod copies;
 mod diff;
 mod equivalence;
 mod groups;

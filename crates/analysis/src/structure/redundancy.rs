@@ -3,7 +3,7 @@
 use super::Equivalence;
 use crate::dynamics::{Dynamics, SATURATION};
 use crate::order::inputs_first;
-use irscope_ir::{EdgeKind, Flags, Graph, NodeId, Scopes};
+use irscope_ir::{EdgeKind, Flags, Graph, Input, NodeId, Scalar, Scopes};
 
 /// Equal nodes that value numbering could replace by the first of them.
 #[derive(Clone, Debug, PartialEq)]
@@ -14,11 +14,11 @@ pub struct Redundancy {
     pub redundant: u32,
     /// The nodes in one copy of the expression, counting the operands that are redundant too.
     pub size: u32,
-    /// Frequency times size, summed over the copies that could go.
+    /// Frequency times size, summed over the copies that could go. In a circuit, each node counts once for each bit.
     pub cost: f64,
 }
 
-/// The sets of redundant nodes, the most costly first.
+/// The sets of redundant nodes, the most costly first, and of those the widest.
 pub fn redundant(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> Vec<Redundancy> {
     let sets = find_sets(graph, equivalence, dynamics);
     if sets.is_empty() {
@@ -26,13 +26,14 @@ pub fn redundant(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) 
     }
     let sizes = expression_sizes(graph, &sets);
     let weigh = |nodes: Vec<NodeId>| {
-        let copies = nodes[1..].iter().map(|&copy| (sizes[copy.index()], dynamics.node_frequency(copy)));
-        let (size, cost) =
-            copies.fold((0, 0.0), |(most, sum), (size, runs)| (size.max(most), sum + runs * size as f64));
+        let copies = || nodes[1..].iter().map(|&copy| (sizes[copy.index()], dynamics.node_frequency(copy)));
+        let size = copies().map(|(size, _)| size.nodes).fold(0, u32::max);
+        let cost: f64 = copies().map(|(size, runs)| runs * size.weight).sum();
         Redundancy { redundant: nodes.len() as u32 - 1, size, cost: f64::min(cost, SATURATION), nodes }
     };
     let mut found: Vec<Redundancy> = sets.into_iter().map(weigh).collect();
-    found.sort_by(|a, b| b.cost.total_cmp(&a.cost));
+    let widths = |[a, b]: [&Redundancy; 2]| width(graph, a.nodes[0]).cmp(&width(graph, b.nodes[0]));
+    found.sort_by(|a, b| b.cost.total_cmp(&a.cost).then_with(|| widths([b, a])));
     found
 }
 
@@ -64,17 +65,39 @@ fn find_sets(graph: &Graph, equivalence: &Equivalence, dynamics: &Dynamics) -> V
     sets
 }
 
+/// The bits of a node's result or of its widest operand; 1 if none is known.
+fn width(graph: &Graph, node: NodeId) -> u16 {
+    let bits = |id: NodeId| match graph.nodes()[id].scalar {
+        Scalar::Integer(bits) | Scalar::Float(bits) => bits,
+        Scalar::Pointer | Scalar::Other => 1,
+    };
+    graph.operands(node).map(bits).fold(bits(node), u16::max)
+}
+
+#[derive(Clone, Copy, Default)]
+struct Size {
+    nodes: u32,
+    /// In bits for a circuit, and else in nodes.
+    weight: f64,
+}
+
 /// For each redundant node, itself and the redundant nodes below it. A shared operand counts for one user only.
-fn expression_sizes(graph: &Graph, sets: &[Vec<NodeId>]) -> Vec<u32> {
+fn expression_sizes(graph: &Graph, sets: &[Vec<NodeId>]) -> Vec<Size> {
     let copies = || sets.iter().flat_map(|set| &set[1..]).copied();
-    let mut sizes = vec![0; graph.nodes().len()];
-    copies().for_each(|copy| sizes[copy.index()] = 1);
-    let order =
-        inputs_first(graph, copies(), |_| true, |input| input.kind == EdgeKind::Value && sizes[input.node.index()] > 0);
-    let mut unclaimed = vec![0; sizes.len()];
-    for node in order {
-        let below: u32 = graph.operands(node).map(|operand| std::mem::take(&mut unclaimed[operand.index()])).sum();
-        (sizes[node.index()], unclaimed[node.index()]) = (1 + below, 1 + below);
+    let mut sizes = vec![Size::default(); graph.nodes().len()];
+    for copy in copies() {
+        let weight = if graph.blocks().is_empty() { width(graph, copy).into() } else { 1.0 };
+        sizes[copy.index()] = Size { nodes: 1, weight };
+    }
+    let is_redundant = |input: &Input| input.kind == EdgeKind::Value && sizes[input.node.index()].nodes > 0;
+    let mut is_unclaimed = vec![false; sizes.len()];
+    for node in inputs_first(graph, copies(), |_| true, is_redundant) {
+        for operand in graph.operands(node).filter(|operand| std::mem::take(&mut is_unclaimed[operand.index()])) {
+            let Size { nodes, weight } = sizes[operand.index()];
+            sizes[node.index()].nodes += nodes;
+            sizes[node.index()].weight += weight;
+        }
+        is_unclaimed[node.index()] = true;
     }
     sizes
 }

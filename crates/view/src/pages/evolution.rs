@@ -33,8 +33,18 @@ pub fn page(context: Context, current: &Current, evolution: &mut Evolution) -> P
     let formulas = roots.iter().zip(&simplified).map(|(&root, &expr)| {
         format!("{} = {}", label::reference(graph, root), label::cut(&evolution.formula(expr), 200))
     });
-    let overlay = vec![Widget::Code(formulas.collect::<Vec<_>>().join("\n"))];
-    let recurrences = evolution.recurrences().into_iter().map(|recurrence| {
+    let mut lines: Vec<String> = formulas.collect();
+    let mut loops: Vec<_> =
+        evolution.evolving_values().iter().filter(|it| roots.contains(&it.value)).map(|it| it.of_loop).collect();
+    loops.sort();
+    loops.dedup();
+    lines.extend(
+        loops
+            .into_iter()
+            .filter_map(|id| Some(format!("trip count of L{} = {}", shown.loop_name(id), shown.trip_count(id)?))),
+    );
+    let overlay = vec![Widget::Code(lines.join("\n"))];
+    let recurrences = evolution.evolving_values().into_iter().map(|recurrence| {
         let expr = evolution.simplified(recurrence.value);
         let cells = vec![
             Cell::text(label::reference(graph, recurrence.value)).fill(loop_fill(recurrence.of_loop)),

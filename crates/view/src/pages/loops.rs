@@ -184,7 +184,7 @@ fn why_hot(shown: &DisplayedGraph, id: LoopId) -> Vec<Widget> {
         Widget::heading("Why is this hot?"),
         Widget::Text(explanation),
         Widget::facts([
-            ("Trip count", per_entry.trip_count.map(|count| count.to_string()).unwrap_or_default()),
+            ("Trip count", shown.trip_count(id).unwrap_or_default()),
             ("Compiler's figure", record_text(loop_record(shown, id))),
             ("With outer loops", if is_nested { format!("{factors} = {}", precise(product)) } else { String::new() }),
             (

@@ -24,7 +24,7 @@ pub fn roots(current: &Current, evolution: &mut Evolution) -> Vec<NodeId> {
     {
         return vec![node];
     }
-    let mut all = evolution.recurrences();
+    let mut all = evolution.evolving_values();
     let chosen = current.selected_block().and_then(|block| shown.flow().innermost(block));
     if all.iter().any(|recurrence| Some(recurrence.of_loop) == chosen) {
         all.retain(|recurrence| Some(recurrence.of_loop) == chosen);

@@ -118,7 +118,8 @@ impl Focus<'_> {
             Lens::BackwardSlice(name) => self.spread(named(name), Toward::Inputs, Reach::Slice),
             Lens::ForwardSlice(name) => self.spread(named(name), Toward::Users, Reach::Slice),
             Lens::Equal(name) => {
-                let equal = graph.find_node(name).map_or(&[][..], |node| shown.analyses.equivalence.members(node));
+                let equal =
+                    graph.find_node(name).map_or(&[][..], |node| shown.analyses.value_numbering().members(node));
                 self.surround(equal.to_vec());
             }
             Lens::Blowup(name) => {

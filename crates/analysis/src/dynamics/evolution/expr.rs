@@ -7,6 +7,7 @@ use hashbrown::HashTable;
 use index_vec::IndexVec;
 use smallvec::SmallVec;
 
+use super::progression::Signedness;
 use crate::dynamics::{Flow, LoopId};
 use irscope_ir::{BlockId, Literal, NodeId};
 
@@ -23,7 +24,8 @@ pub(super) type Children = SmallVec<[ExprId; 4]>;
 pub enum Expr {
     /// Read as signed.
     Constant(i128),
-    /// The offset plus the coefficient times the iteration, which counts from 0. Neither changes in the loop.
+    /// The offset, plus the coefficient once for each earlier iteration. The offset does not change in the loop, and the
+    /// coefficient does only if it is a recurrence of this loop itself.
     RecurrentAddExpr {
         children: [ExprId; 2],
         of_loop: LoopId,
@@ -32,6 +34,11 @@ pub enum Expr {
     Add(Children),
     Multiply(Children),
     Negative(ExprId),
+    /// A narrower value that may wrap, at this width.
+    Extend(ExprId, Signedness),
+    /// These two stand only in trip counts.
+    Max([ExprId; 2], Signedness),
+    Min([ExprId; 2], Signedness),
     /// A node's value; or, with a block, what the slot `node` held when that block was last entered.
     ValueUnknown {
         node: NodeId,
@@ -49,6 +56,10 @@ impl Expr {
             Expr::Add(_) => "Add",
             Expr::Multiply(_) => "Multiply",
             Expr::Negative(_) => "Negative",
+            Expr::Extend(_, Signedness::Signed) => "SignExtend",
+            Expr::Extend(_, Signedness::Unsigned) => "ZeroExtend",
+            Expr::Max(..) => "Max",
+            Expr::Min(..) => "Min",
             Expr::ValueUnknown { .. } => "ValueUnknown",
             Expr::CanNotCompute => "CanNotCompute",
         }
@@ -57,9 +68,9 @@ impl Expr {
     /// A recurrence has its offset first and its coefficient second.
     pub fn children(&self) -> &[ExprId] {
         match self {
-            Expr::RecurrentAddExpr { children, .. } => children,
+            Expr::RecurrentAddExpr { children, .. } | Expr::Max(children, _) | Expr::Min(children, _) => children,
             Expr::Add(children) | Expr::Multiply(children) => children,
-            Expr::Negative(child) => std::slice::from_ref(child),
+            Expr::Negative(child) | Expr::Extend(child, _) => std::slice::from_ref(child),
             _ => &[],
         }
     }
@@ -152,6 +163,11 @@ impl<'a> Arena<'a> {
     pub fn raw_recurrence(&mut self, children: [ExprId; 2], of_loop: LoopId) -> ExprId {
         let scope = self.flow.dominator_preorder(self.flow.loops()[of_loop].header);
         self.intern(Expr::RecurrentAddExpr { children, of_loop }, self[children[0]].width, scope)
+    }
+
+    /// A value at a width that is no less than its own.
+    pub fn extension(&mut self, narrow: ExprId, signedness: Signedness, width: u16) -> ExprId {
+        if self[narrow].width == width { narrow } else { self.intern(Expr::Extend(narrow, signedness), width, 0) }
     }
 
     pub fn value(&self, id: ExprId) -> Option<i128> {

@@ -1,6 +1,8 @@
 //! Writes an expression out.
 
-use super::{Evolution, Expr, ExprId};
+use std::fmt::Write;
+
+use super::{Evolution, Expr, ExprId, Signedness};
 
 /// Past this many bytes, the rest of a formula is left out.
 const MAX_LENGTH: usize = 400;
@@ -40,6 +42,20 @@ impl Evolution<'_> {
             Expr::Negative(child) => {
                 text.push('-');
                 self.write_part(*child, text);
+            }
+            &Expr::Extend(child, signedness) => {
+                let name = if signedness == Signedness::Signed { "sext" } else { "zext" };
+                _ = write!(text, "({name} i{} ", self.bits(child));
+                self.write_part(child, text);
+                _ = write!(text, " to i{})", self.bits(id));
+            }
+            expr @ (&Expr::Max([one, other], signedness) | &Expr::Min([one, other], signedness)) => {
+                text.push(if signedness == Signedness::Signed { 's' } else { 'u' });
+                text.push_str(if matches!(expr, Expr::Max(..)) { "max(" } else { "min(" });
+                self.write(one, text);
+                text.push_str(", ");
+                self.write(other, text);
+                text.push(')');
             }
             Expr::ValueUnknown { node, entering } => {
                 text.extend(["%", &self.graph.node_name(*node)]);

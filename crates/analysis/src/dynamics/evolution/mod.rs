@@ -10,10 +10,12 @@ mod query;
 mod simplify;
 mod slots;
 mod solver;
+mod symbolic;
 mod trips;
 mod values;
 
 pub use expr::{Expr, ExprId};
+pub use progression::Signedness;
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
@@ -33,6 +35,13 @@ pub struct Recurrence {
     pub of_loop: LoopId,
     pub start: ExprId,
     pub step: ExprId,
+}
+
+/// A recurrence, a sum of recurrences, or an extension of either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EvolvingValue {
+    pub value: NodeId,
+    pub of_loop: LoopId,
 }
 
 /// The expressions of one graph's integers. Nothing is worked out until it is asked for, and nothing twice.
@@ -65,6 +74,17 @@ impl<'a> Evolution<'a> {
 
     /// Every node that is a recurrence, in the graph's order.
     pub fn recurrences(&mut self) -> Vec<Recurrence> {
+        let evolving = self.evolving_values().into_iter();
+        let linear = evolving.filter_map(|EvolvingValue { value, of_loop }| {
+            let id = self.simplified(value);
+            let ([start, step], _) = self.arena.as_recurrence(id)?;
+            self.arena.is_invariant(step, of_loop).then_some(Recurrence { value, of_loop, start, step })
+        });
+        linear.collect()
+    }
+
+    /// Every node whose value follows from the iteration of a loop, in the graph's order.
+    pub fn evolving_values(&mut self) -> Vec<EvolvingValue> {
         let (graph, flow) = (self.graph, self.flow);
         if flow.loops().is_empty() {
             return Vec::new();
@@ -84,8 +104,9 @@ impl<'a> Evolution<'a> {
             }
             let id = self.simplified(value);
             may_recur[value] = self.arena[id].recurs;
-            if let Some(([start, step], of_loop)) = self.arena.as_recurrence(id).filter(|_| self.arena[id].width > 1) {
-                found.push(Recurrence { value, of_loop, start, step });
+            let narrow = if let Expr::Extend(narrow, _) = self.arena[id].expr { narrow } else { id };
+            if let Some((_, of_loop)) = self.arena.as_recurrence(narrow).filter(|_| self.arena[narrow].width > 1) {
+                found.push(EvolvingValue { value, of_loop });
             }
         }
         found
@@ -112,6 +133,11 @@ impl<'a> Evolution<'a> {
 
     pub fn expr(&self, id: ExprId) -> &Expr {
         &self.arena[id].expr
+    }
+
+    /// The width at which an expression wraps.
+    pub fn bits(&self, id: ExprId) -> u16 {
+        self.arena[id].width
     }
 
     /// One try at an answer, which the solver repeats once it has what was lacking.

@@ -93,6 +93,11 @@ impl Evolution<'_> {
         replace: &mut dyn FnMut(&mut Self, ExprId, Value) -> Attempt,
     ) -> Attempt {
         let expr = self.arena[id].expr.clone();
+        if let Expr::Extend(narrow, signedness) = expr
+            && self.arena[narrow].width <= width
+        {
+            return Ok(self.arena.extension(narrow, signedness, width));
+        }
         let children = expr.children().iter().map(|&child| self.rebuild(child, width, replace));
         let children = children.collect::<Attempt<Children>>()?;
         Ok(match expr {
@@ -102,7 +107,8 @@ impl Evolution<'_> {
             Expr::Multiply(_) => self.arena.product(&children, width),
             Expr::Negative(_) => self.arena.sum(&[(children[0], -1)], width),
             Expr::ValueUnknown { node, entering } => replace(self, id, Value { node, entering })?,
-            Expr::CanNotCompute => return Err(Stop::Inexpressible),
+            Expr::Extend(..) => children[0],
+            Expr::Max(..) | Expr::Min(..) | Expr::CanNotCompute => return Err(Stop::Inexpressible),
         })
     }
 }

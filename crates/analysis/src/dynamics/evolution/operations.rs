@@ -36,10 +36,12 @@ impl Evolution<'_> {
             }
             Op::Add | Op::Subtract | Op::Multiply | Op::Negate => self.arithmetic(site, op),
             Op::ShiftLeft => self.shift(site),
+            Op::SignExtend => self.extend(site, Signedness::Signed),
+            Op::ZeroExtend => self.extend(site, Signedness::Unsigned),
             _ if stage == Stage::Raw => Ok(self.solve(Stage::Simplified, value)),
             Op::And | Op::Or | Op::Xor => self.bitwise(site, op),
             Op::Truncate => self.truncate(site),
-            _ => self.extend(site, Signedness::of_extension(op).ok_or(Stop::Inexpressible)?),
+            _ => Err(Stop::Inexpressible),
         }
     }
 
@@ -132,8 +134,14 @@ impl Evolution<'_> {
         })
     }
 
-    /// A recurrence is still one after an extension only if it never wraps.
+    /// A recurrence is still one after an extension only if it never wraps. Otherwise the extension stays.
     fn extend(&mut self, site: Site, signedness: Signedness) -> Attempt {
+        if site.stage == Stage::Raw {
+            let simplified = self.solve(Stage::Simplified, site.node.into());
+            if !self.arena[simplified].recurs {
+                return Ok(simplified);
+            }
+        }
         let narrow = self.operand_of_any_width(site, 0)?;
         let width = self.arena[narrow].width;
         if width > site.width.min(64) {
@@ -143,12 +151,18 @@ impl Evolution<'_> {
             return Ok(self.arena.constant(read_as(value, width, signedness), site.width));
         }
         let least = signedness.least(width);
-        let (start, step, of_loop) = self.progression(narrow).ok_or(Stop::Inexpressible)?;
-        if !self.stays_in(site, narrow, least, least + (1 << width) - 1) {
-            return Err(Stop::Inexpressible);
+        match self.progression(narrow) {
+            Some((start, step, of_loop)) if self.stays_in(site, narrow, least, least + (1 << width) - 1) => {
+                let children =
+                    [read_as(start, width, signedness), step].map(|value| self.arena.constant(value, site.width));
+                Ok(self.arena.recurrence(children, of_loop))
+            }
+            // What does not evolve reads better by its name, and trip counts look through that themselves.
+            _ if site.stage == Stage::Raw || site.stage == Stage::Simplified && self.arena[narrow].recurs => {
+                Ok(self.arena.extension(narrow, signedness, site.width))
+            }
+            _ => Err(Stop::Inexpressible),
         }
-        let children = [read_as(start, width, signedness), step].map(|value| self.arena.constant(value, site.width));
-        Ok(self.arena.recurrence(children, of_loop))
     }
 
     /// Whether a recurrence of constants stays between two bounds at a site, without wrapping.

@@ -34,21 +34,34 @@ impl Evolution<'_> {
         let local = self.solve(Stage::Step, phi);
         let step_stage = if stage == Stage::Raw { Stage::Simplified } else { stage };
         let mut replace = |evolution: &mut Self, id, value| {
-            if evolution.arena.is_invariant(id, of_loop) || evolution.is_unchanged_in(value, header) {
+            let is_fixed = evolution.arena.is_invariant(id, of_loop) || evolution.is_unchanged_in(value, header);
+            // Trip counts need no sums of recurrences.
+            if is_fixed || step_stage == Stage::Simplified && value != phi && evolution.may_be_summed(value, header) {
                 evolution.operand(step_stage, value, Some(header), width)
             } else {
                 Err(Stop::Inexpressible)
             }
         };
         let step = if self.arena.value(local).is_some() { local } else { self.rebuild(local, width, &mut replace)? };
-        let children = [self.incoming(stage, phi, header, Edges::Forward, width)?, step];
-        if !children.iter().all(|&child| self.arena.is_invariant(child, of_loop)) {
+        if !self.arena.is_invariant(step, of_loop)
+            && self.arena.as_recurrence(step).is_none_or(|(_, own)| own != of_loop)
+        {
             return Err(Stop::Inexpressible);
         }
+        let start = self.incoming(stage, phi, header, Edges::Forward, width)?;
+        if !self.arena.is_invariant(start, of_loop) {
+            return Err(Stop::Inexpressible);
+        }
+        let children = [start, step];
         Ok(match stage {
             Stage::Raw => self.arena.raw_recurrence(children, of_loop),
             _ => self.arena.recurrence(children, of_loop),
         })
+    }
+
+    /// Whether a value that changes in a loop may yet be a recurrence of it: another of its phis, or an extension.
+    fn may_be_summed(&self, value: Value, header: BlockId) -> bool {
+        value.phi_block(self.graph) == Some(header) || self.extended(value).is_some()
     }
 
     /// Whether a value is a phi of this header that its loop leaves as it is. Some compilers make one for each variable.

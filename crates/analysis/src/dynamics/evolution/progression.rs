@@ -38,8 +38,8 @@ pub(super) struct Progression {
 #[derive(Clone, Copy)]
 pub(super) struct Test {
     /// Whether it passes if `left` is less, equal and greater.
-    passes: [bool; 3],
-    signedness: Signedness,
+    pub passes: [bool; 3],
+    pub signedness: Signedness,
     width: u16,
 }
 

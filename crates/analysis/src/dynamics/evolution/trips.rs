@@ -7,7 +7,7 @@ use super::expr::{CAN_NOT_COMPUTE, ExprId};
 use super::progression::{Progression, Signedness, Test, read_as};
 use super::query::{Stage, Value};
 use crate::dynamics::LoopId;
-use irscope_ir::{BlockId, NodeId, Op, Predicate, Scalar};
+use irscope_ir::{BlockId, Node, NodeId, Op, Predicate, Scalar};
 
 /// How deep a condition is taken apart.
 const MAX_CONDITION_DEPTH: u32 = 6;
@@ -33,6 +33,10 @@ pub(in crate::dynamics) struct CountedExit {
 struct ExitSite {
     of_loop: LoopId,
     block: BlockId,
+}
+
+fn is_truth(node: &Node) -> bool {
+    matches!(node.scalar, Scalar::Integer(1) | Scalar::Other)
 }
 
 impl Evolution<'_> {
@@ -89,30 +93,42 @@ impl Evolution<'_> {
         Some(CountedExit { block: site.block, successor, count })
     }
 
+    /// Looks through negations, copies and tests against 0, and gives the outcome that means the same there.
+    pub(super) fn innermost_condition(&self, mut condition: NodeId, mut outcome: bool) -> (NodeId, bool) {
+        let graph = self.graph;
+        for _ in 0..MAX_CONDITION_DEPTH {
+            let (node, mut operands) = (&graph.nodes()[condition], graph.operands(condition));
+            let Some(inner) = operands.next() else { break };
+            let is_negated = match (node.op, operands.next().and_then(|second| graph.integer(second))) {
+                (Op::Not, _) => true,
+                (Op::Copy | Op::ZeroExtend, _) => false,
+                (Op::Xor, Some(1)) if is_truth(node) => true,
+                (Op::Compare(predicate @ (Predicate::Equal | Predicate::NotEqual)), Some(0))
+                    if matches!(graph.nodes()[inner].op, Op::Compare(_)) =>
+                {
+                    predicate == Predicate::Equal
+                }
+                _ => break,
+            };
+            (condition, outcome) = (inner, outcome != is_negated);
+        }
+        (condition, outcome)
+    }
+
     /// When a condition first has this outcome.
     fn exit_count(&mut self, site: ExitSite, condition: NodeId, outcome: bool, depth: u32) -> Option<ExitCount> {
         let (graph, depth) = (self.graph, depth.checked_sub(1)?);
+        let (condition, outcome) = self.innermost_condition(condition, outcome);
         let node = &graph.nodes()[condition];
-        let is_truth = matches!(node.scalar, Scalar::Integer(1) | Scalar::Other);
         let mut operands = graph.operands(condition);
         match (node.op, operands.next()?, operands.next()) {
-            (Op::Not, inner, _) => self.exit_count(site, inner, !outcome, depth),
-            (Op::Copy | Op::ZeroExtend, inner, _) => self.exit_count(site, inner, outcome, depth),
-            (Op::Xor, inner, Some(one)) if is_truth && graph.integer(one) == Some(1) => {
-                self.exit_count(site, inner, !outcome, depth)
-            }
-            (Op::And | Op::Or, one, Some(other)) if is_truth && outcome == (node.op == Op::Or) => {
+            (Op::And | Op::Or, one, Some(other)) if is_truth(node) && outcome == (node.op == Op::Or) => {
                 let counts = [one, other].map(|part| self.exit_count(site, part, outcome, depth));
                 let iteration = counts.iter().flatten().map(|count| count.iteration).min()?;
                 Some(ExitCount {
                     iteration,
                     is_exact: counts.iter().all(|count| count.is_some_and(|count| count.is_exact)),
                 })
-            }
-            (Op::Compare(predicate @ (Predicate::Equal | Predicate::NotEqual)), inner, Some(zero))
-                if graph.integer(zero) == Some(0) && matches!(graph.nodes()[inner].op, Op::Compare(_)) =>
-            {
-                self.exit_count(site, inner, outcome == (predicate == Predicate::NotEqual), depth)
             }
             (Op::Compare(predicate), left, Some(right)) => {
                 let width = self.width(left.into()).filter(|&width| width <= 64)?;
