@@ -169,6 +169,12 @@ fn a_line_that_fits_nowhere_is_named_by_its_number() {
 }
 
 #[test]
+fn plain_words_are_no_blocks_of_a_compilers_drawing() {
+    let said = refusal(fixture_text("dot/tally.cfg.dot").replacen("\n\tNode", "\nwaiting for the disk\n\tNode", 1));
+    assert!(said.contains("`waiting` is no block"), "{said}");
+}
+
+#[test]
 fn wrapped_lines_are_refused_by_name() {
     for name in [
         "llvm/shapes-O0.ll",

@@ -14,8 +14,11 @@ const FULL_PER_LONGER: usize = 4;
 
 /// Fails if the dump in a stream has been wrapped.
 pub fn refuse_wrapped(stream: &mut Stream, format: &Format) -> Result<(), Error> {
+    if !format.is_text {
+        return Ok(());
+    }
     let head = stream.head(HEAD_BYTES)?;
-    let Some(sign) = (format.recognise)(head).filter(|_| format.is_text) else { return Ok(()) };
+    let Some(sign) = (format.recognise)(head) else { return Ok(()) };
     let start = memchr::memrchr(b'\n', &head[..sign]).map_or(0, |end| end + 1);
     let text = String::from_utf8_lossy(&head[start..head.len().min(start + SAMPLE_BYTES)]);
     let Some((width, index)) = full_width(&text).and_then(|width| Some((width, first_break(&text, width)?))) else {

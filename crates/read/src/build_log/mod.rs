@@ -129,16 +129,24 @@ impl<R: Read> Read for BuildLog<R> {
     }
 }
 
-/// Rules out most lines of a dump by their first eight bytes, so that a clean file costs little.
+/// Rules out most lines of a dump by their first word, so that a clean file costs little.
 #[inline]
 fn may_be_foreign(line: &[u8]) -> bool {
     let Some(&start) = line.first_chunk::<8>() else { return true };
     let indent = (u64::from_le_bytes(start) ^ u64::from_le_bytes([b' '; 8])).trailing_zeros() as usize / 8;
-    match start.get(indent) {
-        Some(b'A'..=b'N' | b'P'..=b'Z' | b'0'..=b'9') => true,
-        Some(b'a'..=b'z' | b'O' | b'[' | b'#' | b'>' | b'/' | b'\r') => indent == 0,
+    match start[indent..] {
+        // An opcode of SPIR-V.
+        [b'O', b'p', b'A'..=b'Z', ..] => false,
+        [b'A'..=b'Z' | b'0'..=b'9', ..] if indent > 0 => true,
+        [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9', ..] => indent == 0 && !is_label(line),
+        [b'[' | b'#' | b'>' | b'/' | b'\r', ..] => indent == 0,
         _ => false,
     }
+}
+
+fn is_label(line: &[u8]) -> bool {
+    let (word, rest) = line.split_at(pattern::word(line).len());
+    matches!(rest, [b':', b' ' | b'\n', ..]) && !tools::signs_its_lines(word)
 }
 
 /// What to take from the start of a line.

@@ -1,5 +1,14 @@
 //! Patterns for the starts of lines.
 
+const IN_WORD: [bool; 256] = {
+    let (mut table, mut byte) = ([false; 256], 0);
+    while byte < 256 {
+        table[byte] = matches!(byte as u8, b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'-' | b'_' | b'.' | b'/' | b'+');
+        byte += 1;
+    }
+    table
+};
+
 /// What follows `pattern`, if `text` starts with it.
 ///
 /// In a pattern, `0` stands for digits, `~` for a word or a path, `^` for any spaces, and `$` for the end of the line.
@@ -24,7 +33,7 @@ pub fn after_any<'a>(patterns: &[&str], text: &'a [u8]) -> Option<&'a [u8]> {
 
 /// The word or path that `text` starts with.
 pub fn word(text: &[u8]) -> &[u8] {
-    &text[..run(text, |byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'/' | b'+'))]
+    &text[..run(text, |byte| IN_WORD[usize::from(byte)])]
 }
 
 pub fn is_line_end(text: &[u8]) -> bool {

@@ -65,8 +65,14 @@ fn gap(text: &[u8]) -> Option<&[u8]> {
 }
 
 fn time(line: &[u8]) -> Option<&[u8]> {
-    let rest =
-        after_any(&["0-0-0T0:0:0", "0:0:0", "0-0-0 0:0:0", "0/0/0 0:0:0", "~ ^0 0:0:0", "~, 0 ~ 0 0:0:0"], line)?;
+    let rest = match line {
+        [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-' | b'/', ..] => {
+            after_any(&["0-0-0T0:0:0", "0-0-0 0:0:0", "0/0/0 0:0:0"], line)?
+        }
+        [_, b':', ..] | [_, _, b':', ..] => after("0:0:0", line)?,
+        [b'A'..=b'Z', _, _, b' ' | b',', ..] => after_any(&["~ ^0 0:0:0", "~, 0 ~ 0 0:0:0"], line)?,
+        _ => return None,
+    };
     let rest = after_any(&[".0", ",0", ""], rest)?;
     let rest = gap(after_any(&["Z", "+0:0", "-0:0", "+0", "-0", " GMT", " UTC", ""], rest)?)?;
     // GitLab adds the number of the stream, and whether it is standard output or error.
@@ -85,15 +91,15 @@ fn tag(line: &[u8]) -> Option<&[u8]> {
 }
 
 fn docker_step(line: &[u8]) -> Option<&[u8]> {
-    gap(after("#0 0.0", line)?)
+    gap(after("0 0.0", line.strip_prefix(b"#")?)?)
 }
 
 fn msbuild_project(line: &[u8]) -> Option<&[u8]> {
-    after_any(&["^0>", "^0:0>"], line)
+    after_any(&[">", ":0>"], after("^0", line)?)
 }
 
 fn quote(line: &[u8]) -> Option<&[u8]> {
-    let rest = after(">", line)?;
+    let rest = line.strip_prefix(b">")?;
     gap(rest).or(rest.starts_with(b">").then_some(rest))
 }
 

@@ -15,6 +15,14 @@ pub fn llvm_function(drawing: &Drawing) -> Option<&str> {
     drawing.name.strip_prefix("CFG for '")?.strip_suffix("' function")
 }
 
+/// `opt` labels every block, so a node without a label is a word of some other output.
+pub fn check_labels(drawing: &Drawing) -> Result<(), String> {
+    let stray = drawing.vertices.iter().find(|vertex| vertex.attributes.label.is_none());
+    stray.map_or(Ok(()), |vertex| {
+        Err(format!("`{}` is no block, and seems to be other output", drawing.text(vertex.id)))
+    })
+}
+
 pub fn llvm(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) -> Result<Graph, BuildError> {
     let mut copier = Copier::new(drawing, Shape::Flow, Identity::Matched, detail);
     let labels: Vec<_> = drawing.vertices.iter().map(|vertex| drawing.raw_label(vertex.attributes)).collect();

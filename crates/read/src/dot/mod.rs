@@ -58,6 +58,7 @@ fn interpret(drawing: &Drawing, detail: Detail, warn: &mut dyn FnMut(String)) ->
     let name_or = |default: &str| if drawing.name.is_empty() { default.to_owned() } else { drawing.name.clone() };
     let invalid = |error: BuildError| Error::Invalid(error.to_string());
     Ok(if let Some(function) = flow::llvm_function(drawing) {
+        flow::check_labels(drawing).map_err(Error::Invalid)?;
         (function.to_owned(), flow::llvm(drawing, detail, warn).map_err(invalid)?)
     } else if flow::is_spirv(drawing) {
         (name_or("module"), flow::spirv(drawing, detail).map_err(invalid)?)

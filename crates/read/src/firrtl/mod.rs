@@ -85,19 +85,14 @@ struct Reader<'a, 'b> {
 
 impl Reader<'_, '_> {
     fn read(&mut self, input: &mut dyn BufRead) -> Result<(), Error> {
-        let mut lines = Lines::new(input);
+        let mut lines = Lines::plain(input);
         let (mut last_line, mut has_line_ending) = (0, true);
         let cut = |line, place: &str| Error::Invalid(format!("the file is cut short at line {line}, within {place}"));
         while lines.advance()? {
             (last_line, has_line_ending) = (lines.number(), lines.is_whole());
-            match lines.line() {
-                line if !has_line_ending && is_torn_banner(line) => {
-                    self.line(line, last_line)?;
-                    return Err(cut(last_line, "a banner"));
-                }
-                line if line.is_ascii() => self.line(line, last_line)?,
-                // Text that was copied from a web page has spaces that do not break.
-                line => self.line(&line.replace('\u{a0}', " "), last_line)?,
+            self.line(lines.line(), last_line)?;
+            if !has_line_ending && is_torn_banner(lines.line()) {
+                return Err(cut(last_line, "a banner"));
             }
         }
         if let Some(transform) = self.transforms.last() {

@@ -6,20 +6,20 @@ use irscope_ir::Graph;
 
 pub struct Print {
     pub text: Arc<str>,
-    /// The digest of the tables that it was read with.
-    stamp: Option<u64>,
+    /// Of the tables that it was read with.
+    fingerprint: Option<u64>,
     has_weights: bool,
 }
 
 impl Print {
-    pub fn new(text: Arc<str>, stamp: Option<u64>, graph: &Graph) -> Self {
-        Print { text, stamp, has_weights: graph.all_successors().iter().any(|edge| edge.probability.is_some()) }
+    pub fn new(text: Arc<str>, fingerprint: Option<u64>, graph: &Graph) -> Self {
+        Print { text, fingerprint, has_weights: graph.all_successors().iter().any(|edge| edge.probability.is_some()) }
     }
 
-    /// Whether a text that differs at most in its numbering, in a section with this stamp, has the same graph.
-    pub fn stands_for(&self, text: &str, stamp: Option<u64>) -> bool {
-        match stamp {
-            Some(_) => stamp == self.stamp && *text == *self.text,
+    /// Whether a text that differs at most in its numbering, in a section with this fingerprint, has the same graph.
+    pub fn stands_for(&self, text: &str, fingerprint: Option<u64>) -> bool {
+        match fingerprint {
+            Some(_) => fingerprint == self.fingerprint && *text == *self.text,
             // Weights that are not printed may have changed unseen.
             None => !self.has_weights,
         }
@@ -46,7 +46,7 @@ pub fn same_but_for_numbering(left: &str, right: &str) -> bool {
 }
 
 /// Whether a function is no more than the `unreachable` that a pass leaves of one that is about to be deleted.
-pub fn is_husk(text: &str) -> bool {
+pub fn is_only_unreachable(text: &str) -> bool {
     text.ends_with("  unreachable\n}\n") && text.lines().filter(|line| line.starts_with("  ")).nth(1).is_none()
 }
 

@@ -78,7 +78,7 @@ impl Suspects {
     }
 
     /// For a print that shows no change. Returns the last pass that ran.
-    pub fn acquit(&mut self) -> Option<String> {
+    pub fn clear(&mut self) -> Option<String> {
         self.passes.drain(..).next_back().map(|(pass, _)| pass)
     }
 }

@@ -24,8 +24,8 @@ pub struct Tables {
     cold_functions: HashSet<String>,
     /// The comment just read lists `cold` among the attributes of the function that follows it.
     is_next_cold: bool,
-    /// A digest of all the above.
-    stamp: u64,
+    /// A fingerprint of all the above.
+    fingerprint: u64,
 }
 
 /// The weights of a terminator's successors.
@@ -62,8 +62,8 @@ impl Tables {
     pub fn seal(&mut self) {
         self.nodes.sort_unstable_by_key(|node| node.0);
         let hasher = FixedState::default();
-        let groups = self.cold_groups.iter().fold(0, |digest, group| digest ^ hasher.hash_one(group));
-        self.stamp = hasher.hash_one((&self.text, &self.nodes, groups, self.cold_functions.len()));
+        let groups = self.cold_groups.iter().fold(0, |fingerprint, group| fingerprint ^ hasher.hash_one(group));
+        self.fingerprint = hasher.hash_one((&self.text, &self.nodes, groups, self.cold_functions.len()));
     }
 
     pub fn end_section(&mut self) {
@@ -74,8 +74,8 @@ impl Tables {
     }
 
     /// Equal for two sections whose tables mean the same. `None` if the section printed none.
-    pub fn stamp(&self) -> Option<u64> {
-        self.are_printed().then_some(self.stamp)
+    pub fn fingerprint(&self) -> Option<u64> {
+        self.are_printed().then_some(self.fingerprint)
     }
 
     pub fn are_printed(&self) -> bool {

@@ -12,7 +12,7 @@ pub struct Timeline {
     pub print: Option<Print>,
     pub suspects: Suspects,
     pub landmarks: Landmarks,
-    /// A digest of the loop that was printed last, if the whole function has not been since.
+    /// A fingerprint of the loop that was printed last, if the whole function has not been since.
     pub last_loop: Option<u64>,
     /// The number of the last section that printed it.
     pub printed_in: u64,
@@ -77,7 +77,7 @@ impl Timeline {
 
     /// For a step that changes nothing, or is the first: the pass that ran last.
     pub fn attribute_no_change(&mut self, banner: &Banner) -> Attribution {
-        let previous = self.suspects.acquit().unwrap_or_default();
+        let previous = self.suspects.clear().unwrap_or_default();
         Attribution::certain(if banner.event == Event::Before { &previous } else { &banner.pass })
     }
 }

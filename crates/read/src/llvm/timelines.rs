@@ -12,7 +12,7 @@ use super::debug::embedded_sources;
 use super::demangle::{Titles, demangle};
 use super::function::{self, Fault};
 use super::library::is_library;
-use super::print::{Print, is_husk, is_internal, same_but_for_numbering};
+use super::print::{Print, is_internal, is_only_unreachable, same_but_for_numbering};
 use super::section::Section;
 use super::splice::{Splice, Splicer};
 use super::suspects::Evidence;
@@ -135,11 +135,11 @@ impl<'a, 'b> Timelines<'a, 'b> {
         let is_same = timeline.print.as_ref().is_some_and(|last| same_but_for_numbering(text, &last.text));
         timeline.catch_up(banner, before.as_deref(), &self.compilation);
         if is_same && !is_subject {
-            timeline.suspects.acquit();
+            timeline.suspects.clear();
             return Ok(false);
         }
         let may_be_gutted = !is_subject || banner.scope == Scope::Module && is_internal(text);
-        let is_gutted = before.is_some() && !is_same && may_be_gutted && is_husk(text);
+        let is_gutted = before.is_some() && !is_same && may_be_gutted && is_only_unreachable(text);
         let graph = if is_gutted { None } else { self.graph(key, step, is_same, section) };
         let timeline = self.timelines.entry(key).or_default();
         let attribution = graph.as_ref().map(|graph| match &before {
@@ -168,14 +168,14 @@ impl<'a, 'b> Timelines<'a, 'b> {
 
     /// The graph of a text, which `is_same` if it differs from the last print at most in its numbering.
     fn graph(&mut self, key: UnitKey, step: &Step, is_same: bool, section: &Section) -> Option<Arc<Graph>> {
-        let (last, stamp) = (self.log.last_graph(key).filter(|_| is_same).cloned(), section.tables.stamp());
+        let (last, fingerprint) = (self.log.last_graph(key).filter(|_| is_same).cloned(), section.tables.fingerprint());
         let print = self.timeline(key).print.as_ref();
-        if last.is_some() && print.is_some_and(|print| print.stands_for(step.text, stamp)) {
+        if last.is_some() && print.is_some_and(|print| print.stands_for(step.text, fingerprint)) {
             return last;
         }
         let text = Arc::<str>::from(step.text);
         let graph = self.parse(key, step, self.titles.is_some().then(|| text.clone()), section)?;
-        self.timeline(key).print = Some(Print::new(text, stamp, &graph));
+        self.timeline(key).print = Some(Print::new(text, fingerprint, &graph));
         // Each section numbers metadata anew, and that is no change.
         last.filter(|last| last.equals_but_for_listing(&graph)).or_else(|| Some(Arc::new(graph)))
     }
@@ -199,8 +199,8 @@ impl<'a, 'b> Timelines<'a, 'b> {
     /// Takes a section that printed only a loop.
     fn take_loop(&mut self, key: UnitKey, banner: &Banner, section: &Section) -> Result<(), Error> {
         let (timeline, compilation) = (self.timelines.entry(key).or_default(), &self.compilation);
-        let digest = FixedState::default().hash_one(&section.text);
-        let is_repeat = timeline.last_loop.replace(digest) == Some(digest);
+        let fingerprint = FixedState::default().hash_one(&section.text);
+        let is_repeat = timeline.last_loop.replace(fingerprint) == Some(fingerprint);
         if !is_repeat || banner.event != Event::Before {
             timeline.catch_up(banner, self.log.last_graph(key).map(Arc::as_ref), compilation);
         }
