@@ -1,6 +1,6 @@
 //! What the banners of one compilation tell of it: how it was printed, and how far its pipeline has come.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::banner::{Banner, Event, Scope};
 use super::section::Section;
@@ -24,7 +24,7 @@ pub struct Compilation {
     target: Option<String>,
     first_banner: Option<Banner>,
     /// The banners of the `OPENERS` so far.
-    openings: Vec<String>,
+    openings: HashSet<String>,
     /// The log is of `-print-changed`, in its verbose form.
     pub prints_only_changes: bool,
     /// The log is of `-print-after-all`.
@@ -69,7 +69,7 @@ impl Compilation {
         let (pass, event) = (banner.pass.as_str(), banner.event);
         self.names_several_passes |= self.first_banner.get_or_insert_with(|| banner.clone()).pass != pass;
         if banner.scope == Scope::Module && !self.prints_only_changes && OPENERS.contains(&pass) {
-            self.openings.push(banner.text.clone());
+            self.openings.insert(banner.text.clone());
         }
         self.prints_only_changes |= matches!(event, Event::Start | Event::Unchanged | Event::Filtered);
         self.prints_every_pass |= event == Event::After && !self.prints_only_changes && IDLERS.contains(&pass);

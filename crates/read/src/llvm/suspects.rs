@@ -12,6 +12,8 @@ const FLAGS: &str = "-print-after-all -print-loop-func-scope (before LLVM 20, -p
 const FULL_UNROLL: &str = "LoopFullUnrollPass";
 /// The passes that may replace a loop, and then print nothing.
 const LOOP_REPLACERS: [&str; 3] = ["SimpleLoopUnswitchPass", "LoopDeletionPass", FULL_UNROLL];
+/// No pipeline has so many passes. Any more count as unprinted ones.
+const MOST_SUSPECTS: usize = 256;
 /// Growth by more than this is taken for the work of a pass that copies code.
 const GROWTH_BY_COPYING: f64 = 2.0;
 
@@ -37,6 +39,7 @@ impl Suspects {
     }
 
     pub fn add(&mut self, pass: &str, evidence: Evidence) {
+        let pass = if self.passes.len() < MOST_SUSPECTS { pass } else { UNPRINTED };
         match self.passes.iter_mut().find(|(known, _)| known == pass) {
             Some((_, known)) => *known = evidence.max(*known),
             None => self.passes.push((pass.to_owned(), evidence)),
