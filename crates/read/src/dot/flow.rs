@@ -15,9 +15,10 @@ pub fn llvm_function(drawing: &Drawing) -> Option<&str> {
     drawing.name.strip_prefix("CFG for '")?.strip_suffix("' function")
 }
 
-/// `opt` labels every block, so a node without a label is a word of some other output.
+/// `opt` labels every block, so a node without a label among them is a word of some other output.
 pub fn check_labels(drawing: &Drawing) -> Result<(), String> {
-    let stray = drawing.vertices.iter().find(|vertex| vertex.attributes.label.is_none());
+    let has_label = |vertex: &Vertex| vertex.attributes.label.is_some();
+    let stray = drawing.vertices.iter().find(|it| !has_label(it)).filter(|_| drawing.vertices.iter().any(has_label));
     stray.map_or(Ok(()), |vertex| {
         Err(format!("`{}` is no block, and seems to be other output", drawing.text(vertex.id)))
     })
