@@ -1,4 +1,4 @@
-//! Turns what a reader hands over into events, noticing graphs that did not change.
+//! Turns what a reader hands over into events.
 
 use std::sync::Arc;
 
@@ -195,7 +195,7 @@ impl Sink for Ingest<'_> {
         let (spans_files, unit) = (unit.spans_files, self.number(unit));
         let (latest, count) = &mut self.latest[unit];
         let content = graph.map_or(Content::Nothing, |graph| match latest.replace(graph.clone()) {
-            Some(previous) if Arc::ptr_eq(&previous, &graph) || previous == graph => Content::Same,
+            Some(previous) if Arc::ptr_eq(&previous, &graph) => Content::Same,
             previous => {
                 Content::New(NewGraph { graph, previous, nth: std::mem::replace(count, *count + 1), spans_files })
             }
