@@ -293,7 +293,7 @@ fn every_format_keeps_its_picture_timeline_and_findings() {
             assert_eq!(evidence.state, ViewState { unit: UnitId::new(0), ..state });
             assert_eq!(counts(&evidence.store, 0), counts(&dump, state.unit.index()), "{name}");
             for (got, sent) in evidence.store.units[0].steps.iter().zip(&dump.units[state.unit].steps) {
-                assert_eq!((&got.heading.pass, &got.attribution), (&sent.heading.pass, &sent.attribution));
+                assert_eq!((&got.heading.pass, got.pass()), (&sent.heading.pass, sent.pass()));
                 assert_eq!(got.summary().map(|it| &it.classes), sent.summary().map(|it| &it.classes));
             }
             let kept = evidence.store.units[0].changes().filter(|(_, at)| at.graph.load().is_some());

@@ -2,11 +2,13 @@
 //!
 //! Texts that differ stay different and equal ones stay equal, so no number changes.
 
+use std::borrow::Cow;
+
 use foldhash::{HashMap, HashSet};
 
 use super::vocabulary::{is_compiler_name, is_letter, is_machine_text, is_term, pieces, words};
 use irscope_analysis::words::{SEPARATORS, file_name};
-use irscope_ir::TextKind;
+use irscope_ir::{TextKind, without_addresses};
 
 const UNIT: &str = "unit";
 const FILE: &str = "file";
@@ -135,17 +137,12 @@ impl Pseudonyms {
         if is_kept { text.to_owned() } else { self.give(OTHER, text) }
     }
 
-    /// A value whose addresses are no part of a diff. They stay addresses, and the rest gets one pseudonym.
+    /// A value whose addresses are no part of a diff. It gets a made-up address, and the rest one pseudonym.
     pub fn with_addresses(&mut self, text: &str) -> String {
-        let mut pieces = text.split("0x");
-        let (mut rest, mut addresses) = (pieces.next().unwrap_or_default().to_owned(), String::new());
-        for piece in pieces {
-            let (digits, after) = piece.split_at(piece.bytes().take_while(u8::is_ascii_hexdigit).count());
-            let next = self.addresses.len() + 1;
-            addresses += &format!(" {:#x}", self.addresses.entry(digits.to_owned()).or_insert(next));
-            rest.extend(["0x", after]);
-        }
-        if addresses.is_empty() { self.text(TextKind::Value, text) } else { self.give(OTHER, &rest) + &addresses }
+        let Cow::Owned(rest) = without_addresses(text) else { return self.text(TextKind::Value, text) };
+        let next = self.addresses.len() + 1;
+        let address = *self.addresses.entry(text.to_owned()).or_insert(next);
+        format!("{} {address:#010x}", self.give(OTHER, &rest))
     }
 
     /// A phase's heading, or the name of a pass. A qualified name stays only if it ends in that of the `pass`.

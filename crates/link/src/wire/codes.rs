@@ -3,7 +3,7 @@
 
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::structure::Change;
-use irscope_ir::{EdgeKind, Fate, Flags, Identity, Op, PassKind, Predicate, RegisterKind, Shape, SymbolKind};
+use irscope_ir::{EdgeKind, Fate, Flags, Identity, Op, Predicate, RegisterKind, Shape, SymbolKind};
 use irscope_store::carried::LeftOut;
 use irscope_store::comparison::Side;
 use irscope_store::findings::FindingKind;
@@ -54,7 +54,6 @@ codes! {
     Basis "a source of probabilities" { 0 Certain, 1 Dump, 2 TripCount, 3 Estimate, 4 Edited }
     Change "a kind of change" { 0 Same, 1 Changed, 2 Added }
     Fate "the fate of a unit" { 0 Kept, 1 Deleted, 2 Unknown }
-    PassKind "a kind of pass" { 0 Other, 1 Lowering, 2 Inlining }
     Side "a run" { 0 Old, 1 New }
     NodeEventKind "a part of a node's history" { 0 Initial, 1 Born, 2 Changed, 3 Died, 4 Kept }
     FindingKind "a kind of finding" {

@@ -68,6 +68,9 @@ const LINE_FEED: u8 = 0xff;
 /// How many bytes a link may stand for, once all that it refers to is spelled out.
 const MOST_EXPANDED: usize = 64 << 20;
 
+/// What any item of a list counts as, since it may take no bytes at all.
+const LEAST_ITEM_BYTES: usize = 16;
+
 /// The codes in [`Column::Number`]. Those from `WHOLE` on are whole numbers.
 const NO_NUMBER: u64 = 0;
 const RAW: u64 = 1;
@@ -115,7 +118,11 @@ impl Writer {
     }
 
     /// Which columns have anything, their lengths, then each column, in chunks that differ in their statistics.
-    pub fn finish(self) -> Vec<Vec<u8>> {
+    pub fn finish(mut self) -> Vec<Vec<u8>> {
+        // A reader takes a column of uints that has run out to go on with zeros.
+        for column in &mut self.columns[Column::Main as usize..] {
+            column.truncate(column.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1));
+        }
         let mut lengths = Vec::new();
         push_uint(&mut lengths, self.columns.iter().rfold(0, |bits, column| bits << 1 | u64::from(!column.is_empty())));
         let used: Vec<_> = self.columns.iter().filter(|column| !column.is_empty()).collect();
@@ -287,14 +294,15 @@ impl<'a> Reader<'a> {
     }
 
     pub fn uint<T: TryFrom<u64>>(&mut self, column: Column) -> Option<T> {
-        take_uint(&mut self.columns[column as usize])?.try_into().ok()
+        let bytes = &mut self.columns[column as usize];
+        if bytes.is_empty() { 0 } else { take_uint(bytes)? }.try_into().ok()
     }
 
     /// A count, then that many items. Nothing is allocated for an item until it has been read.
     pub fn list<T>(&mut self, column: Column, mut item: impl FnMut(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let mut items = Vec::new();
         for _ in 0..self.uint::<u32>(column)? {
-            self.spend(size_of::<T>())?;
+            self.spend(size_of::<T>().max(LEAST_ITEM_BYTES))?;
             items.push(item(self)?);
         }
         Some(items)

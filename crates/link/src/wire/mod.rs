@@ -26,6 +26,8 @@ use crate::request::Evidence;
 use crate::state_json::note_unknown;
 use columns::{Columns, push_uint, take_uint};
 
+const SHORT_BYTES: usize = 16_000;
+
 /// Ends the name of a section.
 const NAME_END: u8 = b'\n';
 
@@ -41,9 +43,12 @@ pub fn seal_without_graphs(evidence: &Evidence) -> Option<String> {
 
 fn seal_chunks(chunks: Vec<Vec<u8>>, longest: usize) -> Option<String> {
     (chunks.iter().map(Vec::len).sum::<usize>() < MOST_BYTES).then_some(())?;
-    let sealed = envelope::seal(&chunks);
+    let joined = chunks.concat();
+    // In a short link, a Huffman table for each chunk may cost more than it saves.
+    let as_one = (joined.len() < SHORT_BYTES).then(|| envelope::seal(std::slice::from_ref(&joined)));
+    let sealed = as_one.into_iter().chain([envelope::seal(&chunks)]).min_by_key(String::len)?;
     // Reading it back shows that it is within the reader's limits.
-    (sealed.len() <= longest && read(&chunks.concat()).is_some()).then_some(sealed)
+    (sealed.len() <= longest && read(&joined).is_some()).then_some(sealed)
 }
 
 /// Each section's name, length and columns. A chunk ends where the statistics of the bytes change.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use irscope_ir::{Attribution, LikelyPass};
+use irscope_ir::{Attribution, LikelyPass, PassKind};
 use irscope_store::{File, RunId, Store, Timeline};
 
 use super::columns::{Column, Reader, Writer};
@@ -34,16 +34,17 @@ pub fn write(out: &mut Writer, store: &Store, has_graphs: bool) {
 fn write_attributions(out: &mut Writer, timeline: &Timeline, usual: &mut Usual) {
     let unusual = timeline.steps.iter().enumerate().filter(|(_, step)| {
         let pass = &step.heading.pass;
-        let before = usual.insert(pass.clone(), step.attribution.clone());
-        before.unwrap_or_else(|| Attribution::certain(pass).into()) != step.attribution
+        // Only findings read the kind of a pass, and findings are carried.
+        let attribution = Arc::new(Attribution { kind: PassKind::default(), ..Attribution::clone(&step.attribution) });
+        let before = usual.insert(pass.clone(), attribution.clone());
+        before.unwrap_or_else(|| Attribution::certain(pass).into()) != attribution
     });
     let mut next = 0;
     out.list(Column::Attribution, &unusual.collect::<Vec<_>>(), |out, &(index, step)| {
-        let Attribution { passes, likely, flag, kind } = &*step.attribution;
+        let Attribution { passes, likely, flag, kind: _ } = &*step.attribution;
         out.count(Column::Attribution, index - std::mem::replace(&mut next, index + 1));
         let is_own = passes.last() == Some(&step.heading.pass);
         out.bits(Column::Attribution, &[is_own, likely.is_some()]);
-        out.code(Column::Attribution, *kind);
         let others = &passes[..passes.len() - usize::from(is_own)];
         out.list(Column::Attribution, others, |out, pass| out.text(Column::Pass, pass));
         out.text(Column::Attribution, flag.as_deref().unwrap_or_default());
@@ -78,7 +79,6 @@ fn read_attributions(input: &mut Reader, timeline: &mut Timeline, usual: &mut Us
     input.list(Column::Attribution, |input| {
         let (id, step) = steps.nth(input.uint(Column::Attribution)?)?;
         let [is_own, has_likely] = input.bits(Column::Attribution)?;
-        let kind = input.code(Column::Attribution)?.unwrap_or_default();
         let mut passes = input.list(Column::Attribution, |input| input.string(Column::Pass))?;
         passes.extend(is_own.then(|| step.heading.pass.clone()));
         let flag = Some(input.string(Column::Attribution)?).filter(|flag| !flag.is_empty());
@@ -86,7 +86,7 @@ fn read_attributions(input: &mut Reader, timeline: &mut Timeline, usual: &mut Us
             true => Some(LikelyPass { pass: input.string(Column::Pass)?, reason: input.string(Column::Attribution)? }),
             false => None,
         };
-        unusual.insert(id, Arc::new(Attribution { passes, likely, flag, kind }));
+        unusual.insert(id, Arc::new(Attribution { passes, likely, flag, kind: PassKind::default() }));
         Some(())
     })?;
     drop(steps);
