@@ -89,13 +89,13 @@ test("a link carries a diff, a note and the camera, and survives wrapping and an
   const reader = await app.visit();
   await ui.after(reader, () => ui.paste(reader, /<(https:.*)>/.exec(markdown)[1].replace(/.{70}/g, "$&\n")), "loaded");
   assert.deepEqual(await sight(reader), await sight(writer));
-  assert.equal(await reader.textContent("#notice"), "Note: <b>see</b> this");
+  assert.match(await reader.textContent("#notice"), /^Note: <b>see<\/b> this\nThis excerpt leaves out /);
 });
 
 test("an anonymous link has no names, and a cut one says that it was cut", async () => {
   const writer = await explored(SIEVE);
-  await copied(writer);
   await writer.getByLabel("Replace names").check();
+  await copied(writer);
   const markdown = await copied(writer, "Copy as Markdown");
   const link = /<(http:.*)>/.exec(markdown)[1];
   const reader = await opened(link);
@@ -117,7 +117,7 @@ test("a graph too large for a link travels as a part, with the whole graph's num
   await ui.press(writer, "ArrowDown");
   const link = await copied(writer);
   assert.ok(link.length <= 60_000);
-  assert.match(await writer.textContent("#link-warnings"), /part in view/);
+  assert.match(await writer.textContent("#link-warnings"), /carries a part: .* of 30,000 nodes/);
   const reader = await opened(link);
   assert.match(await reader.textContent("#notice"), /carries a part: .* of 30,000 nodes/);
   const [ours, theirs] = [await sight(writer), await sight(reader)];
@@ -145,9 +145,11 @@ test("a bundle, a standalone file and a reload each restore the view", async () 
 
 test("a hosted dump is fetched only once the reader agrees, and a refusal is explained", async (t) => {
   const requests = [];
+  let bundle;
   const host = createServer(({ url }, response) => {
     requests.push(url);
-    response.writeHead(200, url === "/open" ? { "Access-Control-Allow-Origin": "*" } : {}).end(readFileSync(SIEVE));
+    response.writeHead(200, url === "/closed" ? {} : { "Access-Control-Allow-Origin": "*" });
+    response.end(readFileSync({ "/bundle": bundle, "/other": ui.sample("scev-index.dot") }[url] ?? SIEVE));
   });
   await once(host.listen(0, "127.0.0.1"), "listening");
   t.after(() => host.close());
@@ -161,9 +163,65 @@ test("a hosted dump is fetched only once the reader agrees, and a refusal is exp
   await ui.after(reader, () => reader.getByRole("button", { name: "Fetch", exact: true }).click(), "loaded");
   assert.deepEqual(await sight(reader), await sight(writer));
 
+  const fetched = async (address) => {
+    const page = await app.visit(address);
+    await ui.after(page, () => page.getByRole("button", { name: "Fetch", exact: true }).click(), "loaded");
+    return page;
+  };
+  await writer.getByLabel("Hosted dump").fill(`${origin}/other`);
+  const misled = await fetched(/<(http:.*)>/.exec(await copied(writer, "Copy as Markdown"))[1]);
+  assert.match(await misled.textContent("#notice"), /not the view that was shared: the dump has no unit Loops.sieve/);
+  bundle = await ui.exported(writer, "Bundle of this phase");
+  assert.deepEqual(await sight(await fetched(`${app.url}#url=${origin}/bundle`)), await sight(writer));
+
   const refused = await app.visit(`${app.url}#url=${origin}/closed`);
   await refused.getByRole("button", { name: "Fetch", exact: true }).click();
   assert.match(await ui.alertOf(refused), /does not let other sites read/);
+});
+
+test("a bad address is told beside its field, can be mended, and belongs to its dump", async () => {
+  const page = await explored(SIEVE);
+  const good = await copied(page);
+  const copy = page.getByRole("button", { name: "Copy link" });
+  for (const [label, problem, bad, mended] of [
+    ["Hosted dump", "#hosted-problem", "example.org/a.log", "https://example.org/a.log"],
+    ["Base address", "#base-problem", "", "https://example.org/irscope/"],
+  ]) {
+    await page.getByLabel(label).fill(bad);
+    await page.getByRole("button", { name: "Close", exact: true }).click();
+    await page.evaluate((text) => navigator.clipboard.writeText(text), good);
+    await copy.click();
+    await page.locator(problem, { hasText: "such as https://" }).waitFor();
+    assert.doesNotMatch(await page.textContent("#link-status"), /copied/);
+    assert.equal(await page.evaluate(() => navigator.clipboard.readText()), good);
+    await page.getByLabel(label).fill(mended);
+    assert.match(await copied(page), /#url=https%3A%2F%2Fexample.org%2Fa.log&view=/);
+  }
+  await ui.open(page, ui.sample("scev-index.dot"));
+  assert.match(await copied(page), /^https:\/\/example.org\/irscope\/#ir2\./);
+  assert.deepEqual(page.problems, []);
+});
+
+test("the key for a link does nothing on the empty page, and the panel stays closed after a note", async () => {
+  const page = await app.visit();
+  await page.keyboard.press("l");
+  await ui.open(page, SIEVE);
+  assert.deepEqual([page.problems, await page.textContent("#alert")], [[], ""]);
+  await copied(page);
+  await page.getByLabel("Note").pressSequentially("hello");
+  await page.locator("#phase").click();
+  await page.locator("#link-facts", { hasText: "your note" }).waitFor({ state: "attached" });
+  assert.equal(await page.locator("#sharing[open]").count(), 0);
+});
+
+test("no standalone file is saved if a part of the program cannot be fetched", async () => {
+  const page = await app.visit(app.url, { serviceWorkers: "block" });
+  await ui.open(page, SIEVE);
+  await page.route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
+  page.on("download", () => assert.fail("a file was saved"));
+  await page.getByText("Export", { exact: true }).click();
+  await page.getByRole("button", { name: "Standalone HTML of this unit" }).click();
+  assert.match(await ui.alertOf(page), /irscope_core_bg.wasm could not be fetched \(status 404\)/);
 });
 
 test("after one visit the page works offline", async () => {

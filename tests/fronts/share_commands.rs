@@ -4,6 +4,8 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
+use crate::sharing::{gunzip, inflated};
+
 const IRSCOPE: &str = env!("CARGO_BIN_EXE_irscope");
 const LOOP: &str = "tests/fixtures/graph_json/loop.json";
 
@@ -68,4 +70,23 @@ fn an_output_file_keeps_its_symlinks_and_permissions() {
         assert_eq!((path.is_symlink(), mode(path), fs::read_to_string(path).unwrap()), (true, expected, svg.clone()));
     }
     assert_eq!(printed(&["render", LOOP, "-o", "/dev/stdout"]), svg);
+}
+
+#[test]
+fn each_command_replaces_names_and_a_bundle_keeps_its_view() {
+    let (folder, dump) = (tempfile::tempdir().unwrap(), "tests/fixtures/links/private/spirv.spv");
+    let bundle = folder.path().join("bug.json.gz");
+    for (anonymous, has_names) in [(&["--anonymous"][..], false), (&[], true)] {
+        let with = |command: &[&str]| {
+            printed(&[command, &[dump, "--unit", "zqxHelper", "--view", "loops"], anonymous].concat())
+        };
+        with(&["bundle", "-o", text(&bundle)]);
+        let json = String::from_utf8(gunzip(&fs::read(&bundle).unwrap())).unwrap();
+        let link = String::from_utf8_lossy(&inflated(with(&["link"]).trim())).into_owned();
+        let dot = with(&["render", "--format", "dot"]);
+        assert_eq!(printed(&["render", text(&bundle), "--format", "dot"]), dot);
+        for output in [json, link, with(&["render", "--format", "json"])] {
+            assert_eq!(output.to_lowercase().contains("zqx"), has_names, "{output}");
+        }
+    }
 }

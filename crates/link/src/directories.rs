@@ -32,17 +32,17 @@ pub struct Options<'a> {
     pub source_files: Option<&'a [Source]>,
 }
 
-/// A store and a state without directory names. `request` has the paths that its texts may mention.
+/// A store and a state without directory names. Its texts may mention any file of the `request`.
 pub fn remove(store: &Store, state: &ViewState, request: &Request, options: Options) -> Evidence {
     let mut remover =
         Remover { clips: options.clips, keeps_source: options.source_files.is_some(), ..Remover::default() };
-    let shown = request.store.snapshot(request.state.at()).and_then(|snapshot| snapshot.graph.load());
+    let shown = store.snapshot(state.at()).and_then(|snapshot| snapshot.graph.load());
     shown.iter().for_each(|graph| remover.learn_paths(graph));
-    store.files.iter().chain(&request.store.files).for_each(|file| remover.learn_path(&file.name));
+    request.store.files.iter().for_each(|file| remover.learn_path(&file.name));
     let redactor = Redactor::new(remover);
     let (mut store, state) = (redactor.store(store, options.source_files.unwrap_or_default()), redactor.state(state));
     // Only once a graph has been loaded is it known what it lost.
-    store.snapshot(state.at()).map(|snapshot| snapshot.graph.load());
+    drop(store.snapshot(state.at()).map(|snapshot| snapshot.graph.load()));
     redactor.redaction().dropped.iter().for_each(|&what| store.carried.leave_out_all(what));
     Evidence { store, state }
 }
