@@ -7,7 +7,7 @@ use irscope_ir::{
 };
 
 use super::columns::{Column, Reader, Writer};
-use super::listing;
+use super::listing::{self, Edges};
 
 pub fn write(out: &mut Writer, graph: &Graph) {
     let (parts, nodes) = (graph.parts(), || graph.nodes().indices());
@@ -25,13 +25,8 @@ pub fn write(out: &mut Writer, graph: &Graph) {
     kinds.iter().filter(|(is_there, _)| *is_there).for_each(|(_, write)| write(out, graph));
 }
 
-/// The builder has the graph's nodes and its `blocks`; the `inputs` are yet to be added.
-pub fn read(
-    input: &mut Reader,
-    builder: &mut GraphBuilder,
-    blocks: usize,
-    inputs: &mut [(NodeId, Input)],
-) -> Option<()> {
+/// The builder has the graph's nodes and its blocks; the `inputs` are yet to be added.
+pub fn read(input: &mut Reader, builder: &mut GraphBuilder, inputs: &mut [(NodeId, Input)], block_names: &[Sym], successors: &[Vec<BlockId>]) -> Option<()> {
     let [labels, attributes, references, text, results, regions, registers, records] = input.bits(Column::Main)?;
     let nodes = builder.node_count();
     let nodes_if = |is_there: bool| (0..if is_there { nodes } else { 0 }).map(NodeId::new);
@@ -43,14 +38,14 @@ pub fn read(
     }
     nodes_if(references).try_for_each(|node| read_references(input, builder, node))?;
     if text {
-        listing::read(input, builder, blocks)?;
+        listing::read(input, builder, Edges { inputs, block_names, successors })?;
     }
     nodes_if(results).try_for_each(|node| read_results(input, builder, node))?;
     for (_, each) in inputs.iter_mut().filter(|_| results) {
         each.result = input.uint(Column::Extra)?;
     }
     if regions {
-        read_regions(input, builder, blocks)?;
+        read_regions(input, builder, block_names.len())?;
     }
     nodes_if(registers).try_for_each(|node| read_registers(input, builder, node))?;
     builder.add_debug_records(if records { input.uint(Column::Main)? } else { 0 });

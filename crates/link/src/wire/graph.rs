@@ -94,14 +94,14 @@ pub fn read<'a>(input: &mut Reader<'a>, templates: &mut Known<'a>, version: Vers
     let builder = GraphBuilder::new(shape.unwrap_or_default(), identity.unwrap_or(Identity::Matched));
     let mut graph = Rebuilding { builder, blocks: Vec::new(), positions: Vec::new() };
     graph.blocks = input.list(Column::Main, |input| Some(graph.builder.intern(&input.name(Column::BlockName)?)))?;
-    (0..graph.blocks.len()).try_for_each(|block| graph.read_block(input, block))?;
+    let successors = (0..graph.blocks.len()).map(|block| graph.read_block(input, block)).collect::<Option<Vec<_>>>()?;
     input.list(Column::Main, |input| graph.read_position(input))?;
     let forms = input.list(Column::Main, |input| graph.read_node(input, templates))?;
     let mut inputs = graph.read_inputs(input, templates, &forms)?;
     match version {
         // Its pages shortened every class so.
         Version::One => graph.builder.label_classes_without("Node"),
-        Version::Two => extras::read(input, &mut graph.builder, graph.blocks.len(), &mut inputs)?,
+        Version::Two => extras::read(input, &mut graph.builder, &mut inputs, &graph.blocks, &successors)?,
     }
     inputs.into_iter().for_each(|(user, input)| graph.builder.append_input(user, input));
     graph.builder.finish().ok()
@@ -119,7 +119,8 @@ impl Rebuilding {
         Some(self.builder.intern(input.text(column)?))
     }
 
-    fn read_block(&mut self, input: &mut Reader, index: usize) -> Option<()> {
+    /// Returns its successors.
+    fn read_block(&mut self, input: &mut Reader, index: usize) -> Option<Vec<BlockId>> {
         let [cold, is_entry, is_recorded, has_probabilities] = input.bits(Column::Block)?;
         let entries = if is_entry { input.amount()? } else { 0.0 };
         let (recorded_frequency, recorded_loop_frequency) =
@@ -134,14 +135,14 @@ impl Rebuilding {
             region: None,
             is_continuation: false,
         });
-        let successors = input.list(Column::Block, |input| {
-            let to = *self.blocks.get(input.change(Column::Successor, index as u32)? as usize)?;
+        input.list(Column::Block, |input| {
+            let id = BlockId::from_raw(input.change(Column::Successor, index as u32)?);
+            let to = *self.blocks.get(id.index())?;
             let ([guessed], label) = (input.bits(Column::Block)?, self.sym(input, Column::Label)?);
             let probability = if has_probabilities { input.number()? } else { None };
             self.builder.add_successor(to, probability, label).guessed = guessed;
-            Some(())
-        });
-        successors.map(drop)
+            Some(id)
+        })
     }
 
     fn read_position(&mut self, input: &mut Reader) -> Option<()> {

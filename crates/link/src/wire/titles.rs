@@ -6,7 +6,7 @@ use irscope_ir::{Flags, Graph, Node, NodeId, Sym};
 
 /// In a pattern, the control characters from this one on stand for the node's key, its value, and its first inputs.
 const FIRST_MARK: u8 = 0x0e;
-const MARKS: usize = 0x20 - FIRST_MARK as usize;
+pub const MARKS: usize = 0x20 - FIRST_MARK as usize;
 
 /// What each mark stands for: a prefix and a text.
 pub type Mentions = Vec<(&'static str, Sym)>;
@@ -18,7 +18,11 @@ pub fn mentions<'a>(node: &Node, inputs: impl Iterator<Item = &'a Node>) -> Ment
     [("", node.key), ("", node.value)].into_iter().chain(inputs.map(mention)).take(MARKS).collect()
 }
 
-fn mark(letter: char) -> Option<usize> {
+pub fn mark_for(nth: usize) -> char {
+    char::from(FIRST_MARK + nth as u8)
+}
+
+pub fn mark(letter: char) -> Option<usize> {
     (letter as usize).checked_sub(FIRST_MARK.into()).filter(|&mark| mark < MARKS)
 }
 
