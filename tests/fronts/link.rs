@@ -153,7 +153,7 @@ fn picture(graph: &Graph) -> Vec<String> {
 
 fn extras(graph: &Graph, node: NodeId) -> Vec<String> {
     let properties = graph.properties(node).iter().flat_map(|&(name, value)| [name, value]);
-    let texts = properties.chain([graph.nodes()[node].attributes]).map(|sym| graph.text(sym));
+    let texts = properties.map(|sym| graph.text(sym));
     texts.chain([graph.line(node)]).map(String::from).collect()
 }
 
@@ -272,6 +272,9 @@ fn random_graphs_arrive_as_they_left() {
             let [sent, got] = [&dump, &evidence.store].map(|dump| graph_at(dump, 0, step));
             assert_eq!(picture(&got), picture(&sent));
             assert!(sent.nodes().indices().all(|node| extras(&got, node) == extras(&sent, node)));
+            let attributes =
+                |graph: &Graph| Vec::from_iter(graph.nodes().iter().map(|it| graph.text(it.attributes).into_owned()));
+            assert_eq!(attributes(&got), attributes(&sent));
             assert_eq!(format!("{:?}", got.listing()), format!("{:?}", sent.listing()));
             assert!(sent.blocks().indices().all(|block| got.block_span(block) == sent.block_span(block)));
         }

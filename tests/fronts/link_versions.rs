@@ -88,6 +88,31 @@ fn version_1_opens_for_ever() {
     assert_eq!((&*url, view.resolve(&mut store).unwrap().step), ("https://example.org/sieve.bgv", 7.into()));
 }
 
+/// The expected lines are what the release that wrote the links printed for them.
+#[test]
+fn version_1_gives_the_answers_of_its_release() {
+    let expected = expected("version-1.views.expected.json.gz");
+    for (name, url) in frozen_links("version-1.views.txt") {
+        let page = Page::of_link(&url);
+        let markdown = page.link(false).markdown;
+        for line in expected[&name]["markdown"].as_array().unwrap() {
+            assert!(markdown.lines().any(|own| own == line), "{name}: no {line} in {markdown}");
+        }
+        let graph = page.session.store().snapshot(page.frame.state.at()).unwrap().analyse().unwrap();
+        let [.., unique, distinct] =
+            &expected[&name]["graphs"].as_array().unwrap().last().unwrap().as_array().unwrap()[..]
+        else {
+            panic!()
+        };
+        assert_eq!(json!([graph.graph.counted_nodes().count(), graph.equivalence.count()]), json!([unique, distinct]));
+    }
+    for choice in ["phase", "unit"] {
+        let frame = Page::of_bundle(&bytes_of(&format!("links/version-1.runs-{choice}.json.gz"))).frame;
+        assert_eq!([&frame.unit, &frame.counts], ["zorgscramble", "23 unique · 23 distinct"]);
+        assert!(frame.state.runs.is_some() && frame.state.against.is_some() && frame.notices.is_empty());
+    }
+}
+
 /// Links of version 2 that have every section between them.
 fn new_links() -> Vec<String> {
     let [old, new] = ["plain", "no-unroll"].map(|name| bytes_of(&format!("links/{name}.log.gz")));

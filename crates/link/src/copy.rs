@@ -149,7 +149,7 @@ impl Copier<'_> {
         let is_detailed = self.keep.detailed.binary_search(&id).is_ok();
         let has_properties = self.keep.properties || is_detailed;
         let kept_inputs: Vec<Input> = inputs.iter().filter_map(|&input| self.input(input)).collect();
-        let node = self.node(id, node, has_properties, kept_inputs.len() < inputs.len());
+        let node = self.node(id, node, kept_inputs.len() < inputs.len());
         let copy = self.builder.add_node(node);
         kept_inputs.into_iter().for_each(|input| self.builder.push_input(input));
         *self.builder.notes_mut(copy) = self.notes(id, notes, is_detailed);
@@ -185,8 +185,10 @@ impl Copier<'_> {
         }
     }
 
-    fn node(&mut self, id: NodeId, mut node: Node, has_properties: bool, has_lost_inputs: bool) -> Node {
-        node.attributes = self.optional(node.attributes, has_properties || self.keep.attributes, LeftOut::Properties);
+    fn node(&mut self, id: NodeId, mut node: Node, has_lost_inputs: bool) -> Node {
+        if !self.keep.attributes {
+            node.attributes = Sym::EMPTY;
+        }
         let Node { mut key, class, ty, value, detail, attributes, name, group, block, mut op, scalar, mut flags } =
             self.interned(node);
         let kept_block = block.and_then(|block| self.block(block));

@@ -52,6 +52,7 @@ pub enum Column {
     Attribution,
     Attributes,
     Span,
+    Margin,
     Extra,
 }
 

@@ -26,7 +26,13 @@ pub fn write(out: &mut Writer, graph: &Graph) {
 }
 
 /// The builder has the graph's nodes and its blocks; the `inputs` are yet to be added.
-pub fn read(input: &mut Reader, builder: &mut GraphBuilder, inputs: &mut [(NodeId, Input)], block_names: &[Sym], successors: &[Vec<BlockId>]) -> Option<()> {
+pub fn read(
+    input: &mut Reader,
+    builder: &mut GraphBuilder,
+    inputs: &mut [(NodeId, Input)],
+    block_names: &[Sym],
+    successors: &[Vec<BlockId>],
+) -> Option<()> {
     let [labels, attributes, references, text, results, regions, registers, records] = input.bits(Column::Main)?;
     let nodes = builder.node_count();
     let nodes_if = |is_there: bool| (0..if is_there { nodes } else { 0 }).map(NodeId::new);

@@ -42,10 +42,17 @@ fn owners(node_spans: &[Option<LineSpan>]) -> HashMap<usize, NodeId> {
 
 /// What the marks in a node's line stand for. `inputs` come with the names of their predecessors.
 fn mentions(node: Node, inputs: impl Iterator<Item = (Node, Sym)>, successors: impl Iterator<Item = Sym>) -> Mentions {
-    let names = |node: Node| [node.key, node.name, if node.flags.contains(Flags::CONSTANT) { node.value } else { Sym::EMPTY }];
+    let names =
+        |node: Node| [node.key, node.name, if node.flags.contains(Flags::CONSTANT) { node.value } else { Sym::EMPTY }];
     let inputs = inputs.flat_map(|(input, from)| names(input).into_iter().chain([from])).filter(|sym| !sym.is_empty());
     let successors = successors.take(if node.flags.contains(Flags::CONTROL) { MARKS / 2 } else { 0 });
-    [node.key, node.name, node.value].into_iter().chain(successors).chain(inputs).take(MARKS).map(|sym| ("", sym)).collect()
+    [node.key, node.name, node.value]
+        .into_iter()
+        .chain(successors)
+        .chain(inputs)
+        .take(MARKS)
+        .map(|sym| ("", sym))
+        .collect()
 }
 
 fn pattern(graph: &Graph, id: NodeId, line: &str) -> String {
@@ -54,10 +61,12 @@ fn pattern(graph: &Graph, id: NodeId, line: &str) -> String {
     let successors = node.block.into_iter().flat_map(|block| graph.successors(block)).map(|next| name(next.to));
     let texts: Vec<_> = mentions(node, inputs, successors).into_iter().map(|(_, sym)| graph.text(sym)).collect();
     let ends_word = |letter: char| !letter.is_alphanumeric() && !"_.-$".contains(letter);
-    let mut pattern = String::new();
+    let (mut pattern, mut has_key) = (String::new(), false);
     for piece in line.split_inclusive(ends_word) {
         let word = piece.trim_end_matches(ends_word);
-        match texts.iter().position(|text| !word.is_empty() && text == word) {
+        // A value that is called `add` is mentioned once, and the second `add` is its class.
+        let found = texts.iter().position(|text| !word.is_empty() && text == word);
+        match found.filter(|&nth| nth > 0 || !std::mem::replace(&mut has_key, true)) {
             Some(nth) => pattern.push(mark_for(nth)),
             None => pattern.push_str(word),
         }
@@ -80,7 +89,8 @@ pub fn write(out: &mut Writer, graph: &Graph) {
     for span in nodes.iter().copied().chain(blocks) {
         out.near(Column::Span, span.map(|span| span.first_line as u32));
         if let Some(LineSpan { first_line: _, before, further_lines, after }) = span {
-            [before, further_lines as u32, after].into_iter().for_each(|count| out.uint(Column::Extra, count));
+            [before, after].into_iter().for_each(|count| out.uint(Column::Margin, count));
+            out.count(Column::Extra, further_lines);
         }
     }
     let (has_patterns, owners) = (!text.contains(|letter| mark(letter).is_some()), owners(&nodes));
@@ -109,7 +119,8 @@ pub fn read(input: &mut Reader, builder: &mut GraphBuilder, edges: Edges) -> Opt
     for (nth, span) in spans.into_iter().enumerate() {
         let Some(LineSpan { first_line, before, further_lines, after }) = span else { continue };
         let start = starts.get(first_line)?.checked_add(before)?;
-        let end = starts[first_line..].get(further_lines.checked_add(1)?)?.checked_sub(after).filter(|&end| start < end)?;
+        let end =
+            starts[first_line..].get(further_lines.checked_add(1)?)?.checked_sub(after).filter(|&end| start < end)?;
         match nth.checked_sub(nodes) {
             None => builder.set_node_span(NodeId::new(nth), Span { start, end }),
             Some(block) => builder.set_block_span(BlockId::new(block), Span { start, end }),
@@ -120,7 +131,8 @@ pub fn read(input: &mut Reader, builder: &mut GraphBuilder, edges: Edges) -> Opt
 
 fn read_span(input: &mut Reader) -> Option<Option<LineSpan>> {
     let Some(first_line) = input.near(Column::Span)? else { return Some(None) };
-    let (before, further_lines, after) = (input.uint(Column::Extra)?, input.uint(Column::Extra)?, input.uint(Column::Extra)?);
+    let (before, after) = (input.uint(Column::Margin)?, input.uint(Column::Margin)?);
+    let further_lines = input.uint(Column::Extra)?;
     Some(Some(LineSpan { first_line: first_line as usize, before, further_lines, after }))
 }
 
