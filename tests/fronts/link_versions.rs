@@ -32,7 +32,9 @@ fn digest(dump: &Store, state: &ViewState) -> Value {
             [node.class, node.ty, node.value, node.detail, node.name, graph.notes(id).title].map(|sym| graph.text(sym));
         let inputs: Vec<_> =
             graph.inputs(id).iter().map(|input| format!("{:?} {}", input.kind, graph.node_name(input.node))).collect();
-        let marks = (node.op, node.scalar, node.flags.iter_names().map(|flag| flag.0).collect::<Vec<_>>());
+        // The expected file has the flags' names as they were.
+        let flags = node.flags.iter_names().map(|(name, _)| name.replace("UNCOUNTED", "AMBIENT"));
+        let marks = (node.op, node.scalar, Vec::from_iter(flags));
         let line = graph.notes(id).position.map_or(0, |id| graph.positions()[id].line);
         let block = node.block.map(|block| graph.block_name(block)).unwrap_or_default();
         format!("{} {} {marks:?} ({}) {block} {line}", graph.node_name(id), texts.join("|"), inputs.join(", "))

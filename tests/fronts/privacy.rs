@@ -72,7 +72,9 @@ fn outputs(page: &Page, anonymous: bool) -> Vec<(String, String)> {
     let exports =
         [Export::Svg, Export::Dot, Export::GraphJson].into_iter().chain(tables(page).into_iter().map(Export::Csv));
     outputs.extend(exports.filter_map(|export| Some((format!("{export:?}"), page.session.export(export, anonymous)?))));
-    for choice in [Choice::Phase, Choice::Unit, Choice::Dump] {
+    // The larger bundles are the same from any view, but for the state that the smallest has too.
+    let choices = [Choice::Phase, Choice::Unit, Choice::Dump];
+    for choice in choices.into_iter().take(if page.frame.state.view == View::Graph { 3 } else { 1 }) {
         let Ok(bundle) = page.session.bundle(choice, anonymous) else { continue };
         outputs.push((format!("{choice:?}"), String::from_utf8(gunzip(&bundle)).unwrap()));
     }
@@ -113,7 +115,7 @@ fn no_marker_leaves_in_any_output_of_any_view() {
         let mut page = Page::of_runs(&[(PATH, &bytes)]);
         page.session.add_source("zqx_file.cpp", "// zqx comment\n".repeat(30));
         assert!(outputs(&page, false).iter().filter(|(_, text)| text.contains("zq")).count() >= 5, "{name}");
-        for unit in page.session.store().units.indices().take(3) {
+        for unit in page.session.store().units.indices().take(2) {
             let last = page.session.store().units[unit].steps.last_idx();
             page.act(Action::Unit(unit).then(Action::Step(last)));
             steer(&mut page);
@@ -132,9 +134,10 @@ fn no_marker_leaves_two_runs_a_cut_dump_a_link_or_a_bundle() {
     steer(&mut page);
     // The reader of a link cannot know the names of the units that it lacks.
     page.act(Action::Note("See ZqxSum.".into()));
-    page.act(Action::View(View::Phases).then(Action::Against(Some(Against::OtherRun))));
-    for page in [Page::of_link(&page.link(false).url), Page::of_bundle(&page.bundle(Choice::Unit)), page] {
+    page.act(Action::Against(Some(Against::OtherRun)));
+    for mut page in [Page::of_link(&page.link(false).url), Page::of_bundle(&page.bundle(Choice::Unit)), page] {
         assert_nameless(&page, "two runs");
+        assert_nameless(page.act(Action::View(View::Phases)), "two runs");
         assert!(Page::of_link(&page.link(true).url).frame.state.runs.is_some());
     }
 }

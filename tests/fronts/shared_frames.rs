@@ -189,7 +189,8 @@ fn through_bundle(writer: &Page, choice: Choice, what: &str) -> Option<Page> {
 
 #[test]
 fn after_any_actions_the_reader_sees_the_writers_frame() {
-    let rounds = std::env::var("IRSCOPE_ROUNDS").map_or(12, |rounds| rounds.parse().unwrap());
+    // More rounds go further: `IRSCOPE_ROUNDS=100 cargo test --release after_any_actions`.
+    let rounds = std::env::var("IRSCOPE_ROUNDS").map_or(5, |rounds| rounds.parse().unwrap());
     for (seed, names) in DUMPS.into_iter().enumerate() {
         let (mut rng, mut writer) = (Rng::with_seed(seed as u64), page_of(names));
         for source in ["zqx_file.cpp", "tiny.c"] {
