@@ -223,3 +223,39 @@ fn equal_operations_on_properties_are_equal() {
     let report = report(fixture("firrtl/v6.fir")).unwrap();
     assert_eq!([&report["graphs"][0]["unique"], &report["graphs"][0]["nonequivalent"]], [43, 36]);
 }
+
+/// The class and the cost of each set of redundant nodes.
+fn redundancies(graph: Arc<Graph>) -> Vec<(String, f64)> {
+    let analyses = irscope_analysis::GraphAnalyses::new(graph.clone(), &[]);
+    let sets = irscope_analysis::structure::redundant(&graph, analyses.value_numbering(), &analyses.dynamics);
+    sets.iter().map(|set| (graph.text(graph.nodes()[set.nodes[0]].class).into(), set.cost)).collect()
+}
+
+#[test]
+fn a_wide_duplicate_behind_a_wire_comes_first() {
+    assert_eq!(redundancies(circuit(&text_of("dup.fir"))), [("mul".into(), 128.0), ("eq".into(), 2.0)]);
+    let is_seen_through = |statements: &str| {
+        let ports = "wire v : {p : UInt<4>, flip q : UInt<8>[2]}[3]";
+        !redundancies(module(&format!("{ports}\n{statements}\nnode x = not(v[2].q[1])\nnode y = not(w)"))).is_empty()
+    };
+    assert!(is_seen_through("node w = v[2].q[1]"));
+    assert!(is_seen_through("wire w : UInt<8>\nnode n = v[2].q[1]\nw <= n"));
+    for other in ["UInt<4>\nw <= v[2].q[1]", "UInt<8>\nwhen a : w <= v[2].q[1]", "UInt<8>\nw <= v[2].q[1]\nw <= b"] {
+        assert!(!is_seen_through(&format!("wire w : {other}")), "{other}");
+    }
+}
+
+/// The rules are those of the specification's table of primitive operations.
+#[test]
+fn operations_have_their_widths() {
+    let cases = [
+        ("add(a, b)", 9),
+        ("mul(a, bits(b, 5, 2))", 12),
+        ("mux(orr(a), pad(a, 11), b)", 11),
+        ("tail(shl(a, 3), 1)", 10),
+    ];
+    for (expression, width) in cases {
+        let graph = module(&format!("node n = {expression}"));
+        assert_eq!(node(&graph, "M.n").scalar, irscope_ir::Scalar::Integer(width), "{expression}");
+    }
+}

@@ -1,10 +1,11 @@
 //! A circuit under construction: its nodes, and the names by which statements find them.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::cursor::{Cursor, Expected};
 use super::number;
 use super::pending::Pending;
+use super::widths::Bundles;
 use crate::Detail;
 use irscope_ir::{
     BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Position, PositionId, Scalar,
@@ -55,6 +56,9 @@ pub struct Circuit {
     misnamed: Option<(String, usize)>,
     declarations: SymMap<NodeId>,
     modules: SymMap<()>,
+    bundles: Bundles,
+    /// The wires that something drives.
+    pub driven: HashSet<NodeId>,
     scratch: String,
     last_file: Sym,
 }
@@ -83,6 +87,8 @@ impl Circuit {
             misnamed: None,
             declarations: SymMap::default(),
             modules: SymMap::default(),
+            bundles: Bundles::default(),
+            driven: HashSet::default(),
             scratch: String::new(),
             last_file: Sym::EMPTY,
         }
@@ -156,7 +162,11 @@ impl Circuit {
         if let Some(&part) = self.module().parts.get(&(whole, value)) {
             return part;
         }
-        let part = self.add("subfield", Node { value, flags: Flags::UNCOUNTED, ..Node::default() });
+        // A memory's type is that of its data, and not of its ports.
+        let Node { ty, flags, .. } = *self.builder.node(whole);
+        let scalar =
+            if flags.contains(Flags::MEMORY) { Scalar::Other } else { self.bundles.at(&self.builder, ty, path) };
+        let part = self.add("subfield", Node { value, scalar, flags: Flags::UNCOUNTED, ..Node::default() });
         self.builder.add_input(whole, EdgeKind::Value, Sym::EMPTY);
         self.module().parts.insert((whole, value), part);
         let name = self.builder.node(whole).name;

@@ -3,6 +3,7 @@
 use super::circuit::Circuit;
 use super::cursor::{Cursor, Expected};
 use super::pending::{Bracket, Pending};
+use super::widths;
 use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Predicate, Sym};
 
 /// An expression's value, whose last constant path has no node yet since a sink needs none.
@@ -108,6 +109,8 @@ impl Circuit {
         let Pending { brackets, operands, parameters } = &mut self.pending;
         let Bracket { mut node, root, first_operand, first_parameter } = brackets.pop()?;
         node.value = self.builder.intern(parameters[first_parameter..].strip_suffix(", ").unwrap_or_default());
+        let scalars = operands[first_operand..].iter().map(|&operand| self.builder.node(operand).scalar);
+        node.scalar = widths::of_operation(&self.builder.text(node.class), scalars, &parameters[first_parameter..]);
         parameters.truncate(first_parameter);
         let id = self.builder.add_node(node);
         for operand in operands.drain(first_operand..) {

@@ -7,6 +7,7 @@ mod number;
 mod pending;
 mod statement;
 mod text;
+mod widths;
 
 use std::io::BufRead;
 use std::sync::Arc;

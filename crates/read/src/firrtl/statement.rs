@@ -3,8 +3,9 @@
 use super::circuit::{Circuit, Scope};
 use super::cursor::{Cursor, Expected};
 use super::expression::Place;
+use super::widths;
 use crate::Detail;
-use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Sym, Symbol, SymbolKind};
+use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Scalar, Sym, Symbol, SymbolKind};
 
 const MODULES: [&str; 5] = ["module", "extmodule", "intmodule", "class", "extclass"];
 /// After one of these, a colon at the end of a line leads on to more of the same statement.
@@ -153,10 +154,25 @@ impl Circuit {
         }
         self.add_condition();
         self.feed(target, statement, "");
+        if root.scalar != Scalar::Other && self.builder.text(root.class) == "wire" {
+            self.mark_wire(target, statement, source);
+        }
         if self.detail == Detail::Full {
             let dynamic = if sink.whole == sink.root { "" } else { "[…]" };
             let verb = if source.is_some() { " <=" } else { " is invalid" };
             self.entitle(statement, root.name, &[dynamic, sink.path, verb].concat());
+        }
+    }
+
+    /// A wire is a copy while it has one driver, of its own width and under no condition.
+    fn mark_wire(&mut self, wire: NodeId, statement: NodeId, source: Option<NodeId>) {
+        let scalar = self.builder.node(wire).scalar;
+        let is_same_width = source.is_some_and(|source| self.builder.node(source).scalar == scalar);
+        let is_copy = self.driven.insert(wire) && is_same_width && self.module().scopes.is_empty();
+        self.builder.node_mut(wire).op = if is_copy { Op::Copy } else { Op::Other };
+        if is_copy {
+            let statement = self.builder.node_mut(statement);
+            (statement.op, statement.scalar) = (Op::Copy, scalar);
         }
     }
 
@@ -178,7 +194,8 @@ impl Circuit {
         let name = cursor.word()?;
         cursor.expect("=")?;
         let value = self.expression(cursor)?;
-        self.declare("node", name, Node { op: Op::Copy, flags: Flags::BOOKKEEPING, ..Node::default() });
+        let scalar = self.builder.node(value).scalar;
+        self.declare("node", name, Node { op: Op::Copy, scalar, flags: Flags::BOOKKEEPING, ..Node::default() });
         self.builder.add_input(value, EdgeKind::Value, Sym::EMPTY);
         Ok(())
     }
@@ -186,7 +203,8 @@ impl Circuit {
     fn declaration(&mut self, keyword: &str, cursor: &mut Cursor) -> Result<(), Expected> {
         let name = cursor.word()?;
         cursor.expect(":")?;
-        let mut node = Node { ty: self.builder.intern(cursor.ty()?), ..opaque() };
+        let ty = cursor.ty()?;
+        let mut node = Node { ty: self.builder.intern(ty), scalar: widths::of_type(ty), ..opaque() };
         match keyword {
             "input" => (node.op, node.flags) = (Op::Parameter, node.flags | Flags::UNCOUNTED),
             "output" => node.flags |= Flags::UNCOUNTED,
