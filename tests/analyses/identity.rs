@@ -137,3 +137,39 @@ fn an_edge_is_followed_by_where_it_leads() {
         );
     }
 }
+
+#[test]
+fn what_equality_ignores_is_still_a_change() {
+    let module = "define internal i32 @f(ptr noundef %p) unnamed_addr #0 {
+  %a = load i32, ptr %p, align 1, !range !0
+  %b = call i32 @g(i32 %a) #1
+  ret i32 %b
+}
+attributes #0 = { nounwind }
+attributes #1 = { noinline }
+!0 = !{i32 0, i32 10}
+";
+    let changes = |text: String| {
+        let [before, after] = [module.to_owned(), text].map(|text| collect(std::io::Cursor::new(text)));
+        let diff = Diff::matching(before.graphs().next().unwrap(), after.graphs().next().unwrap());
+        Vec::from_iter(diff.by_class().iter().map(|row| (row.class.clone(), row.added + row.removed, row.changed)))
+    };
+    let cases = [
+        ("align 1", "align 64", "load"),
+        (", !range !0", "", "load"),
+        ("i32 10}", "i32 11}", "load"),
+        ("= call", "= tail call", "call"),
+        ("noinline", "nobuiltin", "call"),
+        ("%a) #1", "%a)", "call"),
+        ("noundef", "readonly", "argument"),
+        ("internal", "dso_local", "signature"),
+        ("unnamed_addr", "", "signature"),
+        ("nounwind", "norecurse", "signature"),
+    ];
+    for (old, new, class) in cases {
+        assert_eq!(changes(module.replace(old, new)), [(class.to_owned(), 0, 1)], "{old}");
+    }
+    assert_eq!(changes(module.replace("!0", "!7").replace("#1", "#5").replace("#0", "#1")), []);
+    let (function, _) = module.split_once("attributes").unwrap();
+    assert_eq!(changes(format!("*** IR Dump After A on f ***\n{function}")), []);
+}

@@ -72,5 +72,5 @@ fn alignment_markers_and_kinds_of_metadata_are_attributes() {
          %b = tail call fastcc range(i8 0, 2) i8 @g(i8 signext %a) #1\n  %c = add nsw i8 %a, %b\n  ret void\n}\n",
     );
     let attributes = ["p", "a", "b", "c"].map(|key| f.text(node(&f, key).attributes));
-    assert_eq!(attributes, ["noundef align 8", "align 4 !range", "tail fastcc range(i8 0, 2) signext", ""]);
+    assert_eq!(attributes, ["noundef align 8", "align 4 !range", "tail fastcc range(i8 0, 2) signext #", ""]);
 }

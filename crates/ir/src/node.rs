@@ -18,7 +18,8 @@ pub struct Node {
     pub value: Sym,
     /// Whatever else tells this node from others of its class. For [`Op::Float`], its bits in hex.
     pub detail: Sym,
-    /// What a diff shows but equality ignores, such as an alignment or metadata.
+    /// What a diff shows but equality ignores, such as an alignment or metadata. Lines after the first hold what a dump
+    /// may leave unprinted, and are compared only if both nodes have them.
     pub attributes: Sym,
     /// The name that the programmer gave to the value, where that is not its `key`.
     pub name: Sym,

@@ -20,6 +20,8 @@ pub struct Instruction<'a> {
     pub words: Vec<&'a str>,
     /// What does not change its meaning: call markers, attributes, its alignment, and the kinds of its metadata.
     pub attributes: Vec<&'a str>,
+    /// The numbers of the metadata among those.
+    pub attachments: Vec<&'a str>,
     /// The first type that is written without a value, or what a call returns.
     pub ty: &'a str,
     pub callee: &'a str,
@@ -41,6 +43,7 @@ impl<'a> Instruction<'a> {
         self.blocks.clear();
         self.words.clear();
         self.metadata.clear();
+        self.attachments.clear();
         (self.ty, self.callee, self.group, self.location, self.profile) = ("", "", "", "", "");
         match form {
             Form::Binary | Form::Compare => self.read_pair(cursor)?,
@@ -133,7 +136,10 @@ impl<'a> Instruction<'a> {
                 b'!' => self.read_attachment(cursor),
                 byte => {
                     match byte {
-                        b'#' => self.group = cursor.sigil_name(),
+                        b'#' => {
+                            self.group = cursor.sigil_name();
+                            self.attributes.push("#");
+                        }
                         b')' | b']' => (depth, cursor.at) = (depth.checked_sub(1)?, cursor.at + 1),
                         _ => match cursor.ty() {
                             Some(ty) => self.read_typed(cursor, ty.text)?,
@@ -178,7 +184,10 @@ impl<'a> Instruction<'a> {
         match kind {
             "dbg" => self.location = node,
             "prof" => self.profile = node,
-            _ => self.attributes.push(attachment),
+            _ => {
+                self.attributes.push(attachment);
+                self.attachments.push(node);
+            }
         }
     }
 }

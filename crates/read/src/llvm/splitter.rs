@@ -131,6 +131,7 @@ impl Splitter<'_, '_> {
             }
             self.end_section()?;
             (self.section.banner, self.is_log) = (Some(banner), true);
+            self.section.tables.is_log = true;
         } else if let Some(name) = line.strip_prefix("; ModuleID = ") {
             self.abandon_function(number)?;
             if !self.section.awaits_module() {

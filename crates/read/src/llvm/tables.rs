@@ -3,8 +3,8 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
-use foldhash::HashSet;
 use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
 
 use super::cursor::function_name;
 use crate::Detail;
@@ -22,6 +22,11 @@ pub struct Tables {
     last_group: Option<u32>,
     cold_groups: HashSet<u32>,
     cold_functions: HashSet<String>,
+    /// The text of each attribute group, and of each metadata node of plain numbers, such as a range.
+    groups: HashMap<u32, String>,
+    constants: HashMap<u32, String>,
+    /// A log prints those only now and then, so that they would seem to come and go. They are not kept for one.
+    pub is_log: bool,
     /// The comment just read lists `cold` among the attributes of the function that follows it.
     is_next_cold: bool,
     /// A fingerprint of all the above.
@@ -47,10 +52,13 @@ impl Tables {
             if weight_list(body).is_some() || is_debug() {
                 self.nodes.push((number, self.text.len()..self.text.len() + body.len()));
                 self.text.push_str(body);
+            } else if !self.is_log && body.strip_prefix("!{").is_some_and(|list| !list.contains(['!', '@'])) {
+                self.constants.insert(number, body.to_owned());
             }
         } else if let Some((number, body)) = numbered(line, "attributes #") {
             self.last_group = self.last_group.max(Some(number));
             self.cold_groups.extend(lists_cold(body).then_some(number));
+            self.groups.extend((!self.is_log).then(|| (number, body.to_owned())));
         } else if let Some(attributes) = line.strip_prefix("; Function Attrs:") {
             self.is_next_cold = lists_cold(attributes);
         } else if is_cold && let Some((name, _)) = function_name(line) {
@@ -70,6 +78,8 @@ impl Tables {
         self.text.clear();
         self.nodes.clear();
         self.cold_groups.clear();
+        self.groups.clear();
+        self.constants.clear();
         (self.last_node, self.last_group) = (None, None);
     }
 
@@ -102,6 +112,14 @@ impl Tables {
     pub fn node(&self, number: u32) -> Option<&str> {
         let index = self.nodes.binary_search_by_key(&number, |node| node.0).ok()?;
         Some(&self.text[self.nodes[index].1.clone()])
+    }
+
+    pub fn group(&self, number: &str) -> Option<&str> {
+        (!self.is_log).then(|| self.groups.get(&number.parse().ok()?))?.map(String::as_str)
+    }
+
+    pub fn constants(&self, number: &str) -> Option<&str> {
+        (!self.is_log).then(|| self.constants.get(&number.parse().ok()?))?.map(String::as_str)
     }
 
     pub fn files(&self) -> impl Iterator<Item = &str> {

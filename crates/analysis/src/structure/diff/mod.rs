@@ -36,7 +36,7 @@ pub enum Change {
     Added,
 }
 
-/// The counted nodes of one class that differ.
+/// The nodes of one class that differ. Those that are not counted, such as parameters, are here only if they changed.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ClassChange {
     pub class: String,
@@ -147,7 +147,7 @@ impl Diff {
 
     /// Whether no counted node, nothing that one refers to, and no edge of the control flow differs.
     pub fn is_empty(&self) -> bool {
-        self.by_class.is_empty() && !self.changes.flow_differs && !self.changes.nodes.raw.contains(&Change::Changed)
+        self.by_class.is_empty() && !self.changes.flow_differs
     }
 
     /// Whether the input at `slot` of a node of the later graph was not there before.
@@ -213,9 +213,10 @@ fn count_by_class([before, after]: [&Graph; 2], changes: &Changes, removed: &[No
     for node in removed.iter().map(|&id| &before.nodes()[id]).filter(|node| !node.flags.contains(Flags::UNCOUNTED)) {
         rows.entry(before.text(node.class)).or_default().removed += 1;
     }
-    for (id, node) in after.counted_nodes() {
+    for (id, node) in after.nodes().iter_enumerated() {
         match changes.nodes[id] {
             Change::Same => {}
+            Change::Added if node.flags.contains(Flags::UNCOUNTED) => {}
             Change::Changed => rows.entry(after.text(node.class)).or_default().changed += 1,
             Change::Added => rows.entry(after.text(node.class)).or_default().added += 1,
         }

@@ -180,7 +180,7 @@ impl<'a> Sides<'a> {
             [if kind == RegisterKind::Virtual { Sym::EMPTY } else { name }, class, operand.subregister]
         };
         counts(BEFORE) == counts(AFTER)
-            && same_text(SIDES.map(|side| graphs[side].nodes()[pair[side]].attributes))
+            && same_attributes(SIDES.map(|side| graphs[side].text(graphs[side].nodes()[pair[side]].attributes)))
             && (0..results[AFTER].len()).all(|nth| same_text(results.map(|results| results[nth].ty)))
             && (0..operands[AFTER].len()).all(|nth| {
                 let mut texts = register_texts(BEFORE, nth).into_iter().zip(register_texts(AFTER, nth));
@@ -202,6 +202,11 @@ impl<'a> Sides<'a> {
     pub fn same_class(&self, [before, after]: [NodeId; 2]) -> bool {
         self.labels[BEFORE][before].class == self.labels[AFTER][after].class
     }
+}
+
+/// Compares as [`Node::attributes`] asks.
+fn same_attributes([before, after]: [Cow<str>; 2]) -> bool {
+    before == after || before.contains('\n') != after.contains('\n') && before.lines().next() == after.lines().next()
 }
 
 /// Whether the node is a constant or a global, which unrelated nodes share.

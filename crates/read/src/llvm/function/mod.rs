@@ -1,5 +1,6 @@
 //! Turns the text of one function into a graph.
 
+mod attributes;
 mod marks;
 
 use super::cursor::{Cursor, function_name, scalar, unquote};
@@ -56,7 +57,7 @@ pub fn parse(
     let bytes = text.len().min(MOST_RESERVED);
     parser.builder.reserve(bytes / BYTES_PER_NODE, bytes / BYTES_PER_INPUT, bytes / BYTES_PER_TEXT_BYTE);
     listing.into_iter().for_each(|listing| parser.builder.set_listing(listing));
-    parser.header().ok_or_else(|| Fault { at: 0, cause: "its `define` line is malformed".into() })?;
+    let signature = parser.header().ok_or_else(|| Fault { at: 0, cause: "its `define` line is malformed".into() })?;
     loop {
         parser.cursor.skip_space();
         let at = parser.cursor.at;
@@ -73,6 +74,7 @@ pub fn parse(
             break;
         }
     }
+    parser.add_signature(signature);
     for (key, ty) in parser.early_uses {
         note_use(&mut parser.builder, key, ty);
     }
@@ -103,10 +105,13 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn header(&mut self) -> Option<()> {
+    /// Returns the parts of the signature.
+    fn header(&mut self) -> Option<[&'a str; 3]> {
         self.cursor.skip_space();
         let start = self.cursor.at;
         self.cursor.at += function_name(&self.text[start..])?.1.at;
+        let comment = self.text[..start].trim_ascii_start().strip_prefix("; Function Attrs:").unwrap_or_default();
+        let (head, _) = self.cursor.since(start).split_once('@')?;
         self.cursor.eat(b'(');
         loop {
             self.cursor.skip_space();
@@ -117,6 +122,7 @@ impl<'a> Parser<'a> {
                 None => return None,
             }
         }
+        let tail = self.cursor.at;
         // Prefix data may hold braces too; the body's is the first that is no part of a typed value.
         while !self.cursor.eat(b'{') {
             match self.cursor.name() {
@@ -127,7 +133,7 @@ impl<'a> Parser<'a> {
                 _ => {}
             }
         }
-        Some(())
+        Some([comment, head, self.cursor.since(tail)])
     }
 
     fn argument(&mut self, ty: &str) {
@@ -235,7 +241,7 @@ impl<'a> Parser<'a> {
         }
         self.refine(&mut node, class, form)?;
         node.detail = intern_joined(&mut self.builder, &self.parts.words, &mut self.scratch);
-        node.attributes = intern_joined(&mut self.builder, &self.parts.attributes, &mut self.scratch);
+        node.attributes = self.attributes();
         if form != Form::Phi && !self.parts.blocks.is_empty() {
             node.flags |= Flags::CONTROL;
         }
