@@ -10,7 +10,7 @@ use irscope_state::{Camera, TableId};
 use irscope_store::{Content, Event, ingest};
 use irscope_store::{Skipped, Snapshot};
 use irscope_view::{
-    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Viewport,
+    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Raster, Viewport,
 };
 use js_sys::{Date, Function, Uint8Array};
 use serde::Serialize;
@@ -292,6 +292,11 @@ impl Session {
 
     pub fn export(&self, export: Ts<Export>, anonymous: Option<bool>) -> Result<Option<String>, JsError> {
         Ok(self.view.export(from_js(export)?, anonymous.unwrap_or(false)))
+    }
+
+    /// The picture or its window, with the size of its PNG. Throws if that could not be read.
+    pub fn raster(&self, is_window: bool, anonymous: bool) -> Result<Ts<Raster>, JsError> {
+        to_js(self.view.raster(is_window, anonymous)?)
     }
 
     #[wasm_bindgen(js_name = canExport)]

@@ -93,6 +93,9 @@ pub enum Command {
         /// By default, what the output file's name ends in, or else SVG
         #[arg(long)]
         format: Option<Form>,
+        /// Draw only what a window of 1000 by 700 pixels shows: the selected node, a link's view, or the start
+        #[arg(long)]
+        window: bool,
         /// Write to this file instead of standard output
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,

@@ -118,9 +118,9 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             link.notices.iter().for_each(|notice| complain(notice));
             Ok(writeln!(out, "{}", if markdown { link.markdown } else { link.url })?)
         }
-        Command::Render { view, format, output } => {
+        Command::Render { view, format, window, output } => {
             let form = format.or_else(|| Form::of(output.as_deref()?)).unwrap_or(Form::Svg);
-            let bytes = form.render(&view.open(false, None)?, view.anonymous)?;
+            let bytes = form.render(&view.open(false, None)?, window, view.anonymous)?;
             output.map_or_else(|| Ok(out.write_all(&bytes)?), |path| output_file::write(&path, &bytes))
         }
         Command::Bundle { view, of, note, output } => {

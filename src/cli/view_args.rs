@@ -74,7 +74,9 @@ impl ViewArgs {
         }
         session.act(Action::All(actions.into_iter().chain(note.map(Action::Note)).collect()), Viewport::default());
         if session.frame(Viewport::default()).canvas.is_some_and(|canvas| canvas.is_overview) && self.unfold {
-            session.act(Action::Flip(Switch::Overview), Viewport::default());
+            // Setting the focus again points the camera afresh.
+            let focus = Action::Focus(session.state().focus.clone());
+            session.act(Action::Flip(Switch::Overview).then(focus), Viewport::default());
             session.frame(Viewport::default());
         }
         session.caution(self.anonymous).into_iter().for_each(complain);

@@ -253,4 +253,11 @@ fn render_draws_the_chosen_view_in_each_format() {
     assert_eq!(render(&["--node", "none"]).status, 2);
     let png = command(&["render", BLOWUP, "--format", "png"]).output().unwrap();
     assert!(png.stdout.starts_with(b"\x89PNG"));
+    let nodes = (0..2000u32).map(|id| json!({"id": id, "class": "Op", "inputs": Vec::from_iter(id.checked_sub(1))}));
+    let chain = json!({"irscope": 1, "graphs": [{"nodes": Value::from_iter(nodes)}]}).to_string();
+    let refused = feed(&["render", "-", "--format", "png"], chain.as_bytes());
+    assert!(refused.status == 2 && refused.errors.contains("--window"), "{}", refused.errors);
+    let window = feed(&["render", "-", "--window", "--unfold", "--node", "900"], chain.as_bytes()).out;
+    assert!(window.contains(r#"data-node="900""#) && window.matches("data-node").count() < 30);
+    assert_eq!(render(&["--window", "--format", "dot"]).status, 2);
 }

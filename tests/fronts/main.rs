@@ -1,6 +1,7 @@
 //! Views, links and the command line.
 
 mod cli;
+mod legibility;
 mod link;
 mod link_versions;
 mod privacy;

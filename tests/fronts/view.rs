@@ -407,7 +407,7 @@ fn an_edit_follows_its_edge_and_all_that_depends_on_it_is_worked_out_again() {
     let mut page = Page::of_graphs(json!([loop_phase("f", "A", false), loop_phase("f", "Invert", true)]));
     let before = page.act(Action::View(View::Phases)).panes();
     page.act(rare_exit());
-    assert_eq!(Vec::from_iter(page.rows(TableId::Phases).into_iter().map(|row| row[8].clone())), ["~1.0k"; 2]);
+    assert_eq!(Vec::from_iter(page.rows(TableId::Phases).into_iter().map(|row| row[7].clone())), ["~1.0k"; 2]);
     let Widget::Findings(findings) = &page.frame.growth.sidebar[1] else { panic!("no finding") };
     assert!(findings[0].detail.contains("1,000 times a call"), "{}", findings[0].detail);
     assert!(page.act(Action::UndoEdit).panes() == before);

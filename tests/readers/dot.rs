@@ -121,7 +121,7 @@ fn what_is_written_keeps_its_text() {
     let long = "\\\"é".repeat(5000);
     for label in ["\"]; x -> y [label=\"", "ends with \\", "\\N \\l &lt; <b>", &long] {
         let mut digraph = dot::Digraph::new();
-        digraph.node("node", label);
+        digraph.node("node", label, &[]);
         let graph = only_graph(digraph.finish());
         assert_eq!((graph.nodes().len(), &*title(&graph, "node")), (1, label));
     }

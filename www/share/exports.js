@@ -9,20 +9,22 @@ import { standalone } from "./standalone.js";
 
 /** @typedef {import("#core").Choice} Choice */
 /** @typedef {import("#core").Export} Export */
+/** @typedef {"svg" | "png" | "window-svg" | "window-png" | "dot" | "graph-json"} Form */
 
 const SVG = "image/svg+xml";
-/** What every browser's canvas can hold. */
-const PNG = { side: 16_000, pixels: 16e6 };
 
-/** @param {string} svg */
-async function rasterise(svg) {
+/**
+ * @param {import("#core").Raster} raster
+ * @returns {Promise<Blob>}
+ */
+async function rasterise({ svg, width, height }) {
   const image = make("img", { src: URL.createObjectURL(new Blob([svg], { type: SVG })) });
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
-  const { naturalWidth: width, naturalHeight: height } = image;
-  const scale = Math.min(2, PNG.side / Math.max(width, height), Math.sqrt(PNG.pixels / (width * height)));
-  const canvas = make("canvas", { width: Math.ceil(width * scale), height: Math.ceil(height * scale) });
-  canvas.getContext("2d")?.drawImage(image, 0, 0, canvas.width, canvas.height);
-  return new Promise((resolve) => canvas.toBlob(resolve));
+  const canvas = make("canvas", { width, height });
+  canvas.getContext("2d")?.drawImage(image, 0, 0, width, height);
+  const png = await new Promise((resolve) => canvas.toBlob(resolve));
+  if (!png) throw new Error("This browser cannot make a PNG so large. Export the window alone, or SVG.");
+  return png;
 }
 
 /**
@@ -37,12 +39,13 @@ async function exported(what, anonymous) {
 }
 
 /**
- * @param {"svg" | "png" | "dot" | "graph-json"} form
+ * @param {Form} form
  * @param {boolean} anonymous
  */
 async function viewFile(form, anonymous) {
-  const text = await exported(form === "png" ? "svg" : form, anonymous);
-  return form === "png" ? rasterise(text) : new Blob([text], { type: form === "svg" ? SVG : "text/plain" });
+  if (form === "png" || form === "window-png")
+    return rasterise(await (await settledCore()).call("raster", form === "window-png", anonymous));
+  return new Blob([await exported(form, anonymous)], { type: form.endsWith("svg") ? SVG : "text/plain" });
 }
 
 /**
@@ -78,7 +81,7 @@ async function offerExports() {
   for (const button of byId("exports").querySelectorAll("button")) {
     const { export: form, bundle, standalone } = button.dataset;
     const isOffered = form
-      ? core.call("canExport", /** @type {Export} */ (form === "png" ? "svg" : form))
+      ? core.call("canExport", /** @type {Export} */ (form.replace("png", "svg")))
       : core.call("canBundle", /** @type {Choice} */ (bundle ?? standalone));
     button.disabled = !(await isOffered);
   }
@@ -89,8 +92,8 @@ export function watchExports() {
     "toggle",
     () => byId("exports").hasAttribute("open") && offerExports().catch(complain),
   );
-  onClickOf("export", (/** @type {Parameters<typeof viewFile>[0]} */ form) =>
-    save(form === "graph-json" ? "graph.json" : form, (anonymous) => viewFile(form, anonymous)),
+  onClickOf("export", (/** @type {Form} */ form) =>
+    save(form === "graph-json" ? "graph.json" : form.replace("window-", ""), (anonymous) => viewFile(form, anonymous)),
   );
   onClickOf("bundle", (/** @type {Choice} */ choice) => save("json.gz", (anonymous) => bundle(choice, anonymous)));
   onClickOf("standalone", (/** @type {Choice} */ choice) =>

@@ -8,6 +8,8 @@ const ROW_HEIGHT = 24;
 const SPARE_ROWS = 12;
 /** A list shorter than this needs no filter. */
 const FILTERED_FROM = 9;
+/** The row of the columns' titles. */
+const HEAD_ROW = -1;
 
 export class Table {
   #id;
@@ -15,6 +17,8 @@ export class Table {
   /** @type {TableHead | undefined} */
   #head;
   #asked = 0;
+  /** Where the keys are. The focus stays on the list as a whole, since its rows come and go. */
+  #active = { row: 0, column: 0 };
   #title = make("h2");
   #count = make("span", { className: "note" });
   #filter = make("input", { type: "search", placeholder: "Filter" });
@@ -22,7 +26,7 @@ export class Table {
   #rows = make("div", { className: "rows" });
   #scroller = make(
     "div",
-    { className: "scroller", tabIndex: 0, onscroll: () => this.#fill() },
+    { className: "scroller", tabIndex: 0, role: "group", onscroll: () => this.#fill() },
     this.#columns,
     this.#rows,
   );
@@ -35,6 +39,8 @@ export class Table {
     this.#id = id;
     this.#host = host;
     this.#filter.oninput = () => host.dispatch({ filter: [id, this.#filter.value] });
+    this.#scroller.onkeydown = (event) => this.#press(event);
+    this.#scroller.addEventListener("focusin", ({ target }) => this.#takeFocus(/** @type {HTMLElement} */ (target)));
     const csv = make("button", { className: "button", title: "Export as CSV" }, "CSV");
     csv.dataset.csv = id;
     const caption = make("div", { className: "caption" }, this.#title, this.#count, this.#filter, csv);
@@ -46,7 +52,7 @@ export class Table {
   update(head) {
     const previous = this.#head;
     this.#head = head;
-    this.#title.textContent = head.title;
+    this.#title.textContent = this.#scroller.ariaLabel = head.title;
     this.#count.textContent = head.rows === head.total ? `${head.total}` : `${head.rows} of ${head.total}`;
     Object.assign(this.#filter, {
       hidden: head.total < FILTERED_FROM && !head.filter,
@@ -56,30 +62,110 @@ export class Table {
     const track = (/** @type {import("#core").Column} */ { is_number, width }, /** @type {number} */ place) =>
       is_number || (width < 8 && place > 0)
         ? `${Math.min(width, 22) + 0.5}ch`
-        : `minmax(${Math.min(width, 7)}ch, ${Math.min(width, 70)}fr)`;
+        : `minmax(min(${width + 0.5}ch, var(--narrowest-text)), ${Math.min(width, 70)}fr)`;
     this.element.style.setProperty("--columns", head.columns.map(track).join(" "));
     this.element.style.setProperty("--letters", String(head.columns.reduce((sum, { width }) => sum + width + 3, 0)));
     if (JSON.stringify([head.columns, head.sort]) !== JSON.stringify([previous?.columns, previous?.sort]))
       this.#drawColumns(head);
     this.element.style.setProperty("--rows", String(head.rows));
     this.#rows.style.height = `${head.rows * ROW_HEIGHT}px`;
+    const hasMoved = head.current !== null && head.current !== previous?.current;
+    this.#active.row = Math.min((hasMoved ? head.current : null) ?? this.#active.row, head.rows - 1);
     // Scrolling needs a layout, which can wait until all panels have been changed.
     queueMicrotask(() => {
-      if (head.current !== null && head.current !== previous?.current) this.#scrollTo(head.current);
+      if (hasMoved) this.#scrollTo(this.#active.row);
       this.#fill();
     });
   }
 
   /** @param {TableHead} head */
   #drawColumns({ columns, sort }) {
-    const focused = [...this.#columns.children].findIndex((button) => button === document.activeElement);
     const buttons = columns.map(({ title, is_number }) => {
       const mark = sort?.[0] === title ? (sort[1] ? "↓" : "↑") : "";
       const onclick = () => this.#host.dispatch({ sort: [this.#id, title] });
-      return make("button", { className: is_number ? "number" : "", title: `Sort by ${title}`, onclick }, mark + title);
+      const className = is_number ? "number" : "";
+      return make("button", { className, title: `Sort by ${title}`, tabIndex: -1, onclick }, mark + title);
     });
     this.#columns.replaceChildren(...buttons);
-    buttons[focused]?.focus();
+  }
+
+  /** @param {HTMLElement} target What was clicked or tabbed to. */
+  #takeFocus(target) {
+    if (target === this.#scroller) return;
+    const column = [...this.#columns.children].indexOf(target);
+    this.#active = column < 0 ? { row: Number(target.dataset.row), column: 0 } : { row: HEAD_ROW, column };
+    this.#scroller.focus({ preventScroll: true });
+    this.#markActive();
+  }
+
+  #markActive() {
+    const { row, column } = this.#active;
+    const active = row === HEAD_ROW ? this.#columns.children[column] : this.#rows.querySelector(`[data-row="${row}"]`);
+    const id = `active-in-${this.#id}`;
+    for (const element of this.#scroller.querySelectorAll(".active")) {
+      element.classList.remove("active");
+      element.removeAttribute("id");
+    }
+    if (!active) return this.#scroller.removeAttribute("aria-activedescendant");
+    active.classList.add("active");
+    active.id = id;
+    this.#scroller.setAttribute("aria-activedescendant", id);
+  }
+
+  /**
+   * Left and right move only among the titles, so that in the rows they still step through the phases.
+   * @param {KeyboardEvent} event
+   */
+  #press(event) {
+    if (!this.#head || event.ctrlKey || event.metaKey || event.altKey) return;
+    const { row, column } = this.#active;
+    const [lastRow, lastColumn] = [this.#head.rows - 1, this.#head.columns.length - 1];
+    const page = Math.max(1, Math.floor(this.#scroller.clientHeight / ROW_HEIGHT) - 2);
+    /** @type {Record<string, number | undefined>} */
+    const rows = {
+      ArrowUp: Math.max(row - 1, HEAD_ROW),
+      ArrowDown: row + 1,
+      PageUp: Math.max(row - page, 0),
+      PageDown: row + page,
+      Home: 0,
+      End: lastRow,
+    };
+    /** @type {Record<string, number | undefined>} */
+    const columns = row === HEAD_ROW ? { ArrowLeft: Math.max(column - 1, 0), ArrowRight: column + 1 } : {};
+    const { key } = event;
+    if (key === "Enter" || key === " ") this.#act();
+    else if (!(key in rows || key in columns)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    this.#active = { row: Math.min(rows[key] ?? row, lastRow), column: Math.min(columns[key] ?? column, lastColumn) };
+    this.#showActive();
+  }
+
+  #showActive() {
+    const [{ row, column }, { scrollTop, clientHeight }] = [this.#active, this.#scroller];
+    const top = row * ROW_HEIGHT;
+    if (row === HEAD_ROW) this.#columns.children[column].scrollIntoView({ block: "nearest", inline: "nearest" });
+    else this.#scroller.scrollTop = Math.min(top, Math.max(scrollTop, top + 2 * ROW_HEIGHT - clientHeight));
+    this.#markActive();
+  }
+
+  /** The active row is asked for, as it may not have been drawn yet. */
+  async #act() {
+    const { row, column } = this.#active;
+    if (row === HEAD_ROW) return /** @type {HTMLElement} */ (this.#columns.children[column]).click();
+    const action = (await this.#ask(row, 1))?.[0]?.action;
+    if (action) this.#host.dispatch(action);
+  }
+
+  /**
+   * @param {number} first
+   * @param {number} count
+   */
+  #ask(first, count) {
+    return this.#host
+      .core()
+      ?.call("rows", this.#id, first, count)
+      .catch(() => undefined);
   }
 
   /** @param {number} row */
@@ -94,19 +180,12 @@ export class Table {
     this.element.ariaBusy = "true";
     const first = Math.max(0, Math.floor(this.#scroller.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const count = Math.ceil(innerHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
-    const rows = await this.#host
-      .core()
-      ?.call("rows", this.#id, first, count)
-      .catch(() => undefined);
+    const rows = await this.#ask(first, count);
     if (asked !== this.#asked) return;
     this.element.ariaBusy = null;
     if (!head || !rows) return;
-    const focused = this.#rows.contains(document.activeElement) && document.activeElement?.getAttribute("data-row");
     this.#rows.replaceChildren(...rows.map((row, place) => this.#drawRow(head, row, first + place)));
-    if (focused)
-      /** @type {HTMLElement | null} */ (this.#rows.querySelector(`[data-row="${focused}"]`))?.focus({
-        preventScroll: true,
-      });
+    this.#markActive();
   }
 
   /**
@@ -115,13 +194,13 @@ export class Table {
    * @param {number} place
    */
   #drawRow({ columns, current }, { cells, action, dim, bar }, place) {
-    const spans = cells.map(({ text, fill }, column) => {
+    const spans = cells.map(({ text, whole, fill }, column) => {
       const className = `${columns[column]?.is_number ? "number" : ""} ${fill && `filled ${fill}`}`;
-      return make("span", { className, title: text.length > 12 ? text : "" }, text);
+      return make("span", { className, title: whole ?? (text.length > 7 ? text : "") }, text);
     });
     const element = make(
       action ? "button" : "div",
-      { className: dim ? "row dim" : "row", ariaCurrent: String(place === current) },
+      { className: dim ? "row dim" : "row", tabIndex: -1, ariaCurrent: String(place === current) },
       ...spans,
     );
     if (action) element.onclick = () => this.#host.dispatch(action);

@@ -6,7 +6,7 @@ const GAP = 14;
 
 /**
  * @param {string} text
- * @param {MouseEvent} pointer
+ * @param {{clientX: number, clientY: number}} pointer
  */
 export function showTip(text, { clientX, clientY }) {
   const tip = Object.assign(byId("tip"), { textContent: text, hidden: false });

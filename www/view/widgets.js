@@ -1,6 +1,7 @@
 // Turns the core's widgets into elements.
 
 import { definitions, make, svgFrom } from "../dom.js";
+import { watchHeatmap } from "./heatmap.js";
 import { Table } from "./table.js";
 import { hideTip, showTip } from "./tip.js";
 
@@ -110,8 +111,10 @@ function create({ kind, body }, { dispatch }) {
  * @param {import("#core").ProbabilityField} field
  * @param {Host["dispatch"]} dispatch
  */
-function probabilityField({ label, basis, current }, dispatch) {
-  const [name, valueAsNumber] = [`${current.block} ${current.successor}`, Number(current.probability.toPrecision(6))];
+function probabilityField({ label, share, basis, current }, dispatch) {
+  // An exit may also be listed as a branch, and the focus must come back to the right one.
+  const name = `${share ? "exit" : "branch"} ${current.block} ${current.successor}`;
+  const valueAsNumber = Number(current.probability.toPrecision(6));
   const input = make("input", { type: "number", min: "0", max: "1", step: "any", required: true, name, valueAsNumber });
   input.onchange = () => input.reportValidity() && dispatch({ edit: { ...current, probability: input.valueAsNumber } });
   return make(
@@ -119,6 +122,7 @@ function probabilityField({ label, basis, current }, dispatch) {
     { className: "probability" },
     label,
     make("span", { className: "note" }, `probability, ${basis}`),
+    ...(share ? [make("span", { className: "note" }, `${share} of iterations`)] : []),
     input,
   );
 }
@@ -136,9 +140,8 @@ function chart(markup, dispatch) {
     const { tip } = dataOf(event);
     return tip ? showTip(tip, event) : hideTip();
   };
-  element.onclick = (event) => {
-    const { action } = dataOf(event);
-    if (action) dispatch(JSON.parse(action));
-  };
+  const act = (/** @type {DOMStringMap} */ { action }) => action && dispatch(JSON.parse(action));
+  element.onclick = (event) => act(dataOf(event));
+  if (element.querySelector(".heatmap")) watchHeatmap(element, (tile) => act(tile.dataset));
   return element;
 }

@@ -1,6 +1,6 @@
 //! All that a user can do to a view.
 
-use irscope_store::{ProbabilityEdit, RunPair, StepId, UnitId};
+use irscope_store::{ProbabilityEdit, RunPair, StepId, StepRef, UnitId};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
@@ -61,6 +61,10 @@ pub enum Action {
 }
 
 impl Action {
+    pub fn go_to(at: StepRef) -> Self {
+        Action::Unit(at.unit).then(Action::Step(at.step))
+    }
+
     /// Shows only this part of the graph.
     pub fn show(lens: Lens) -> Self {
         Action::All(vec![Action::View(View::Graph), Action::Focus(vec![lens])])

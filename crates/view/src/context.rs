@@ -16,6 +16,7 @@ use irscope_store::{RunId, RunPair, Snapshot, Stages, Step, StepId, StepRef, Sto
 use crate::current::{Compared, Current};
 use crate::displayed::DisplayedGraph;
 use crate::memo::{ByAddress, Memo, Revision, Versioned};
+use crate::pool::MergedPool;
 use crate::search::Query;
 use crate::table::Table;
 use crate::widget::Widget;
@@ -48,7 +49,7 @@ pub struct Cache {
     orders: Memo<OrderKey, Rc<[usize]>>,
     pub units: Memo<(Revision, Option<RunPair>), Rc<Table>>,
     pub files: Memo<Revision, Rc<Table>>,
-    pub pools: Memo<(Revision, Scope, UnitId, Option<RunPair>), [Rc<Table>; 2]>,
+    pub pools: Memo<(Revision, Scope, UnitId, Option<RunPair>), Rc<MergedPool>>,
 }
 
 impl Default for Cache {

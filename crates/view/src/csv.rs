@@ -17,6 +17,11 @@ pub fn row(out: &mut String, cells: &[&str]) {
     out.push_str("\r\n");
 }
 
+/// All of a number's significant digits, with an exponent in place of a long run of zeros.
+pub fn number(number: f64) -> String {
+    if number == 0.0 || (1e-6..1e16).contains(&number.abs()) { number.to_string() } else { format!("{number:e}") }
+}
+
 fn is_formula(cell: &str) -> bool {
     let is_number = cell.ends_with(|last: char| last.is_ascii_digit()) && cell.parse::<f64>().is_ok();
     !is_number && (cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']))

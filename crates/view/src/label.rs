@@ -100,13 +100,19 @@ pub(super) fn brief(number: f64) -> String {
         999.5e6.. => scaled(1e9, "G"),
         999.5e3.. => scaled(1e6, "M"),
         999.5.. => scaled(1e3, "k"),
-        _ => precise(number),
+        _ if number > 0.0 && number < 0.01 => format!("{number:.1e}"),
+        _ => figure(number),
     }
 }
 
-/// A number that may be tiny, and is never rounded to 0.
+/// A number to calculate with. Below 1 it has four significant digits, so that its reciprocal is right to three.
 pub(super) fn precise(number: f64) -> String {
-    if number > 0.0 && number < 0.01 { format!("{number:.1e}") } else { figure(number) }
+    let rounded = format!("{number:.3e}").parse().unwrap_or(number);
+    match number {
+        ..=0.0 | 1.0.. => figure(number),
+        ..0.001 => format!("{rounded:e}"),
+        _ => rounded.to_string(),
+    }
 }
 
 /// As [`percent`], but short and with more digits near 0 and 1, where they decide a loop's frequency.
@@ -126,6 +132,16 @@ pub(super) fn marked(figure: String, basis: Basis) -> String {
         Basis::Edited => format!("{figure}*"),
         _ => figure,
     }
+}
+
+/// What the marks on a figure say, in words.
+pub(super) fn marks_in_words(text: &str) -> String {
+    let marks = [
+        (text.contains('∞') || text.contains("2^500"), "saturated"),
+        (text.starts_with('~'), basis_name(Basis::Estimate)),
+        (text.ends_with('*'), basis_name(Basis::Edited)),
+    ];
+    Vec::from_iter(marks.into_iter().filter_map(|(is_marked, word)| is_marked.then_some(word))).join(" ")
 }
 
 pub(super) fn basis_name(basis: Basis) -> &'static str {

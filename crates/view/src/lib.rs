@@ -15,6 +15,8 @@ mod offered;
 mod pages;
 mod paint;
 mod picture;
+mod pool;
+mod raster;
 mod reducer;
 mod scene;
 mod screen;
@@ -26,6 +28,7 @@ mod widget;
 
 pub use frame::{Frame, Growth};
 pub use irscope_state::Action;
+pub use raster::{NoRaster, Raster};
 pub use scene::Viewport;
 pub use screen::Canvas;
 pub use session::{AddressProblems, Export, LinkOptions, LinkReport, Session};

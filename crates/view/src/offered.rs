@@ -16,7 +16,8 @@ pub fn withhold_futile(context: Context, widgets: &mut [Widget]) {
             Widget::Buttons(commands) => commands.retain(|command| has_effect(context, &command.action)),
             Widget::Choice(choice) => choice.commands.retain(|it| it.on || has_effect(context, &it.action)),
             Widget::Probability(field) if context.store.partial.is_some() => {
-                let value = format!("{} ({})", chance(field.current.probability), field.basis);
+                let share = field.share.as_ref().map(|share| format!("; {share} of iterations")).unwrap_or_default();
+                let value = format!("{} ({}){share}", chance(field.current.probability), field.basis);
                 *widget = Widget::Facts(vec![(std::mem::take(&mut field.label), value)]);
             }
             _ => {}

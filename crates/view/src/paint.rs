@@ -4,7 +4,7 @@ use super::displayed::DisplayedGraph;
 use super::label::{brief, marked};
 use super::widget::Legend;
 use crate::current::Current;
-use irscope_analysis::dynamics::{Basis, is_leader};
+use irscope_analysis::dynamics::{Basis, SATURATION, is_leader};
 use irscope_analysis::structure::Change;
 use irscope_ir::{BlockId, Flags, NodeId, Op};
 use irscope_state::Colour;
@@ -29,20 +29,43 @@ impl Paint {
     }
 }
 
-/// A logarithmic scale. Its first colour is for all up to 1, and the others share the rest.
+/// A scale that is about logarithmic, between round numbers. Its first colour is for all up to 1.
 #[derive(Clone, Copy)]
 pub(super) struct Scale {
     fills: &'static [&'static str; 7],
-    most: f64,
+    /// The most that each colour stands for. A short scale repeats some, and their later colours go unused.
+    bounds: [f64; 7],
+}
+
+/// The round numbers of the decade that `number` is in, from its start to its end.
+fn round_numbers(number: f64) -> impl Iterator<Item = f64> {
+    let decade = 10f64.powi(number.log10() as i32);
+    [1.0, 2.0, 3.0, 5.0, 10.0].into_iter().map(move |digit| digit * decade)
+}
+
+/// The margin keeps a 1 that was summed from probabilities within a bound of 1.
+fn is_within(value: f64, bound: f64) -> bool {
+    value <= bound * (1.0 + 1e-6)
 }
 
 impl Scale {
+    fn new(fills: &'static [&'static str; 7], most: f64) -> Self {
+        let most = most.min(SATURATION);
+        let top = round_numbers(most).find(|&round| is_within(most, round)).unwrap_or(most);
+        let bounds = std::array::from_fn(|step| {
+            let exact = top.powf(step as f64 / (fills.len() - 1) as f64);
+            let error = |round: &f64| (round / exact).ln().abs();
+            round_numbers(exact).min_by(|a, b| error(a).total_cmp(&error(b))).unwrap_or(exact)
+        });
+        Scale { fills, bounds }
+    }
+
     pub fn heat(most: f64) -> Self {
-        Scale { fills: &HEAT, most: most.max(1000.0) }
+        Scale::new(&HEAT, most.max(1000.0))
     }
 
     pub fn share(most: f64) -> Self {
-        Scale { fills: &SHARE, most: most.max(8.0) }
+        Scale::new(&SHARE, most.max(10.0))
     }
 
     /// The scale of a graph's frequencies, which a saturated loop does not flatten.
@@ -52,8 +75,8 @@ impl Scale {
     }
 
     pub fn fill(self, value: f64) -> &'static str {
-        // The margin keeps a 1 that was summed from probabilities in the first colour.
-        self.fills[((value.ln() / self.most.ln() * 6.0 - 1e-6).ceil() as usize).min(6)]
+        let step = self.bounds.iter().position(|&bound| is_within(value, bound));
+        self.fills[step.unwrap_or(self.fills.len() - 1)]
     }
 
     pub fn block(self, shown: &DisplayedGraph, block: BlockId) -> Paint {
@@ -65,12 +88,10 @@ impl Scale {
         }
     }
 
-    /// Each colour with the most that it stands for. Counts leave out the colours that no whole number has.
-    pub fn legend(self, title: &str, is_count: bool) -> Legend {
-        let bound = |step: usize| self.most.powf(step as f64 / 6.0) * (1.0 + 1e-9);
-        let bound = |step| if is_count { bound(step).floor() } else { bound(step) };
-        let steps = (0..7).filter(|&step| step == 0 || bound(step) > bound(step - 1));
-        let entries = steps.map(|step| (self.fills[step], format!("≤{}", brief(bound(step)))));
+    /// Each colour with the most that it stands for.
+    pub fn legend(self, title: &str) -> Legend {
+        let steps = (0..self.fills.len()).filter(|&step| step == 0 || self.bounds[step] > self.bounds[step - 1]);
+        let entries = steps.map(|step| (self.fills[step], format!("≤{}", brief(self.bounds[step]).replace(".0", ""))));
         Legend { title: title.to_owned(), entries: entries.collect() }
     }
 
@@ -79,7 +100,7 @@ impl Scale {
         let rests_on = |basis| blocks().any(|block| shown.basis(block) == basis);
         let marks = [(Basis::Estimate, ", ~ estimated"), (Basis::Edited, ", * edited")];
         let marks: String = marks.into_iter().filter_map(|(basis, mark)| rests_on(basis).then_some(mark)).collect();
-        let mut legend = self.legend(&format!("Runs per call{marks}"), false);
+        let mut legend = self.legend(&format!("Runs per call{marks}"));
         legend.entries.insert(0, ("cold", format!("<{COLD}")));
         if blocks().any(|block| shown.is_saturated(block)) {
             legend.entries.push(("saturated", "∞ saturated".to_owned()));
@@ -158,9 +179,9 @@ impl<'a> Painter<'a> {
             entries: entries.iter().map(|&(fill, name)| (fill, name.to_owned())).collect(),
         };
         match self.current.colour {
-            Colour::Sharing => self.scale.legend("Equal nodes", true),
-            Colour::Uses => self.scale.legend("Uses", true),
-            Colour::Visits => self.scale.legend("Visits as a tree", true),
+            Colour::Sharing => self.scale.legend("Equal nodes"),
+            Colour::Uses => self.scale.legend("Uses"),
+            Colour::Visits => self.scale.legend("Visits as a tree"),
             Colour::Kind => named("Kind", &KINDS),
             Colour::Change => {
                 let is_matched = self.current.compared.as_ref().is_some_and(|compared| compared.diff.matched());

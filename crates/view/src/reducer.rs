@@ -10,6 +10,7 @@ use crate::current::Current;
 use crate::pages::graph::COLOURS;
 use crate::pages::sidebar;
 use crate::picture::Target;
+use crate::picture::nodes::folds_around_selection;
 use crate::scene::{Hints, Scene};
 
 /// The phase is remembered for so many units.
@@ -211,6 +212,9 @@ impl<'a> Reducer<'a> {
         self.select(Some(subject));
         self.camera_move = CameraMove::Selection;
         self.apply(Action::View(view));
+        if let Some(current) = (view == View::Graph).then(|| self.context().current()).flatten() {
+            folds_around_selection(&current, &self.state).into_iter().for_each(|fold| self.apply(Action::Fold(fold)));
+        }
     }
 
     /// Takes a state from history, a link or a bundle, unless it names a step that this dump lacks.

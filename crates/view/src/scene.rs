@@ -39,11 +39,6 @@ pub(super) fn centre(rect: Rect) -> (f32, f32) {
     (rect.x + rect.width / 2.0, rect.y + rect.height / 2.0)
 }
 
-/// The point of a box to look at. A long block is read from its top.
-fn head(rect: Rect) -> (f32, f32) {
-    centre(Rect { height: rect.height.min(300.0), ..rect })
-}
-
 pub(super) fn overlap(a: Rect, b: Rect) -> bool {
     a.x <= b.x + b.width && b.x <= a.x + a.width && a.y <= b.y + b.height && b.y <= a.y + a.height
 }
@@ -159,7 +154,8 @@ impl Scene {
         let zoom = ((size.width - 40.0) / self.layout.width).clamp(0.75, 1.0);
         let (half_width, half_height) = ((size.width / 2.0 - 20.0) / zoom, (size.height / 2.0 - 20.0) / zoom);
         let start = || self.entry().or_else(|| self.busiest(Viewport { zoom, ..size }));
-        let (x, y) = self.selected_box(None).map(|(_, rect)| rect).or_else(start).map_or((0.0, 0.0), head);
+        let first = self.selected_box(None).map(|(_, rect)| rect).or_else(start).unwrap_or_default();
+        let Viewport { x, y, .. } = self.look_at(first, Viewport { zoom, ..size });
         let within =
             |at: f32, half: f32, all: f32| if all < 2.0 * half { all / 2.0 } else { at.clamp(half, all - half) };
         Viewport {
@@ -189,14 +185,28 @@ impl Scene {
         top.into_iter().chain(boxes.iter().step_by(boxes.len() / 24 + 1)).copied().min_by_key(around)
     }
 
-    /// Moves a viewport no more than it takes to read the selection.
+    /// Puts a box in the middle of what the foot leaves uncovered. A long block is read from its top.
+    fn look_at(&self, rect: Rect, viewport: Viewport) -> Viewport {
+        let (x, y) = centre(Rect { height: rect.height.min(self.uncovered(viewport).height * 0.6), ..rect });
+        Viewport { x, y: y + self.foot / 2.0 / viewport.zoom, ..viewport }
+    }
+
+    fn uncovered(&self, viewport: Viewport) -> Rect {
+        let window = viewport.window(1.0);
+        Rect { height: (window.height - self.foot / viewport.zoom).max(0.0), ..window }
+    }
+
+    /// Moves a viewport only if the selection's title cannot be read in it.
     pub fn reveal(&self, viewport: Viewport) -> Viewport {
-        match self.selected_box(Some(viewport)) {
-            Some((_, rect)) if viewport.zoom < 0.5 || !overlap(rect, viewport.window(0.8)) => {
-                let (x, y) = head(rect);
-                Viewport { x, y, zoom: viewport.zoom.max(0.75), ..viewport }
-            }
-            _ => viewport,
+        let Some((_, rect)) = self.selected_box(Some(viewport)) else { return viewport };
+        // The lower margin leaves room for the title, and for a legend that takes a second line.
+        let (open, margin) = (self.uncovered(viewport), 2.0 * TITLE_HEIGHT / viewport.zoom.min(1.0));
+        let title_end = rect.x + rect.width.min(open.width / 2.0);
+        let is_across = open.x <= rect.x && title_end <= open.x + open.width;
+        let is_in_sight = is_across && (open.y..open.y + open.height - margin).contains(&rect.y);
+        match viewport.zoom >= 0.5 && is_in_sight {
+            true => viewport,
+            false => self.look_at(rect, Viewport { zoom: viewport.zoom.max(0.75), ..viewport }),
         }
     }
 }

@@ -18,10 +18,10 @@ use crate::widget::Widget;
 /// A frame draws little more than the window, to be on screen soon. Once the user pans, there is room to go on.
 const FIRST_REACH: f32 = 1.15;
 const PANNING_REACH: f32 = 2.0;
-/// The pixels that the legend, a line of code and a chart cover at the foot of the window.
+/// The pixels that the legend, a line of code and the gap below a chart cover at the foot of the window.
 const LEGEND_HEIGHT: f32 = 30.0;
 const CODE_LINE_HEIGHT: f32 = 18.0;
-const CHART_HEIGHT: f32 = 65.0;
+const CHART_GAP: f32 = 5.0;
 
 /// A view's picture.
 #[derive(Clone, Debug, Serialize, Tsify)]
@@ -116,6 +116,10 @@ impl Screen {
 fn height(overlay: &Widget) -> f32 {
     match overlay {
         Widget::Code(text) => CODE_LINE_HEIGHT * text.lines().count() as f32,
-        _ => CHART_HEIGHT,
+        Widget::Chart(chart) => {
+            let [_, height] = svg::charts::size(chart);
+            height + CHART_GAP
+        }
+        _ => 0.0,
     }
 }

@@ -6,6 +6,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use crate::csv;
+use crate::label::marks_in_words;
 use irscope_analysis::words::{figure, signed};
 use irscope_state::Action;
 use irscope_state::{TableId, TableState};
@@ -87,6 +88,18 @@ impl Cell {
 
     fn in_full(&self) -> &str {
         self.whole.as_deref().unwrap_or(&self.text)
+    }
+
+    /// A cell that is already a plain number keeps its digits, which a float might round.
+    fn exact(&self) -> String {
+        match self.number {
+            Some(number) if self.text.parse() != Ok(number) => csv::number(number),
+            _ => self.in_full().to_owned(),
+        }
+    }
+
+    fn marks(&self) -> String {
+        self.number.map(|_| marks_in_words(&self.text)).unwrap_or_default()
     }
 
     pub fn fill(self, fill: &'static str) -> Self {
@@ -193,17 +206,16 @@ impl TableHead {
         TableHead { order: order.collect(), ..self.clone() }
     }
 
+    /// What the marks on a column's figures say goes into a further column, so that its numbers stay numbers.
     pub fn csv(&self) -> String {
+        let is_marked = |&column: &usize| self.table.rows.iter().any(|row| !row.cells[column].marks().is_empty());
+        let marked: Vec<usize> = (0..self.columns.len()).filter(is_marked).collect();
         let mut out = String::new();
-        csv::row(&mut out, &self.columns.iter().map(|column| column.title).collect::<Vec<_>>());
-        for row in self.order.iter().map(|&row| &self.table.rows[row]) {
-            // A cell that is already a plain number keeps its digits, which a float might round.
-            let exact = |cell: &Cell| match cell.number {
-                Some(number) if cell.text.parse() != Ok(number) => number.to_string(),
-                _ => cell.in_full().to_owned(),
-            };
-            let cells: Vec<String> = row.cells.iter().map(exact).collect();
-            csv::row(&mut out, &cells.iter().map(String::as_str).collect::<Vec<_>>());
+        let mut write = |cells: Vec<String>| csv::row(&mut out, &Vec::from_iter(cells.iter().map(String::as_str)));
+        let titles = self.columns.iter().map(|column| column.title.to_owned());
+        write(titles.chain(marked.iter().map(|&column| format!("{} is", self.columns[column].title))).collect());
+        for Row { cells, .. } in self.order.iter().map(|&row| &self.table.rows[row]) {
+            write(cells.iter().map(Cell::exact).chain(marked.iter().map(|&column| cells[column].marks())).collect());
         }
         out
     }

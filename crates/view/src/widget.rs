@@ -72,6 +72,8 @@ pub struct Legend {
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
 pub struct ProbabilityField {
     pub label: String,
+    /// For an exit of a loop, the share of iterations that leave by it.
+    pub share: Option<String>,
     pub basis: &'static str,
     pub current: ProbabilityEdit,
 }

@@ -139,11 +139,7 @@ pub fn is_control_flow(drawing: &Drawing) -> bool {
         drawing.text(vertex.id).contains("basic_block") || label.trim_start_matches(['{', ' ', '\\']).starts_with("<bb")
     };
     let is_loop = |title: &str| {
-        title
-            .rsplit(" / ")
-            .next()
-            .and_then(|own| own.strip_prefix("loop "))
-            .is_some_and(|n| n.starts_with(char::is_numeric))
+        title.rsplit(" / ").next().and_then(|own| own.strip_prefix("loop ")).is_some_and(|n| n.parse::<u32>().is_ok())
     };
     drawing.name.eq_ignore_ascii_case("cfg")
         || drawing.vertices.iter().any(is_block)

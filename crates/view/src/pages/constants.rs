@@ -6,32 +6,27 @@ use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
 use crate::label::{marked, precise};
+use crate::pool::{MergedPool, basis};
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
 use crate::widget::Widget;
-use irscope_analysis::dynamics::{Basis, Dynamics};
-use irscope_analysis::structure::{Constant, Pool, constants};
-use irscope_ir::Graph;
+use irscope_analysis::dynamics::Basis;
+use irscope_analysis::structure::{Constant, Pool};
 use irscope_state::Action;
 use irscope_state::{Scope, TableId};
-use irscope_store::Snapshot;
+use irscope_store::StepRef;
 
 const SCOPES: [(Scope, &str); 3] =
     [(Scope::Graph, "This graph"), (Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")];
 
-/// The least certain thing that a graph's weighted lookups rest on.
-fn basis(graph: &Graph, dynamics: &Dynamics) -> Basis {
-    graph.blocks().indices().map(|block| dynamics.frequencies.block_source(block)).max().unwrap_or_default()
-}
-
-fn pool_of<'a>(snapshots: impl Iterator<Item = &'a Snapshot>) -> (Pool, Basis) {
-    let (mut pool, mut least_certain) = (Pool::default(), Basis::Certain);
-    for (graph, edits) in snapshots.filter_map(|snapshot| Some((snapshot.graph.load()?, &snapshot.edits))) {
-        let dynamics = Dynamics::new(&graph, edits);
-        pool.add(&constants(&graph, &|node| dynamics.node_frequency(node)));
-        least_certain = least_certain.max(basis(&graph, &dynamics));
+fn merged_pool(context: Context, scope: Scope) -> MergedPool {
+    if scope == Scope::Dump {
+        let emitted = context.units_of_dump().filter(|(_, timeline)| timeline.is_emitted());
+        let last = emitted.filter_map(|(unit, timeline)| Some((unit, timeline.changes().next_back()?)));
+        return MergedPool::new(last.map(|(unit, (step, snapshot))| (StepRef { unit, step }, snapshot)));
     }
-    (pool, least_certain)
+    let unit = context.state.unit;
+    MergedPool::new(context.timeline().changes().map(|(step, snapshot)| (StepRef { unit, step }, snapshot)))
 }
 
 pub fn page(context: Context, current: &Current) -> Page {
@@ -45,21 +40,18 @@ pub fn page(context: Context, current: &Current) -> Page {
     let of_graph = || {
         let mut pool = Pool::default();
         pool.add(&current.shown.constants());
-        tables(&pool, basis(&analyses.graph, &analyses.dynamics))
+        tables(&pool, basis(&analyses.graph, &analyses.dynamics), |_| None)
     };
     let of_many = || {
-        let (pool, basis) = match scope {
-            Scope::Dump => {
-                let emitted = context.units_of_dump().filter(|(_, timeline)| timeline.is_emitted());
-                pool_of(emitted.filter_map(|(_, timeline)| timeline.last_snapshot()))
-            }
-            _ => pool_of(context.timeline().changes().map(|(_, snapshot)| snapshot)),
-        };
-        tables(&pool, basis)
+        // The wider pools read many graphs, so they are kept while the user steps, sorts and filters.
+        let key = (context.store.revision(), scope, context.state.unit, context.state.runs);
+        let merged = context.cache.pools.get(key, || Rc::new(merged_pool(context, scope)));
+        let step = context.timeline().maker_of(context.state.step).unwrap_or(context.state.step);
+        let here = StepRef { step, ..context.state.at() };
+        let elsewhere = |constant: &Constant| merged.nearest(constant, here).filter(|&at| at != here);
+        merged.tables.get(here, || tables(&merged.pool, merged.basis, elsewhere))
     };
-    // The wider pools read many graphs, so they are kept while the user sorts and filters.
-    let key = (context.store.revision(), scope, context.state.unit, context.state.runs);
-    let tables = if scope == Scope::Graph { of_graph() } else { context.cache.pools.get(key, of_many) };
+    let tables = if scope == Scope::Graph { of_graph() } else { of_many() };
     let [pool, tallies] = tables.map(|table| context.table(table, None));
     match &pool {
         Widget::Table(head) if head.total == 0 => Page { toolbar, ..Page::empty("No constant is used here.") },
@@ -67,25 +59,25 @@ pub fn page(context: Context, current: &Current) -> Page {
     }
 }
 
-fn tables(pool: &Pool, basis: Basis) -> [Rc<Table>; 2] {
+/// `elsewhere` gives the graph that a constant's row leads to, unless that is the current one.
+fn tables(pool: &Pool, basis: Basis, elsewhere: impl Fn(&Constant) -> Option<StepRef>) -> [Rc<Table>; 2] {
     let weighted = |lookups: f64| Cell::shown_as(lookups, marked(precise(lookups), basis));
-    let rows = pool.constants().into_iter().map(
-        |Constant { ty, value, bits, hex, uses, weighted: weight, pooled, .. }| {
-            let identity = bits.as_ref().map_or_else(|| exactly("value", &value), |bits| exactly("bits", bits));
-            let action = Action::show_search(format!("{} {identity}", exactly("type", &ty)));
-            let cells = vec![
-                Cell::text(ty),
-                value
-                    .parse()
-                    .map_or_else(|_| Cell::text(value.clone()), |number| Cell::shown_as(number, value.clone())),
-                Cell::text(bits.or(hex).unwrap_or_default()),
-                Cell::number(uses),
-                weighted(weight),
-                Cell::text(if pooled { "pooled" } else { "" }),
-            ];
-            Row::new(cells, action)
-        },
-    );
+    let rows = pool.constants().into_iter().map(|constant| {
+        let go = elsewhere(&constant).map(Action::go_to);
+        let Constant { ty, value, bits, hex, uses, weighted: weight, pooled, .. } = constant;
+        let identity = bits.as_ref().map_or_else(|| exactly("value", &value), |bits| exactly("bits", bits));
+        let show = Action::show_search(format!("{} {identity}", exactly("type", &ty)));
+        let action = Action::All(go.into_iter().chain([show]).collect());
+        let cells = vec![
+            Cell::text(ty),
+            value.parse().map_or_else(|_| Cell::text(value.clone()), |number| Cell::shown_as(number, value.clone())),
+            Cell::text(bits.or(hex).unwrap_or_default()),
+            Cell::number(uses),
+            weighted(weight),
+            Cell::text(if pooled { "pooled" } else { "" }),
+        ];
+        Row::new(cells, action)
+    });
     let tallies = pool.tallies().into_iter().map(|tally| {
         let counts = [tally.distinct, tally.pooled, tally.uses].map(Cell::number);
         let action = Action::Filter(TableId::Constants, tally.ty.clone());

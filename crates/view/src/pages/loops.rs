@@ -6,7 +6,7 @@ use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
 use crate::displayed::DisplayedGraph;
-use crate::label::{basis_name, brief, chance, marked, precise};
+use crate::label::{basis_name, brief, marked, precise};
 use crate::paint::Scale;
 use crate::picture::visibility::is_on;
 use crate::picture::{block_title, blocks, loop_title};
@@ -21,6 +21,8 @@ use irscope_state::Action;
 use irscope_state::{Fold, Lens, ProbabilityEdit, Switch, TableId, View};
 
 const MOST_LISTED: usize = 24;
+/// More fields than this would hold up the page.
+const MOST_FIELDS: usize = 2000;
 /// The icicle leaves out loops with less than this share of its width.
 const NARROWEST_TILE: f64 = 0.002;
 const MOST_TILES: usize = 500;
@@ -38,7 +40,7 @@ pub fn page(context: Context, current: &Current) -> Page {
     let toolbar = super::graph::narrowing(context, current, &picture, switches).to_vec();
     let (overlay, inspector) = match shown.flow().loops().is_empty() {
         true => (Vec::new(), vec![Widget::note("This graph has no loops.")]),
-        false => (vec![icicle(current)], vec![table(context, current)]),
+        false => (vec![icicle(current, context.width)], vec![table(context, current)]),
     };
     Page { toolbar, picture: Some(picture), overlay, inspector, ..Page::default() }
 }
@@ -67,7 +69,7 @@ fn table(context: Context, current: &Current) -> Widget {
 }
 
 /// The loop nest, each loop as wide as its share of all the nodes that run.
-fn icicle(current: &Current) -> Widget {
+fn icicle(current: &Current, room: f32) -> Widget {
     let (shown, heat) = (&*current.shown, Scale::of_blocks(&current.shown));
     let loops = shown.flow().loops();
     let mut work: IndexVec<LoopId, f64> = index_vec![0.0; loops.len()];
@@ -93,10 +95,11 @@ fn icicle(current: &Current) -> Widget {
             let tile =
                 Tile { fill: heat.block(shown, found.header).fill, text, tip, action: reveal(current, found.header) };
             let is_selected = current.block == Some(found.header);
-            spans.push(Span { depth, start: start as f32, length: share as f32, is_selected, tile });
+            let short_text = block_title(shown.graph(), found.header);
+            spans.push(Span { depth, start: start as f32, length: share as f32, is_selected, tile, short_text });
         }
     }
-    Widget::Chart(charts::icicle(&spans))
+    Widget::Chart(charts::icicle(&spans, room))
 }
 
 /// Such as `9.5, from the dump`.
@@ -162,8 +165,8 @@ pub fn block_details(current: &Current, block: BlockId) -> Vec<Widget> {
 fn why_hot(shown: &DisplayedGraph, id: LoopId) -> Vec<Widget> {
     let (graph, flow, found) = (shown.graph(), shown.flow(), &shown.flow().loops()[id]);
     let per_entry = shown.loop_frequency(id);
-    let mut exits = shown.analyses.dynamics.frequencies.exit_shares(graph, flow, id);
-    exits.sort_by(|(.., a), (.., b)| b.total_cmp(a));
+    // They keep the graph's order, so that an edit moves no field.
+    let exits = shown.analyses.dynamics.frequencies.exit_shares(graph, flow, id);
     let nest: Vec<LoopId> = std::iter::successors(Some(id), |&id| flow.loops()[id].parent).collect();
     let product = nest.iter().fold(1.0, |all: f64, &id| (all * shown.loop_frequency(id).frequency).min(SATURATION));
     let factors = nest.iter().take(MOST_LISTED).rev().map(|&id| precise(shown.loop_frequency(id).frequency));
@@ -194,11 +197,11 @@ fn why_hot(shown: &DisplayedGraph, id: LoopId) -> Vec<Widget> {
             ("Irreducible", if found.irreducible { "it has several entries" } else { "" }.to_owned()),
         ]),
     ];
-    for &(block, successor, share) in exits.iter().take(MOST_LISTED) {
+    widgets.extend(fields(exits.iter().map(|&(block, successor, share)| {
         let to = block_title(graph, graph.successors(block)[successor].to);
-        let label = format!("Exit {} → {to}, {} of iterations", block_title(graph, block), chance(share));
-        widgets.push(probability_field(shown, block, successor, label));
-    }
+        let label = format!("Exit {} → {to}", block_title(graph, block));
+        ProbabilityField { share: Some(precise(share)), ..probability_field(shown, block, successor, label) }
+    })));
     widgets
 }
 
@@ -206,16 +209,22 @@ fn why_hot(shown: &DisplayedGraph, id: LoopId) -> Vec<Widget> {
 pub fn branches(shown: &DisplayedGraph, block: BlockId) -> Vec<Widget> {
     let graph = shown.graph();
     let successors = graph.successors(block);
-    let fields = successors.iter().enumerate().take(MOST_LISTED).map(|(index, successor)| {
+    let fields = fields(successors.iter().enumerate().map(|(index, successor)| {
         let label = format!("{} → {}", graph.text(successor.label), block_title(graph, successor.to));
         probability_field(shown, block, index, label)
-    });
+    }));
     std::iter::once(Widget::heading("Branch")).chain(fields).filter(|_| successors.len() > 1).collect()
 }
 
-fn probability_field(shown: &DisplayedGraph, block: BlockId, successor: usize, label: String) -> Widget {
+fn fields(all: impl ExactSizeIterator<Item = ProbabilityField>) -> impl Iterator<Item = Widget> {
+    let left_out = all.len().saturating_sub(MOST_FIELDS);
+    let more = (left_out > 0).then(|| Widget::note(format!("And {left_out} more, past the {MOST_FIELDS} that fit.")));
+    all.take(MOST_FIELDS).map(Widget::Probability).chain(more)
+}
+
+fn probability_field(shown: &DisplayedGraph, block: BlockId, successor: usize, label: String) -> ProbabilityField {
     let (probability, basis) = shown.probability(block, successor);
     let current =
         ProbabilityEdit { at: None, block: shown.graph().block_name(block).into_owned(), successor, probability };
-    Widget::Probability(ProbabilityField { label, basis: basis_name(basis), current })
+    ProbabilityField { label, share: None, basis: basis_name(basis), current }
 }

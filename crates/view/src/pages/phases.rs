@@ -6,7 +6,7 @@ use crate::context::Context;
 use crate::current::{Compared, Current};
 use irscope_ir::Stage;
 use irscope_state::Action;
-use irscope_store::{Counters, Stages};
+use irscope_store::{Counters, StepRef};
 
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
@@ -51,7 +51,6 @@ fn phases(context: Context) -> Widget {
         let cells = vec![
             Cell::number(id.raw()),
             Cell::text("  ".repeat(heading.path.len().min(8)) + &step.pass()),
-            Cell::text([&heading.path[..], std::slice::from_ref(&heading.name)].concat().join(" › ")),
             Cell::text(super::timeline::stage_names(stages, id..id + 1)),
             Cell::number(summary.unique),
             Cell::change(growth.unwrap_or(0)),
@@ -60,12 +59,13 @@ fn phases(context: Context) -> Widget {
             Cell::shown_as(summary.weighted, super::timeline::weighted(&summary)),
         ];
         let records = has_records.then(|| Cell::number(summary.outliers.debug_records));
-        Row::new(cells.into_iter().chain(records).collect(), Action::Step(id)).dim(!step.changed)
+        let heading = Cell::text([&heading.path[..], std::slice::from_ref(&heading.name)].concat().join(" › "));
+        Row::new(cells.into_iter().chain(records).chain([heading]).collect(), Action::Step(id)).dim(!step.changed)
     });
-    let columns = ["#", "Pass", "Heading", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
-    let columns = Vec::from_iter(columns.into_iter().chain(has_records.then_some("Debug records")));
+    let columns = ["#", "Pass", "Stage", "Unique", "Growth", "Distinct", "New", "Weighted"];
+    let columns = Vec::from_iter(columns.into_iter().chain(has_records.then_some("Debug records")).chain(["Heading"]));
     context.table(
-        Table::new(TableId::Phases, "Phases", &columns, rows.collect()).bars(4),
+        Table::new(TableId::Phases, "Phases", &columns, rows.collect()).bars(3),
         Some(Action::Step(context.state.step)),
     )
 }
@@ -78,13 +78,20 @@ fn counters(context: Context, scope: Scope) -> Widget {
         }
         _ => Counters::of_unit(context.timeline(), own_stages),
     };
+    // A row leads to the first of these that has its class.
+    let others = context.units_of_dump().filter(|(_, timeline)| scope == Scope::Dump && !timeline.unit.is_auxiliary);
+    let units = std::iter::once(context.state.unit).chain(others.map(|(unit, _)| unit));
+    let staged = Vec::from_iter(units.filter_map(|unit| Some((unit, context.stages(unit)?))));
     let rows = counters.iter().map(|counter| {
         let since_init = counter.nodes as i64 - counter.initial as i64;
         let cells = vec![Cell::text(counter.name()), Cell::number(counter.nodes as f64), Cell::change(since_init)];
-        let show = |stages: Stages| {
-            Action::Step(stages[counter.stage as usize]).then(Action::show(Lens::Class(counter.class.to_owned())))
+        let has_class = |at: &StepRef| {
+            let summary = context.store.step(*at).and_then(|step| step.summary());
+            summary.is_some_and(|summary| summary.class(counter.class).is_some())
         };
-        Row::new(cells, own_stages.map(show))
+        let mut steps = staged.iter().map(|&(unit, stages)| StepRef { unit, step: stages[counter.stage as usize] });
+        let show = |at| Action::go_to(at).then(Action::show(Lens::Class(counter.class.to_owned())));
+        Row::new(cells, steps.find(has_class).map(show))
     });
     context.table(
         Table::new(TableId::Counters, "Counters", &["Counter", "Nodes", "Since INIT"], rows.collect()).bars(1),

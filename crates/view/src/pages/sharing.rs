@@ -66,13 +66,13 @@ fn heatmap(context: Context) -> Vec<Widget> {
         Some(Tile { fill: scale.fill(value), text: brief(value), tip, action: Action::Step(step).then(show) })
     });
     let covered = format!(
-        "{} of {}, in {} of the {} that changed the graph. Click a cell to see its nodes.",
+        "{} of {}, in {} of the {} that changed the graph. A cell leads to its nodes.",
         classes.len(),
         count_of(peaks.len(), "class"),
         phases.len(),
         count_of(all.len(), "phase"),
     );
-    vec![Widget::Legend(scale.legend(name, true)), Widget::Chart(chart), Widget::Note(covered)]
+    vec![Widget::Legend(scale.legend(name)), Widget::Chart(chart), Widget::Note(covered)]
 }
 
 /// The costliest first.

@@ -4,6 +4,7 @@ use foldhash::HashSet;
 use index_vec::IndexVec;
 
 use super::target::Target;
+use super::visibility::{Visibilities, Visibility};
 use crate::displayed::DisplayedGraph;
 use irscope_analysis::dynamics::LoopId;
 use irscope_ir::{BlockId, NodeId};
@@ -21,6 +22,11 @@ pub struct Folds<'a> {
 }
 
 impl<'a> Folds<'a> {
+    /// The folds of the Graph view.
+    pub fn of_nodes(shown: &'a DisplayedGraph, state: &ViewState, visibilities: &Visibilities) -> Self {
+        Folds::new(shown, state, visibilities.iter().filter(|&&it| it == Visibility::Visible).count())
+    }
+
     /// `boxes` is the size of the picture with nothing folded.
     pub fn new(shown: &'a DisplayedGraph, state: &ViewState, boxes: usize) -> Self {
         let graph = shown.graph();
@@ -31,14 +37,30 @@ impl<'a> Folds<'a> {
         });
         let is_overview = state.is_on(Switch::Overview, boxes > READABLE && state.focus.is_empty());
         let mut folds = Folds { shown, is_overview, refolded: refolded.collect(), loops: IndexVec::new() };
-        let blocks = graph.blocks().len();
         for (id, found) in shown.flow().loops().iter_enumerated() {
-            // An overview that folds the loop around everything would show nothing.
-            let starts_folded = is_overview && blocks > READABLE / 5 && shown.flow().blocks(id).len() < blocks / 3;
-            let is_folded = starts_folded != folds.refolded.contains(&Target::Loop(id));
+            let is_folded = folds.is_loop_folded(id);
             folds.loops.push(found.parent.and_then(|parent| folds.loops[parent]).or(is_folded.then_some(id)));
         }
         folds
+    }
+
+    fn is_loop_folded(&self, id: LoopId) -> bool {
+        let (blocks, inside) = (self.shown.graph().blocks().len(), self.shown.flow().blocks(id).len());
+        // An overview that folds the loop around everything would show nothing.
+        let starts_folded = self.is_overview && blocks > READABLE / 5 && inside < blocks / 3;
+        starts_folded != self.refolded.contains(&Target::Loop(id))
+    }
+
+    /// Every fold that must open for a node to be drawn.
+    pub fn around(&self, node: NodeId) -> Vec<Fold> {
+        let (shown, graph) = (self.shown, self.shown.graph());
+        let is_folded = |target| self.if_folded(target).is_some();
+        let module = Some(graph.nodes()[node].group).filter(|&it| !it.is_empty() && is_folded(Target::Group(it)));
+        let block = shown.block_of(node).filter(|&block| is_folded(Target::Block(block)));
+        let loops = std::iter::successors(shown.loop_of(node), |&id| shown.flow().loops()[id].parent);
+        let loops = loops.filter(|&id| self.is_loop_folded(id)).map(|id| Fold::Loop(shown.loop_name(id)));
+        let module = module.map(|group| Fold::Group(graph.text(group).into_owned()));
+        loops.chain(module).chain(block.map(|block| Fold::Block(graph.block_name(block).into_owned()))).collect()
     }
 
     pub fn loop_around(&self, block: BlockId) -> Option<LoopId> {

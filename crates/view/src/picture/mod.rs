@@ -9,6 +9,6 @@ mod target;
 pub mod visibility;
 mod whole;
 
-pub use figure::{Arrow, Figure, Form, LETTER, LINE_HEIGHT, Line, PADDING, SMALL_LETTER, TITLE_HEIGHT};
+pub use figure::{Arrow, Figure, Form, LETTER, LINE_HEIGHT, Line, PADDING, Region, SMALL_LETTER, TITLE_HEIGHT};
 pub use target::{Target, block_title, loop_title};
 pub use whole::Picture;

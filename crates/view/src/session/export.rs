@@ -4,12 +4,12 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::Session;
-use crate::dot::Digraph;
-use crate::picture::Picture;
+use crate::raster::{NoRaster, Raster};
+use crate::svg::Standalone;
 use crate::table::TableHead;
-use crate::{Widget, pages, svg};
+use crate::{Widget, dot, pages, svg};
 use irscope_graph_json::Writer;
-use irscope_ir::{EdgeKind, Phase};
+use irscope_ir::Phase;
 use irscope_state::TableId;
 
 /// What to export.
@@ -17,6 +17,8 @@ use irscope_state::TableId;
 #[serde(rename_all = "kebab-case")]
 pub enum Export {
     Svg,
+    /// The part of the picture that is in the window.
+    WindowSvg,
     Dot,
     GraphJson,
     Csv(TableId),
@@ -25,8 +27,24 @@ pub enum Export {
 impl Session {
     /// The last frame in another form, if it has such a thing.
     pub fn export(&self, export: Export, anonymous: bool) -> Option<String> {
+        self.as_it_leaves(anonymous, |session| session.export_as_shown(export))
+    }
+
+    /// The last frame's picture, or the window on it, ready to be made a PNG.
+    pub fn raster(&self, is_window: bool, anonymous: bool) -> Result<Raster, NoRaster> {
+        self.as_it_leaves(anonymous, |session| match session.standalone(is_window) {
+            Some(picture) => Raster::new([picture.width, picture.height], is_window, || picture.svg()),
+            None => {
+                let chart = session.chart().filter(|_| !is_window).ok_or(NoRaster::NoPicture)?;
+                Raster::new(svg::charts::size(&chart), is_window, || chart)
+            }
+        })
+    }
+
+    /// Every export is made here, from the anonymous twin if names are to be replaced.
+    fn as_it_leaves<T>(&self, anonymous: bool, export: impl FnOnce(&Session) -> T) -> T {
         if !anonymous || !self.has_graph() {
-            return self.export_as_shown(export);
+            return export(self);
         }
         let mut twin = self.anonymous_twin();
         twin.frame(self.screen.viewport);
@@ -34,14 +52,14 @@ impl Session {
         for (id, table) in &mut twin.screen.tables {
             *table = self.screen.tables.get(id).map_or_else(|| table.clone(), |shown| table.with_rows_of(shown));
         }
-        twin.export_as_shown(export)
+        export(&twin)
     }
 
     /// Whether the last frame has such a thing.
     pub fn can_export(&self, export: Export) -> bool {
         match export {
             Export::Svg => self.screen.scene.is_some() || self.chart().is_some(),
-            Export::Dot => self.screen.scene.is_some(),
+            Export::WindowSvg | Export::Dot => self.screen.scene.is_some(),
             Export::GraphJson => self.screen.current.is_some() && self.store.partial.is_none(),
             Export::Csv(table) => self.screen.tables.contains_key(&table),
         }
@@ -49,8 +67,9 @@ impl Session {
 
     fn export_as_shown(&self, export: Export) -> Option<String> {
         match export {
-            Export::Svg => self.screen.scene.as_ref().map(svg::standalone).or_else(|| self.chart()),
-            Export::Dot => self.screen.scene.as_ref().map(|scene| dot(&scene.picture)),
+            Export::Svg => self.standalone(false).map(|picture| picture.svg()).or_else(|| self.chart()),
+            Export::WindowSvg => self.standalone(true).map(|picture| picture.svg()),
+            Export::Dot => self.screen.scene.as_ref().map(|scene| dot::of_picture(&scene.picture)),
             Export::Csv(table) => self.screen.tables.get(&table).map(TableHead::csv),
             Export::GraphJson if !self.can_export(export) => None,
             Export::GraphJson => {
@@ -65,26 +84,14 @@ impl Session {
         }
     }
 
+    fn standalone(&self, is_window: bool) -> Option<Standalone<'_>> {
+        Some(Standalone::new(self.screen.scene.as_ref()?, is_window.then(|| self.screen.viewport.window(1.0))))
+    }
+
     /// The chart of a view that has no picture.
     fn chart(&self) -> Option<String> {
         self.has_graph().then_some(())?;
         let sheet = pages::page(self.context(), self.screen.current.as_ref()).sheet;
         sheet.iter().find_map(|widget| if let Widget::Chart(chart) = widget { Some(svg::styled(chart)) } else { None })
     }
-}
-
-fn dot(picture: &Picture) -> String {
-    let mut dot = Digraph::new();
-    for (place, figure) in picture.figures.iter().enumerate() {
-        let words = [&figure.tag, &figure.title, &figure.paint.badge].into_iter().filter(|word| !word.is_empty());
-        let title = words.map(String::as_str).collect::<Vec<_>>().join(" ");
-        let lines: Vec<&str> =
-            [title.as_str()].into_iter().chain(figure.lines.iter().map(|line| line.text.as_str())).collect();
-        dot.node(&place.to_string(), &lines.join("\n"));
-    }
-    for arrow in &picture.arrows {
-        let is_dashed = !matches!(arrow.kind, EdgeKind::Value | EdgeKind::Control);
-        dot.edge(&arrow.from.to_string(), &arrow.to.to_string(), &arrow.label, is_dashed);
-    }
-    dot.finish()
 }

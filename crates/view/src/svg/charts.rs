@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::markup::{Escaped, interactive, put};
 use crate::label::cut;
+use crate::picture::SMALL_LETTER;
 use irscope_state::Action;
 
 fn open(class: &str, width: &str, height: f32, label: &str) -> String {
@@ -11,6 +12,19 @@ fn open(class: &str, width: &str, height: f32, label: &str) -> String {
     format!(
         r#"<svg xmlns="http://www.w3.org/2000/svg" class="drawing {class}" {size} role="img" aria-label="{label}">"#
     )
+}
+
+/// The width and height in pixels that a chart was opened with. A width that is a share of the page counts as 0.
+pub fn size(chart: &str) -> [f32; 2] {
+    let attribute = |name| chart.split_once(name)?.1.split('"').next()?.parse().ok();
+    [r#" width=""#, r#" height=""#].map(|name| attribute(name).unwrap_or(0.0))
+}
+
+/// The advance of the charts' font, at 11 pixels.
+const LABEL_LETTER: f32 = 6.7;
+
+fn letters(text: &str) -> f32 {
+    text.chars().count() as f32
 }
 
 /// One column of the timeline. Heights run from 0 to 1.
@@ -101,7 +115,8 @@ pub struct Tile {
     pub action: Action,
 }
 
-/// `cells` gives the tile of a row and a column, if it is not empty.
+/// `cells` gives the tile of a row and a column, if it is not empty. Where the texts need it, the heatmap is wider
+/// than its `room`.
 pub fn heatmap(
     rows: &[&str],
     columns: &[&str],
@@ -111,56 +126,49 @@ pub fn heatmap(
 ) -> String {
     const ROW: f32 = 18.0;
     const HEAD: f32 = 112.0;
-    let left = rows.iter().map(|row| row.chars().count().min(28)).max().unwrap_or(0) as f32 * 6.7 + 12.0;
-    let column = ((room - left - 130.0) / columns.len() as f32).clamp(6.0, 56.0).floor();
-    let (width, height) = (left + column * columns.len() as f32 + 100.0, HEAD + ROW * rows.len() as f32 + 2.0);
+    /// The last column's name slants into this.
+    const RIGHT: f32 = 100.0;
+    const MARGIN: f32 = 45.0;
+    const NARROWEST: f32 = 16.0;
+    const WIDEST: f32 = 56.0;
+    const ROW_LETTERS: usize = 28;
+    const COLUMN_LETTERS: usize = 22;
+    let places = (0..rows.len()).flat_map(|row| (0..columns.len()).map(move |column| (row, column)));
+    let tiles = Vec::from_iter(places.filter_map(|(row, column)| Some((row, column, cells(row, column)?))));
+    let left =
+        (rows.iter().map(|row| letters(&cut(row, ROW_LETTERS))).fold(0.0, f32::max) * LABEL_LETTER + 12.0).ceil();
+    let needed = tiles.iter().map(|(.., tile)| letters(&tile.text) * SMALL_LETTER + 4.0).fold(NARROWEST, f32::max);
+    let pitch = ((room - left - RIGHT - MARGIN) / columns.len() as f32).min(WIDEST).floor().max(needed.ceil());
+    let (x_of, y_of) = (|column: usize| left + pitch * column as f32, |row: usize| HEAD + ROW * row as f32);
+    let (width, height) = (x_of(columns.len()) + RIGHT, y_of(rows.len()) + 2.0);
     let mut out = open("heatmap", &width.to_string(), height, "Heatmap of class by phase");
-    let x_of = |index: usize| left + column * index as f32;
-    for (index, name) in columns.iter().enumerate().step_by((13.0 / column).ceil() as usize) {
-        let (x, y) = (x_of(index) + column / 2.0, HEAD - 6.0);
-        put!(
-            out,
-            r#"<text class="axis" transform="translate({x} {y}) rotate(-45)">{}</text>"#,
-            Escaped(&cut(name, 22))
-        );
+    for &(row, column, ref tile) in &tiles {
+        let (x, y, attributes) = (x_of(column), y_of(row), interactive(&tile.tip, &tile.action));
+        put!(out, r#"<g class="tile {}" data-row="{row}" data-column="{column}" {attributes}>"#, tile.fill);
+        put!(out, r#"<rect x="{x}" y="{y}" width="{pitch}" height="{ROW}"/>"#);
+        let (x, y) = (x + pitch / 2.0, y + 13.0);
+        put!(out, r#"<text x="{x}" y="{y}" text-anchor="middle">{}</text></g>"#, Escaped(&tile.text));
     }
+    if let Some(column) = current {
+        let (x, height) = (x_of(column), y_of(rows.len()) - HEAD);
+        put!(out, r#"<rect class="cursor" x="{x}" y="{HEAD}" width="{pitch}" height="{height}"/>"#);
+    }
+    // The names come last and have a ground, since the page holds them still while the cells scroll beneath.
+    put!(out, r#"<g class="row-names"><rect width="{}" height="{height}"/>"#, left - 1.0);
     for (row, name) in rows.iter().enumerate() {
-        let y = HEAD + ROW * row as f32;
+        let (x, y) = (left - 6.0, y_of(row) + 13.0);
         put!(
             out,
-            r#"<text class="axis" x="{}" y="{}" text-anchor="end">{}</text>"#,
-            left - 6.0,
-            y + 13.0,
-            Escaped(&cut(name, 28))
-        );
-        for (index, tile) in (0..columns.len()).filter_map(|index| Some((index, cells(row, index)?))) {
-            let (x, attributes) = (x_of(index), interactive(&tile.tip, &tile.action));
-            put!(
-                out,
-                r#"<g class="tile {}" {attributes}><rect x="{x}" y="{y}" width="{column}" height="{ROW}"/>"#,
-                tile.fill
-            );
-            if tile.text.chars().count() as f32 * 6.1 + 3.0 <= column {
-                put!(
-                    out,
-                    r#"<text x="{}" y="{}" text-anchor="middle">{}</text>"#,
-                    x + column / 2.0,
-                    y + 13.0,
-                    Escaped(&tile.text)
-                );
-            }
-            put!(out, "</g>");
-        }
-    }
-    if let Some(index) = current {
-        put!(
-            out,
-            r#"<rect class="cursor" x="{}" y="{HEAD}" width="{column}" height="{}"/>"#,
-            x_of(index),
-            height - HEAD - 2.0
+            r#"<text class="axis" x="{x}" y="{y}" text-anchor="end">{}</text>"#,
+            Escaped(&cut(name, ROW_LETTERS))
         );
     }
-    out + "</svg>"
+    put!(out, r#"</g><g class="column-names"><rect width="{width}" height="{}"/>"#, HEAD - 1.0);
+    for (column, name) in columns.iter().enumerate() {
+        let (x, y, name) = (x_of(column) + pitch / 2.0, HEAD - 6.0, cut(name, COLUMN_LETTERS));
+        put!(out, r#"<text class="axis" transform="translate({x} {y}) rotate(-45)">{}</text>"#, Escaped(&name));
+    }
+    out + "</g></svg>"
 }
 
 /// A tile's place in an icicle: its row, and its start and length as shares of the width.
@@ -170,13 +178,19 @@ pub struct Span {
     pub length: f32,
     pub is_selected: bool,
     pub tile: Tile,
+    /// For where the tile's own text does not fit.
+    pub short_text: String,
 }
 
-pub fn icicle(spans: &[Span]) -> String {
+/// A span has a text only if the whole of it fits. `room` is the width of the view, in pixels.
+pub fn icicle(spans: &[Span], room: f32) -> String {
+    const MARGIN: f32 = 20.0;
+    const INDENT: f32 = 4.0;
+    const LOWEST_WITH_TEXT: f32 = 14.0;
     let rows = spans.iter().map(|span| span.depth + 1).max().unwrap_or(1) as f32;
     let row = (100.0 / rows).min(20.0);
     let mut out = open("icicle", "100%", rows * row, "The loop nest");
-    for Span { depth, start, length, is_selected, tile } in spans {
+    for Span { depth, start, length, is_selected, tile, short_text } in spans {
         let (x, y, width) = (start * 100.0, *depth as f32 * row, length * 100.0);
         let (mark, attributes) = (if *is_selected { " selected" } else { "" }, interactive(&tile.tip, &tile.action));
         put!(
@@ -185,8 +199,9 @@ pub fn icicle(spans: &[Span]) -> String {
             tile.fill
         );
         put!(out, r#"<rect width="100%" height="100%" rx="3"/>"#);
-        if row >= 14.0 {
-            put!(out, r#"<text x="6" y="{}">{}</text>"#, row / 2.0 + 4.0, Escaped(&tile.text));
+        let fits = |text: &&String| letters(text) * LABEL_LETTER + 1.5 * INDENT <= length * (room - MARGIN);
+        if let Some(text) = [&tile.text, short_text].into_iter().find(fits).filter(|_| row >= LOWEST_WITH_TEXT) {
+            put!(out, r#"<text x="{INDENT}" y="{}">{}</text>"#, row / 2.0 + 4.0, Escaped(text));
         }
         put!(out, "</svg>");
     }

@@ -59,29 +59,27 @@ pub fn draw(scene: &Scene, viewport: Viewport, reach: f32) -> Drawing {
         .into_iter()
         .all(|(x, y)| overlap(near, Rect { x, y, width: 0.0, height: 0.0 }));
     let window = if is_small || shows_all { padded(scene.bounds()) } else { near };
-    let visible: Vec<usize> =
-        (0..scene.layout.boxes.len()).filter(|&at| overlap(scene.layout.boxes[at], window)).collect();
+    let visible = boxes_in(scene, window);
     let fits =
         |detail| visible.iter().map(|&at| elements(&scene.picture.figures[at], detail)).sum::<usize>() <= MOST_ELEMENTS;
     let levels = [(Detail::Lines, LINES_ZOOM), (Detail::Text, TEXT_ZOOM), (Detail::Boxes, 0.0)];
     let level = levels.into_iter().find(|&(detail, least)| viewport.zoom >= least && fits(detail));
-    let pen = Pen { scene, window, zoom: viewport.zoom, detail: level.map_or(Detail::Dots, |(detail, _)| detail) };
+    let detail = level.map_or(Detail::Dots, |(detail, _)| detail);
+    let pen = Pen { scene, window, zoom: viewport.zoom, detail, may_thin: true };
     let Rect { x, y, width, height } = window;
-    Drawing {
-        svg: pen.document(&visible, ""),
-        x,
-        y,
-        width,
-        height,
-        zoom: viewport.zoom,
-        is_whole: is_small || shows_all,
-    }
+    Drawing { svg: pen.document(&visible), x, y, width, height, zoom: viewport.zoom, is_whole: is_small || shows_all }
 }
 
 /// The whole scene, a few pixels across.
 pub fn minimap(scene: &Scene) -> String {
     let window = scene.bounds();
-    let pen = Pen { scene, window, zoom: 150.0 / window.width.max(window.height).max(1.0), detail: Detail::Dots };
+    let pen = Pen {
+        scene,
+        window,
+        zoom: 150.0 / window.width.max(window.height).max(1.0),
+        detail: Detail::Dots,
+        may_thin: true,
+    };
     let mut out = String::new();
     put!(out, r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {} {}""#, window.width, window.height);
     put!(out, r#" preserveAspectRatio="none" class="drawing" aria-hidden="true">"#);
@@ -89,21 +87,61 @@ pub fn minimap(scene: &Scene) -> String {
     out + "</svg>"
 }
 
-/// The whole scene with its legend, as a file that needs nothing else.
-pub fn standalone(scene: &Scene) -> String {
-    let (legend, bounds) = (&scene.picture.legend, padded(scene.bounds()));
-    let mut extra = String::new();
-    put!(extra, r#"<text x="10" y="20">{}</text>"#, Escaped(&legend.title));
-    let mut x = legend.title.chars().count() as f32 * LETTER + 20.0;
-    for (fill, name) in &legend.entries {
-        let width = name.chars().count() as f32 * LETTER + 12.0;
-        put!(extra, r#"<g class="figure {fill}"><rect x="{x}" y="6" width="{width}" height="20"/>"#);
-        put!(extra, r#"<text x="{}" y="20">{}</text></g>"#, x + 6.0, Escaped(name));
-        x += width + 4.0;
+/// A scene or a part of it, below its legend, as a file that needs nothing else.
+pub struct Standalone<'a> {
+    scene: &'a Scene,
+    area: Rect,
+    legend: String,
+    pub width: f32,
+    pub height: f32,
+}
+
+impl<'a> Standalone<'a> {
+    const LEGEND_ROW: f32 = 24.0;
+    /// A legend goes on in another row, once it is wider than this and the picture.
+    const LEGEND_WIDTH: f32 = 800.0;
+
+    /// All of the scene that lies in the `window`, if one is given.
+    pub fn new(scene: &'a Scene, window: Option<Rect>) -> Self {
+        let whole = padded(scene.bounds());
+        let area = window.map_or(whole, |window| intersection(window, whole));
+        let (title, mut legend) = (&scene.picture.legend.title, String::new());
+        put!(legend, r#"<text x="10" y="20">{}</text>"#, Escaped(title));
+        let (mut x, mut y, mut width) = (title.chars().count() as f32 * LETTER + 20.0, 6.0, area.width);
+        for (fill, name) in &scene.picture.legend.entries {
+            let length = name.chars().count() as f32 * LETTER + 12.0;
+            if x + length > area.width.max(Self::LEGEND_WIDTH) {
+                (x, y) = (10.0, y + Self::LEGEND_ROW);
+            }
+            put!(legend, r#"<g class="figure {fill}"><rect x="{x}" y="{y}" width="{length}" height="20"/>"#);
+            put!(legend, r#"<text x="{}" y="{}">{}</text></g>"#, x + 6.0, y + 14.0, Escaped(name));
+            x += length + 4.0;
+            width = width.max(x);
+        }
+        Standalone { scene, area, legend, width: width.ceil(), height: (y + Self::LEGEND_ROW + area.height).ceil() }
     }
-    let window = Rect { y: bounds.y - 24.0, height: bounds.height + 24.0, width: bounds.width.max(x + 10.0), ..bounds };
-    let all: Vec<usize> = (0..scene.layout.boxes.len()).collect();
-    styled(&Pen { scene, window, zoom: 1.0, detail: Detail::Lines }.document(&all, &extra))
+
+    pub fn svg(&self) -> String {
+        let Standalone { scene, area, width, height, legend } = self;
+        let pen = Pen { scene, window: *area, zoom: 1.0, detail: Detail::Lines, may_thin: false };
+        let size = format!(r#"viewBox="0 0 {width} {height}" width="{width}" height="{height}""#);
+        let mut out = format!(r#"<svg xmlns="http://www.w3.org/2000/svg" class="drawing" {size}>{legend}"#);
+        // An inner element cuts off what sticks out of the area.
+        put!(out, r#"<svg y="{}" width="{}" height="{}">"#, (height - area.height).floor(), area.width, area.height);
+        pen.contents(&mut out, &boxes_in(scene, *area));
+        styled(&(out + "</svg></svg>"))
+    }
+}
+
+fn boxes_in(scene: &Scene, window: Rect) -> Vec<usize> {
+    (0..scene.layout.boxes.len()).filter(|&at| overlap(scene.layout.boxes[at], window)).collect()
+}
+
+/// It is a pixel across where the two do not meet.
+fn intersection(a: Rect, b: Rect) -> Rect {
+    let (x, y) = (a.x.max(b.x), a.y.max(b.y));
+    let (right, bottom) = ((a.x + a.width).min(b.x + b.width), (a.y + a.height).min(b.y + b.height));
+    Rect { x, y, width: (right - x).max(1.0), height: (bottom - y).max(1.0) }
 }
 
 fn padded(rect: Rect) -> Rect {
@@ -115,24 +153,30 @@ struct Pen<'a> {
     window: Rect,
     zoom: f32,
     detail: Detail,
+    /// Whether arrows are left out once there are very many.
+    may_thin: bool,
 }
 
 impl Pen<'_> {
-    fn document(&self, visible: &[usize], extra: &str) -> String {
+    fn document(&self, visible: &[usize]) -> String {
         let Rect { width, height, .. } = self.window;
         let class = if self.detail >= Detail::Text { "drawing" } else { "drawing far" };
         let mut out =
             format!(r#"<svg xmlns="http://www.w3.org/2000/svg" class="{class}" viewBox="0 0 {width} {height}""#);
-        put!(out, r#" width="{}" height="{}">{extra}"#, width * self.zoom, height * self.zoom);
-        let labels = self.regions(&mut out);
+        put!(out, r#" width="{}" height="{}">"#, width * self.zoom, height * self.zoom);
+        self.contents(&mut out, visible);
+        out + "</svg>"
+    }
+
+    fn contents(&self, mut out: &mut String, visible: &[usize]) {
+        let labels = self.regions(out);
         let grain = (self.detail < Detail::Text).then_some(1.5 / self.zoom);
-        strokes::arrows(&mut out, self.scene, self.window, grain, extra.is_empty());
+        strokes::arrows(out, self.scene, self.window, grain, self.may_thin);
         put!(out, r#"<g class="region">{labels}</g>"#);
         match self.detail {
-            Detail::Dots => self.dots(&mut out, visible, [2.5 / self.zoom; 2]),
-            _ => visible.iter().for_each(|&index| self.figure(&mut out, index)),
+            Detail::Dots => self.dots(out, visible, [2.5 / self.zoom; 2]),
+            _ => visible.iter().for_each(|&index| self.figure(out, index)),
         }
-        out + "</svg>"
     }
 
     /// A rectangle's corner and size in the drawing's own coordinates.

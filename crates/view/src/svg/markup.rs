@@ -35,6 +35,15 @@ pub fn styled(svg: &str) -> String {
     svg.replacen('>', inside, 1)
 }
 
+/// The value that the style sheet gives a property in the rule for these classes, such as `arrow.effect`, if any.
+pub fn light_style(classes: &str, property: &str) -> &'static str {
+    let rules = include_str!("drawing.css").lines().filter_map(|rule| rule.strip_prefix('.')?.split_once('{'));
+    let is_for =
+        |selectors: &str| selectors.strip_prefix(classes).is_some_and(|rest| rest.starts_with([' ', ',', ':']));
+    let mut declarations = rules.filter(|(selectors, _)| is_for(selectors)).flat_map(|(_, body)| body.split(';'));
+    declarations.find_map(|it| it.trim().strip_prefix(property)?.strip_prefix(": ")).unwrap_or_default()
+}
+
 /// The attributes that make a part of a chart explain itself and answer a click.
 pub fn interactive(tip: &str, action: &Action) -> String {
     let action = serde_json::to_string(action).expect("an action is plain data");

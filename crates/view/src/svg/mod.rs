@@ -6,5 +6,6 @@ mod markup;
 mod strokes;
 
 pub use drawing::Drawing;
-pub(super) use drawing::{draw, minimap, standalone};
-pub(super) use markup::styled;
+pub(super) use drawing::{Standalone, draw, minimap};
+pub(super) use markup::{light_style, styled};
+pub(super) use strokes::kind_class;

@@ -7,12 +7,20 @@ use super::estimate::Estimator;
 use crate::dynamics::{Evolution, Flow, LoopId};
 use irscope_ir::{BlockId, Graph, NodeId};
 
-/// A probability that the user has set. The block's other successors share the rest in proportion.
+/// A probability that the user has set. The block's unedited successors share the rest in proportion.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edit {
     pub block: BlockId,
     pub successor: usize,
     pub probability: f64,
+}
+
+impl Edit {
+    /// An edit that names no branch of this graph, or no number, changes nothing.
+    fn applies_to(&self, graph: &Graph) -> bool {
+        let ways = if self.block.index() < graph.blocks().len() { graph.successors(self.block).len() } else { 0 };
+        ways > 1 && self.successor < ways && !self.probability.is_nan()
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -45,9 +53,9 @@ impl Branches {
             };
         }
         branches.count_trips(graph, flow, &mut evolution);
-        for edit in edits {
-            branches.edit(graph, edit);
-        }
+        let mut edits = Vec::from_iter(edits.iter().filter(|edit| edit.applies_to(graph)));
+        edits.sort_by_key(|edit| edit.block);
+        edits.chunk_by(|a, b| a.block == b.block).for_each(|of_block| branches.edit(graph, of_block));
         branches
     }
 
@@ -75,23 +83,23 @@ impl Branches {
         }
     }
 
-    /// An edit that names no branch of this graph, or no number, changes nothing.
-    fn edit(&mut self, graph: &Graph, &Edit { block, successor, probability }: &Edit) {
-        if block.index() >= self.bases.len() || probability.is_nan() {
-            return;
-        }
+    /// Applies the edits of one block. The oldest give way where they pass 1, or leave no successor to take the rest.
+    fn edit(&mut self, graph: &Graph, edits: &[&Edit]) {
+        let block = edits[0].block;
         let weights = &mut self.probabilities[graph.successor_range(block)];
-        if weights.len() < 2 || successor >= weights.len() {
-            return;
+        let (mut is_edited, mut unedited, mut rest) = (vec![false; weights.len()], weights.len(), 1.0);
+        for edit in edits.iter().rev() {
+            if unedited > 1 && !std::mem::replace(&mut is_edited[edit.successor], true) {
+                weights[edit.successor] = edit.probability.clamp(0.0, rest);
+                rest -= weights[edit.successor];
+                unedited -= 1;
+            }
         }
-        let probability = probability.clamp(0.0, 1.0);
-        weights[successor] = 0.0;
-        if weights.iter().all(|&weight| weight == 0.0) {
-            weights.fill(1.0);
-            weights[successor] = 0.0;
+        let others = || (0..is_edited.len()).filter(|&successor| !is_edited[successor]);
+        let sum: f64 = others().map(|successor| weights[successor]).sum();
+        for successor in others() {
+            weights[successor] = rest * if sum > 0.0 { weights[successor] / sum } else { 1.0 / unedited as f64 };
         }
-        scale_to(weights, 1.0 - probability);
-        weights[successor] = probability;
         self.bases[block] = Basis::Edited;
     }
 }

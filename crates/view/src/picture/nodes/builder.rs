@@ -44,7 +44,7 @@ impl<'a> Builder<'a> {
     pub fn new(current: &'a Current, state: &'a ViewState) -> Self {
         let shown = &*current.shown;
         let visibilities = visibility::focused(current, state);
-        let folds = Folds::new(shown, state, visibilities.iter().filter(|&&it| it == Visibility::Visible).count());
+        let folds = Folds::of_nodes(shown, state, &visibilities);
         let painter = Painter::new(current);
         let mut picture = Picture { legend: painter.legend(), is_overview: folds.is_overview, ..Picture::default() };
         let is_hot = current.colour == Colour::Hotness;

@@ -3,8 +3,10 @@
 mod builder;
 mod wires;
 
-use irscope_state::ViewState;
+use irscope_state::{Fold, ViewState};
 
+use super::folds::Folds;
+use super::visibility;
 use super::whole::Picture;
 use crate::current::Current;
 
@@ -13,4 +15,10 @@ pub fn picture(current: &Current, state: &ViewState) -> Picture {
     builder.add_nodes();
     builder.wire();
     builder.picture
+}
+
+/// The folds that hide the selected node.
+pub fn folds_around_selection(current: &Current, state: &ViewState) -> Vec<Fold> {
+    let around = |node| Folds::of_nodes(&current.shown, state, &visibility::focused(current, state)).around(node);
+    current.node.map(around).unwrap_or_default()
 }
