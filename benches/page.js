@@ -1,11 +1,11 @@
 // Times the page by its own clock, from a user's event to the frame that answers it.
 
 import { setTimeout as sleep } from "node:timers/promises";
-import { after, marks, open, rehearsed } from "../tests/browser/support.js";
+import { after, marks, open, warmedUp } from "../tests/browser/support.js";
 import { watchMemory } from "./process.js";
 
 const PATIENCE_MILLISECONDS = 600_000;
-/** Time for the page to load. A user takes longer to find a file, and meanwhile the page rehearses. */
+/** Time for the page to load. A user takes longer to find a file, and meanwhile the page warms up. */
 const HASTE_MILLISECONDS = 300;
 
 function instrument() {
@@ -24,7 +24,7 @@ export async function withPage(site, use, isHasty = false) {
   const page = await site.visit();
   try {
     page.setDefaultTimeout(PATIENCE_MILLISECONDS);
-    await (isHasty ? sleep(HASTE_MILLISECONDS) : rehearsed(page));
+    await (isHasty ? sleep(HASTE_MILLISECONDS) : warmedUp(page));
     await page.evaluate(instrument);
     return await use(page);
   } finally {

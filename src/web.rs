@@ -5,10 +5,10 @@ use std::io::{self, Read, Seek, SeekFrom};
 
 use irscope_ir::Packer;
 use irscope_link::{self as link, Choice, NamedView, Opened};
-use irscope_read::Detail;
+use irscope_read::{Detail, Origin};
 use irscope_state::{Camera, TableId};
-use irscope_store::{Content, Event, ingest};
-use irscope_store::{Skipped, Snapshot};
+use irscope_store::{Content, Event, ingest, ingest_as};
+use irscope_store::{Skipped, Snapshot, StepRef};
 use irscope_view::{
     self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Raster, Viewport,
 };
@@ -86,21 +86,31 @@ impl Seek for BlobReader<'_> {
 }
 
 /// Reads one file in a worker, handing `on_batch` what it has learnt for [`Session::feed`].
+///
+/// With `most_events` it stops where an earlier read had handed on that many. With `is_in_folder`, a file that
+/// is no dump gives no error, and is accounted for like a member of an archive.
 #[wasm_bindgen(js_name = readFile)]
 pub fn read_file(
     file: &Blob,
     name: &str,
-    #[wasm_bindgen(unchecked_param_type = "(batch: Uint8Array<ArrayBuffer>) => void")] on_batch: &Function,
+    #[wasm_bindgen(unchecked_param_type = "(batch: Uint8Array<ArrayBuffer>, events: number) => void")]
+    on_batch: &Function,
     #[wasm_bindgen(unchecked_param_type = "(bytes: number) => void")] on_progress: &Function,
+    most_events: Option<u32>,
+    is_in_folder: Option<bool>,
 ) -> Result<(), JsError> {
     let send = |events: &mut Vec<Event<Snapshot>>| {
-        let batch = postcard::to_stdvec(&std::mem::take(events)).expect("events are plain data");
-        on_batch.call1(&JsValue::NULL, &Uint8Array::from(&batch[..])).ok();
+        let events = std::mem::take(events);
+        let batch = postcard::to_stdvec(&events).expect("events are plain data");
+        on_batch.call2(&JsValue::NULL, &Uint8Array::from(&batch[..]), &events.len().into()).ok();
         SENT_AT.set(Date::now());
     };
     let progress = |bytes: f64| drop(on_progress.call1(&JsValue::NULL, &bytes.into()));
     let (mut events, mut packer) = (Vec::new(), Packer::default());
-    ingest(BlobReader::new(file, &progress), name, Detail::Full, &mut |event| {
+    let mut events_left = most_events.unwrap_or(u32::MAX);
+    let origin = if is_in_folder == Some(true) { Origin::Found } else { Origin::Named };
+    let outcome = ingest_as(BlobReader::new(file, &progress), name, origin, Detail::Full, &mut |event| {
+        events_left = events_left.checked_sub(1).ok_or(irscope_read::Error::Stopped)?;
         let event = event.map(|new| new.pack_with(&mut packer));
         let is_worth_showing =
             matches!(&event, Event::Phase { content: Content::New(new), .. } if new.summary.has_body());
@@ -109,7 +119,10 @@ pub fn read_file(
             send(&mut events);
         }
         Ok(())
-    })?;
+    });
+    if !matches!(outcome, Err(irscope_read::Error::Stopped)) {
+        outcome?;
+    }
     send(&mut events);
     Ok(())
 }
@@ -241,6 +254,12 @@ impl Session {
     #[wasm_bindgen(js_name = hasGraph)]
     pub fn has_graph(&self) -> bool {
         self.view.has_graph()
+    }
+
+    /// Whether this step of this unit has been read yet.
+    #[wasm_bindgen(js_name = hasStep)]
+    pub fn has_step(&self, unit: usize, step: usize) -> bool {
+        self.view.store().step(StepRef { unit: unit.into(), step: step.into() }).is_some()
     }
 
     /// Whether the page would now show another graph than in the last frame.

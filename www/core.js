@@ -20,8 +20,10 @@ const script = addressOf("worker").startsWith("data:")
 export class Core {
   /** Workers that are already running, so that a drop does not wait for one. @type {Core[]} */
   static #spares = [];
+  /** @type {Core | undefined} */
+  static #helper;
 
-  /** @type {(news: {batch?: Uint8Array<ArrayBuffer>, share?: number}) => void} */
+  /** @type {(news: {batch?: import("./open/read.js").Batch, share?: number}) => void} */
   onNews = () => {};
   /** @type {(cause: Error) => void} */
   onDeath = () => {};
@@ -35,8 +37,19 @@ export class Core {
     return Core.#spares.pop() ?? new Core();
   }
 
-  static warmUp() {
+  static startSpares() {
     while (Core.#spares.length < 2) Core.#spares.push(new Core());
+  }
+
+  /**
+   * Calls a function that needs no session.
+   * @template {"isLink" | "areClutter"} Method
+   * @param {Method} method
+   * @param {Parameters<Api[Method]>} args
+   */
+  static async ask(method, ...args) {
+    const core = (Core.#helper = Core.#helper?.isAlive ? Core.#helper : Core.take());
+    return core.call(method, ...args);
   }
 
   get isAlive() {
@@ -52,7 +65,7 @@ export class Core {
     return worker;
   }
 
-  /** @param {{value?: unknown, error?: string, isFatal?: boolean, batch?: Uint8Array<ArrayBuffer>, share?: number}} message */
+  /** @param {{value?: unknown, error?: string, isFatal?: boolean, batch?: import("./open/read.js").Batch, share?: number}} message */
   #receive(message) {
     if (this.#ending) return;
     if ("value" in message) this.#waiting.shift()?.resolve(message.value);

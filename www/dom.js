@@ -13,6 +13,18 @@ export function make(tag, properties = {}, ...children) {
   return element;
 }
 
+/**
+ * Like `replaceChildren`, except that a child which stays is not disturbed, and keeps its focus and scrolling.
+ * @param {Element} parent
+ * @param {Element[]} children
+ */
+export function setChildren(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  for (const [index, child] of children.entries()) {
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index]);
+  }
+}
+
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 

@@ -2,20 +2,31 @@
 
 import { Core } from "./core.js";
 import { addressOf } from "./dom.js";
+import { watchAddress } from "./open/address.js";
 import { watchArrivals } from "./open/arrivals.js";
+import { untilOpening } from "./open/opening.js";
+import { warmUp } from "./open/warm-up.js";
 import { watchExports } from "./share/exports.js";
 import { watchLinks } from "./share/link.js";
 import { watchCanvas } from "./view/canvas.js";
 import { watchControls } from "./view/controls.js";
+import { watchNotices } from "./view/notices.js";
 import { look, recordCamera } from "./view/page.js";
 import { watchPointer } from "./view/pointer.js";
+import { watchPresses } from "./view/press.js";
+import { watchTheme } from "./view/theme.js";
 
-Core.warmUp();
+Core.startSpares();
 watchCanvas({ onStale: look, onMove: recordCamera });
+watchTheme();
 watchPointer();
+watchPresses();
+watchNotices();
 watchControls();
 watchExports();
 watchLinks();
 watchArrivals();
+watchAddress();
+warmUp(untilOpening).catch(() => {});
 // Only secure origins have service workers. The page works without one, though not offline.
 if (!addressOf("dump")) navigator.serviceWorker?.register("offline.js").catch(() => {});

@@ -2,24 +2,19 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import puppeteer from "puppeteer-core";
-import { serve } from "../../bin/server.js";
-import { onPath, sample } from "./support.js";
-
-const executablePath = onPath("firefox-esr", "firefox");
+import { sample } from "./support.js";
+import { BROWSERS, launch, openSite } from "./tab.js";
 
 test(
   "Firefox shows the graph, both heatmaps and the evolution",
-  { skip: !executablePath && "Firefox is not on PATH" },
+  { skip: !BROWSERS.Firefox.executablePath && "Firefox is not on PATH" },
   async (t) => {
-    const { server, url } = await serve({ path: "/some/where/" });
-    t.after(() => server.close());
-    const browser = await puppeteer.launch({ browser: "firefox", executablePath, timeout: 120_000 });
+    const browser = await launch(BROWSERS.Firefox);
+    const site = await openSite(t, browser);
     t.after(() => browser.close());
-    const page = await browser.newPage();
-    await page.setViewport({ width: 1440, height: 900 });
-    await page.goto(url);
-    await (await page.$("input[type=file]")).uploadFile(sample("Loops-sieve.bgv.gz"));
+    const tab = await site.visit();
+    await tab.open(sample("Loops-sieve.bgv.gz"));
+    const { page } = tab;
     const textOf = async (selector) =>
       (await page.waitForSelector(selector)).evaluate((element) => element.textContent);
     assert.match(await textOf('.heat4[data-node="30"]'), /LoopBegin/);

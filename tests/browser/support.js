@@ -1,7 +1,7 @@
 // Drives the built page in the Chromium on PATH, served under a sub-path.
 
-import { existsSync, readFileSync } from "node:fs";
-import { basename, delimiter, join } from "node:path";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, delimiter, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 import { serve } from "../../bin/server.js";
@@ -14,11 +14,12 @@ export function onPath(...names) {
   return names.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
 }
 
+export const chromiumPath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
+
 /** Starts a server and a browser. `visit` gives a page in a fresh profile. */
 export async function launch() {
   const { server, url } = await serve({ path: "/some/where/" });
-  const executablePath = process.env.CHROMIUM ?? onPath("chromium", "chromium-browser", "google-chrome");
-  const browser = await chromium.launch(executablePath ? { executablePath } : { channel: "chrome" });
+  const browser = await chromium.launch(chromiumPath ? { executablePath: chromiumPath } : { channel: "chrome" });
   async function visit(address = url, options = {}) {
     const permissions = ["clipboard-read", "clipboard-write"];
     const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, permissions, ...options });
@@ -58,8 +59,8 @@ export async function settled(page, mark = "loaded") {
   );
 }
 
-export const rehearsed = (page) =>
-  page.waitForFunction(() => performance.getEntriesByName("irscope:rehearsed").length, null, { polling: 100 });
+export const warmedUp = (page) =>
+  page.waitForFunction(() => performance.getEntriesByName("irscope:warmed-up").length, null, { polling: 100 });
 
 export const open = (page, ...files) => after(page, () => page.setInputFiles("input[type=file]", files), "loaded");
 export const press = (page, key) => after(page, () => page.keyboard.press(key));
@@ -77,6 +78,29 @@ export async function drop(page, paths, selector = "main") {
     return transfer;
   }, files);
   await after(page, () => page.dispatchEvent(selector, "drop", { dataTransfer }), "loaded");
+}
+
+export function writeFiles(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
+}
+
+export async function dropFolder(page, folder) {
+  const devtools = await page.context().newCDPSession(page);
+  const data = { items: [], files: [folder], dragOperationsMask: 1 };
+  async function drag() {
+    for (const type of ["dragEnter", "dragOver", "drop"])
+      await devtools.send("Input.dispatchDragEvent", { type, x: 300, y: 400, data });
+  }
+  await after(page, drag, "loaded");
+}
+
+export async function chooseFolder(page, folder) {
+  const button = page.getByRole("button", { name: "Choose a folder" });
+  const [chooser] = await Promise.all([page.waitForEvent("filechooser"), button.click()]);
+  await after(page, () => chooser.setFiles(folder), "loaded");
 }
 
 /** The cells of the rows of a list that are in sight. */

@@ -1,43 +1,12 @@
-// The ways that a dump arrives: dropped, chosen, pasted, as a sample, or through the address.
+// The ways that the user gives a dump: dropped, chosen, pasted, as a sample, or from those that are kept.
 
 import { complain } from "../alert.js";
 import { Core } from "../core.js";
-import { addressOf, byId, inputById, make, onClickOf } from "../dom.js";
-import * as page from "../view/page.js";
-import { cancel, openFiles, openLink, openNewer, reopen, untilOpening } from "./opening.js";
-import { rehearse } from "./rehearsal.js";
-import { recall, sweep } from "./store.js";
-
-/**
- * Of two files the older comes first, since they may be two runs.
- * @param {File[]} files
- */
-const inOrder = (files) => (files.length === 2 ? files.sort((a, b) => a.lastModified - b.lastModified) : files);
-
-/**
- * @param {FileSystemEntry} entry
- * @returns {Promise<File[]>}
- */
-async function filesIn(entry) {
-  if (entry.isFile)
-    return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  /** @type {FileSystemEntry[]} */
-  const entries = [];
-  // A reader gives a folder's entries a hundred at a time.
-  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length;)
-    entries.push(...some);
-  const visible = entries.filter(({ name }) => !name.startsWith("."));
-  visible.sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  return (await Promise.all(visible.map(filesIn))).flat();
-}
-
-/** @param {DataTransfer} transfer */
-async function droppedFiles(transfer) {
-  const entries = [...transfer.items].flatMap((item) => item.webkitGetAsEntry() ?? []);
-  if (!entries.some((entry) => entry.isDirectory)) return inOrder([...transfer.files]);
-  return (await Promise.all(entries.map(filesIn))).flat();
-}
+import { byId, inputById, make, onClickOf } from "../dom.js";
+import { fetchDump } from "./address.js";
+import { dumpOfDrop, dumpOfFolder, dumpOfLoose } from "./files.js";
+import { watchKept } from "./kept.js";
+import { compareWith, dumpOfLink, open, openKept } from "./opening.js";
 
 function watchDrops() {
   const [overlay, newer] = [byId("drop"), byId("drop-newer")];
@@ -54,17 +23,19 @@ function watchDrops() {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     overlay.hidden = true;
-    droppedFiles(event.dataTransfer).then(event.target === newer ? openNewer : openFiles, complain);
+    const dump = dumpOfDrop(event.dataTransfer);
+    if (event.target === newer) dump.then(compareWith, complain);
+    else open(() => dump);
   });
 }
 
 /**
  * @param {HTMLInputElement} input
- * @param {(files: File[]) => unknown} open
+ * @param {(files: File[]) => unknown} take
  */
-function onChoice(input, open) {
+function onChoice(input, take) {
   input.onchange = () => {
-    if (input.files?.length) open(inOrder([...input.files]));
+    if (input.files?.length) take([...input.files]);
     // Otherwise choosing the same file again, once it has been rewritten, would do nothing.
     input.value = "";
   };
@@ -73,60 +44,35 @@ function onChoice(input, open) {
 
 function watchChoosers() {
   const choosers = {
-    files: onChoice(inputById("files"), openFiles),
-    folder: onChoice(make("input", { type: "file", webkitdirectory: true }), openFiles),
-    newer: onChoice(make("input", { type: "file", multiple: true }), openNewer),
+    files: onChoice(inputById("files"), (files) => open(dumpOfLoose(files))),
+    folder: onChoice(make("input", { type: "file", webkitdirectory: true }), (files) =>
+      open(() => dumpOfFolder(files)),
+    ),
+    newer: onChoice(make("input", { type: "file", multiple: true }), (files) => compareWith(dumpOfLoose(files))),
   };
   onClickOf("choose", (/** @type {keyof typeof choosers} */ which) => choosers[which].click());
-  onClickOf("sample", (name) => openAddress(`samples/${name}`, name).catch(complain));
 }
 
-/**
- * @param {string} address Of this page's own origin.
- * @param {string} name
- */
-async function openAddress(address, name) {
-  const response = await fetch(address);
-  if (!response.ok) throw new Error(`${name} could not be loaded (status ${response.status}).`);
-  await openFiles([new File([await response.blob()], name)]);
-}
-
-/** @param {string} text */
-async function isLink(text) {
-  const core = Core.take();
-  return core.call("isLink", text).finally(() => core.stop());
+/** @param {string} name */
+function openSample(name) {
+  // With an id that is always the same, a sample is kept once.
+  open(async (controller) => ({ ...(await fetchDump(`samples/${name}`, name, controller)), id: `sample ${name}` }));
 }
 
 /** @param {ClipboardEvent} event */
-async function paste({ target, clipboardData }) {
+function paste({ target, clipboardData }) {
   if (!clipboardData || target instanceof HTMLInputElement || target instanceof HTMLTextAreaElement) return;
   const [files, text] = [[...clipboardData.files], clipboardData.getData("text/plain")];
-  if (files.length) await openFiles(files);
-  else if (text) await ((await isLink(text)) ? openLink(text) : openFiles([new File([text], "pasted text")]));
-}
-
-/** Shows what this entry of the browser's history stands for. */
-async function followAddress() {
-  /** @type {import("../view/page.js").Entry | null} */
-  const entry = history.state;
-  if (entry && entry.id === page.shownId()) return page.dispatch({ restore: entry.view });
-  const recipe = entry && (await recall(entry.id).catch(() => undefined));
-  const served = new URLSearchParams(location.search).get("open");
-  if (recipe) await reopen(recipe, entry.view);
-  else if (location.hash.length > 1) await openLink(location.hash);
-  else if (addressOf("dump")) await openAddress(addressOf("dump"), document.title);
-  else if (served) await openAddress("dump", served);
-  else if (entry) complain("The dump that was open here is no longer kept by the browser. Open it again.");
+  const dumpOfText = async () =>
+    (await Core.ask("isLink", text)) ? dumpOfLink(text) : dumpOfLoose([new File([text], "pasted text")]);
+  if (files.length) open(dumpOfLoose(files));
+  else if (text) open(dumpOfText);
 }
 
 export function watchArrivals() {
   watchDrops();
   watchChoosers();
-  byId("cancel").onclick = cancel;
-  addEventListener("paste", (event) => paste(event).catch(complain));
-  addEventListener("popstate", () => followAddress().catch(complain));
-  const idle = untilOpening();
-  followAddress()
-    .catch(complain)
-    .then(() => Promise.allSettled([sweep(), rehearse(idle)]));
+  watchKept(openKept);
+  onClickOf("sample", openSample);
+  addEventListener("paste", paste);
 }

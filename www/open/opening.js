@@ -1,211 +1,304 @@
-// Opens dumps and links. What is on screen stays until its successor has a graph to show.
+// Decides what is on screen. A dump stays, and goes on being read, until its successor has a graph to show.
 
 import { complain, dismiss } from "../alert.js";
 import { Core } from "../core.js";
-import { byId } from "../dom.js";
+import { newEntry, randomId, writeEntry } from "../history.js";
 import * as page from "../view/page.js";
-import { fetchHosted } from "./hosted.js";
-import { readFiles } from "./read.js";
-import { save } from "./store.js";
+import { showKept } from "./kept.js";
+import { NoDumpError, addSource, finishRun, readRun, textOf } from "./load.js";
+import { whileWaiting } from "./progress.js";
+import { keep, lockOnly, recall } from "./store.js";
 
-/** @typedef {import("./store.js").Recipe} Recipe */
-/** @typedef {import("#core").ViewState} ViewState */
+/** @typedef {import("../history.js").Entry} Entry */
+/** @typedef {import("./store.js").Dump} Dump */
+/** @typedef {import("./store.js").NamedFile} NamedFile */
+/**
+ * One attempt to show something.
+ * @typedef {object} Opening
+ * @property {AbortController} controller
+ * @property {Opening[]} earlier Those that were under way when it began.
+ * @property {Promise<void>} [done]
+ * @property {{dump: Dump, isNewer: boolean}} [drop] What the user gave, until that is on screen.
+ */
+/** @typedef {{core: Core, entry: Entry, dumps: Dump[], address: string}} Loaded */
 
-const REFRESH_MILLISECONDS = 300;
-const LARGEST_SOURCE = 4 << 20;
+const GONE = "The dump that was open here is no longer kept: it was deleted, or made room for others. Open it again.";
+const UNNAMED_LINK = "The link";
 
-/** @type {{core: Core, recipe: Recipe} | undefined} */
-let opened;
-let reading = new AbortController();
-/** Settles once the last opening has wound up, so that two never overlap. */
-let turn = Promise.resolve();
+/** @type {Loaded | undefined} */
+let current;
+/** @type {Set<Opening>} */
+const openings = new Set();
+const idle = new AbortController();
+/** The entry whose worker died last, until it has been read again. @type {string | undefined} */
+let recoveringId;
 
-/** Aborts when the next opening starts. */
-export const untilOpening = () => reading.signal;
+/** Aborts when the first opening starts. */
+export const untilOpening = idle.signal;
 
-export const cancel = () => reading.abort();
+/** The last drop that has no graph on screen yet, and so no entry in the history. */
+export const waitingDrop = () => [...openings].findLast(({ drop }) => drop)?.drop;
 
 /**
- * Gives up one opening when its worker fails, and never the opening that has replaced it.
- * @param {AbortSignal} signal
+ * @param {string} name
+ * @param {NamedFile[]} files
+ * @returns {Dump}
  */
-const giveUp = (signal) => () => void (signal === reading.signal && cancel());
+export const dumpOfFiles = (name, files) => ({ id: randomId(), name, files, sources: [] });
 
-/** @param {(signal: AbortSignal) => Promise<void>} task */
-function inTurn(task) {
-  cancel();
-  const { signal } = (reading = new AbortController());
+/**
+ * @param {string} link
+ * @returns {Dump}
+ */
+export const dumpOfLink = (link) => ({ ...dumpOfFiles(UNNAMED_LINK, []), link });
+
+/** @param {(opening: Opening) => Promise<void>} task */
+function start(task) {
+  idle.abort();
   dismiss();
-  turn = turn
-    .then(() => (signal.aborted ? undefined : task(signal)))
+  /** @type {Opening} */
+  const opening = { controller: new AbortController(), earlier: [...openings] };
+  openings.add(opening);
+  opening.done = task(opening)
     .catch(complain)
     .finally(() => {
-      byId("loading").hidden = true;
-      Core.warmUp();
+      openings.delete(opening);
+      opening.earlier = [];
+      if (!current && !openings.size) showEmptyPage();
+      Core.startSpares();
     });
-  return turn;
+  return opening.done;
 }
 
-/** @param {Partial<Recipe>} parts */
-const newRecipe = (parts) => ({
-  id: crypto.getRandomValues(new Uint32Array(3)).join("-"),
-  files: [],
-  newer: [],
-  sources: [],
-  ...parts,
-});
+/** @param {Opening} opening */
+async function afterEarlier({ earlier, controller }) {
+  await Promise.all(earlier.map(({ done }) => done));
+  controller.signal.throwIfAborted();
+}
 
-/** @param {File[]} files */
-export const openFiles = (files) => reopen(newRecipe({ files }));
+/** Ends every read, and the session on screen. */
+function closeAll() {
+  for (const { controller } of openings) controller.abort();
+  openings.clear();
+  current?.core.stop();
+  current = undefined;
+  page.freeze();
+}
 
-/** @param {string} link */
-export const openLink = (link) => reopen(newRecipe({ link }));
+export function showEmptyPage() {
+  closeAll();
+  page.showWelcome();
+  lockOnly([]).then(showKept);
+}
 
 /**
- * @param {Recipe} recipe
- * @param {ViewState} [state]
+ * Opens a drop.
+ * @param {Dump | ((controller: AbortController) => Promise<Dump>)} source The dump, or how to get it.
+ * @param {object} [options]
+ * @param {boolean} [options.isAddress] Whether the address asks for it, so that its entry is the present one.
+ * @param {import("#core").ViewState} [options.view]
  */
-export function reopen(recipe, state) {
-  return inTurn(async (signal) => {
-    const core = Core.take();
+export function open(source, { isAddress = false, view } = {}) {
+  if (isAddress) closeAll();
+  return start(async (opening) => {
+    /** @param {Dump} dump */
+    function show(dump) {
+      if (!isAddress) opening.drop = { dump, isNewer: false };
+      const entry = { ...newEntry([{ dumpId: dump.id }]), isLoading: !view, view };
+      return load(opening, entry, [dump], isAddress ? "replaceState" : "pushState");
+    }
+    const dump = typeof source === "function" ? await source(opening.controller) : source;
     try {
-      await fill(core, recipe, signal, state);
-    } finally {
-      if (core !== opened?.core) core.stop();
+      await show(dump);
+    } catch (error) {
+      if (!(error instanceof NoDumpError)) throw error;
+      opening.drop = undefined;
+      if (await attachSources(error.failures)) return;
+      const link = await linkIn(dump.files);
+      await (link ? show(dumpOfLink(link)) : refuse(opening, error));
     }
   });
 }
 
-/** @param {File[]} files */
-export function openNewer(files) {
-  return inTurn(async (signal) => {
-    if (!opened) return;
-    const { core, recipe } = opened;
-    await core.call("startSecondRun");
-    const { failures, hasFed } = await feed(core, files, signal, () => page.refresh());
-    if (hasFed) await Promise.all(failures.map(({ message }) => core.call("warn", message)));
-    await core.call("finish");
-    if (!hasFed && failures.length) throw new Error(failures[0].message);
-    [recipe.files, recipe.newer] = [[...recipe.files, ...recipe.newer], files];
-    await windUp(recipe);
+/** @param {string} id */
+export const openKept = (id) => open(() => recallOrFail(id));
+
+/**
+ * Opens a drop as the newer run, once the run before it has been read.
+ * @param {Dump} dump
+ */
+export function compareWith(dump) {
+  return start(async (opening) => {
+    opening.drop = { dump, isNewer: true };
+    await whileWaiting(dump.name, afterEarlier(opening));
+    const run = { dumpId: dump.id };
+    const entry = newEntry([...(current?.entry.runs.slice(0, 1) ?? []), run]);
+    if (current?.dumps.length !== 1) {
+      // The kept copy is read, since the older run's files may have been overwritten by now.
+      const older = current ? [await recallOrFail(current.dumps[0].id)] : [];
+      return load(opening, entry, [...older, dump], "pushState");
+    }
+    const { core, dumps } = current;
+    const loaded = { core, entry, dumps: [...dumps, dump], address: location.pathname };
+    const onGrowth = () => (current === loaded ? page.refresh() : adopt(opening, loaded, "pushState"));
+    await readRun(core, dump, { run, isNewer: true, controller: opening.controller, onGrowth });
+    await finishRun(core, dump);
+    await markLoaded(loaded);
   });
 }
 
 /**
- * @param {Core} core
- * @param {Recipe} recipe
- * @param {AbortSignal} signal
- * @param {ViewState} [state]
+ * Shows an entry of the history.
+ * @param {Entry} entry
+ * @param {() => Promise<void> | undefined} [openAddress] Another way to the dump, should it be gone.
  */
-async function fill(core, recipe, signal, state) {
-  const hosted = recipe.link && (await core.call("openLink", recipe.link));
-  if (hosted && !recipe.files.length) recipe.files = [await fetchHosted(hosted, signal)];
-  if (recipe.files.length === 1 && !hosted) core.call("expectViewOf", recipe.files[0]).catch(giveUp(signal));
-  // A view that is to be restored may need all of the dump, so nothing is shown before that.
-  const showSoFar = async () => {
-    if (core === opened?.core) await page.refresh();
-    else if (!state && (await core.call("hasGraph")) && core !== opened?.core && !signal.aborted) adopt(core, recipe);
-  };
-  const { failures } = await feed(core, recipe.files, signal, showSoFar);
-  if (recipe.newer.length) {
-    await core.call("startSecondRun");
-    failures.push(...(await feed(core, recipe.newer, signal, showSoFar)).failures);
+export async function restore(entry, openAddress) {
+  if (!entry.runs.length) return showEmptyPage();
+  if (entry.id === current?.entry.id && current.core.isAlive) return page.restoreView(entry);
+  closeAll();
+  await start(async (opening) => {
+    const ids = entry.runs.map(({ dumpId }) => dumpId);
+    await lockOnly(ids);
+    const dumps = (await Promise.all(ids.map(recall))).flatMap((dump) => dump ?? []);
+    opening.controller.signal.throwIfAborted();
+    if (dumps.length === ids.length) await load(opening, structuredClone(entry), dumps, "replaceState");
+    else await ((ids.length === 1 && openAddress?.()) || Promise.reject(new Error(GONE)));
+  });
+}
+
+/** @param {string} id */
+async function recallOrFail(id) {
+  const dump = await recall(id);
+  if (!dump) throw new Error("That dump is no longer kept by the browser. Open its files again.");
+  return dump;
+}
+
+/**
+ * Reads an entry's runs into a new session, and shows that as soon as it has the entry's view.
+ * @param {Opening} opening
+ * @param {Entry} entry
+ * @param {Dump[]} dumps
+ * @param {"pushState" | "replaceState"} method
+ */
+async function load(opening, entry, dumps, method) {
+  const { controller } = opening;
+  const { view } = entry;
+  // A link stays in the address, where it also opens without the kept copy.
+  const hash = dumps.length === 1 && dumps[0].link === location.hash ? location.hash : "";
+  const core = Core.take();
+  const loaded = { core, entry, dumps, address: location.pathname + hash };
+  async function showSoFar() {
+    if (current === loaded) return page.refresh();
+    // A view of the finished dump may rest on all of it.
+    const isReady =
+      entry.isLoading && (await (view ? core.call("hasStep", view.unit ?? 0, view.step ?? 0) : core.call("hasGraph")));
+    if (isReady && !controller.signal.aborted) await adopt(opening, loaded, method);
   }
-  if (signal.aborted && core !== opened?.core) return;
-  if (!(await core.call("hasGraph"))) return takeAsSources(failures);
-  for (const { file, message } of failures) {
-    if (!(await addSource(core, file))) await core.call("warn", message);
+  try {
+    for (const [index, dump] of dumps.entries()) {
+      const isLast = index === dumps.length - 1;
+      const onGrowth = isLast ? showSoFar : async () => {};
+      await readRun(core, dump, { run: entry.runs[index], isNewer: index > 0, controller, onGrowth });
+      // A view from during the read is taken before its end, as it was the first time.
+      if (view) await onGrowth();
+      if (current !== loaded) controller.signal.throwIfAborted();
+      await finishRun(core, dump);
+    }
+    for (const source of dumps[0].sources) await addSource(core, source);
+    if (current !== loaded) {
+      if (!(await core.call("hasGraph"))) throw new Error(`${dumps[0].name} holds no graph.`);
+      controller.signal.throwIfAborted();
+      adopt(opening, loaded, method);
+    }
+    await markLoaded(loaded);
+  } finally {
+    if (core !== current?.core) core.stop();
   }
-  for (const file of recipe.sources) await addSource(core, file);
-  if (recipe.files.length) await core.call("finish");
-  if (core !== opened?.core) adopt(core, recipe, state);
-  await windUp(recipe);
 }
 
 /**
- * Reads files into a session, calling `onGrowth` at once for the first batch and then now and again.
- * @param {Core} core
- * @param {File[]} files
- * @param {AbortSignal} signal
- * @param {() => Promise<void>} onGrowth
+ * Puts a session on screen, and ends those that it succeeds.
+ * @param {Opening} opening
+ * @param {Loaded} loaded
+ * @param {"pushState" | "replaceState"} method
  */
-async function feed(core, files, signal, onGrowth) {
-  let [hasFed, dueAt, growing] = [false, 0, Promise.resolve()];
-  const progress = /** @type {HTMLProgressElement} */ (byId("progress"));
-  byId("loading-name").textContent = files.length === 1 ? files[0].name : `${files.length} files`;
-  byId("loading").hidden = !files.length;
-  progress.value = 0;
-  /** @param {Uint8Array<ArrayBuffer>} batch */
-  const onBatch = (batch) => {
-    hasFed = true;
-    core.call("feed", batch).catch(giveUp(signal));
-    if (performance.now() < dueAt) return;
-    dueAt = Infinity;
-    growing = onGrowth().then(() => void (dueAt = performance.now() + REFRESH_MILLISECONDS), giveUp(signal));
-  };
-  const failures = await readFiles(files, signal, onBatch, (share) => (progress.value = Math.floor(share * 100) / 100));
-  await growing;
-  if (signal.aborted && hasFed)
-    await core.call("warn", "Reading was cancelled, so this is only the start of the dump.");
-  return { failures, hasFed };
+async function adopt(opening, loaded, method) {
+  const { core, entry, dumps, address } = loaded;
+  for (const { controller } of opening.earlier) controller.abort();
+  if (current?.core !== core) current?.core.stop();
+  current = loaded;
+  opening.drop = undefined;
+  core.onDeath = (cause) => recover(entry, cause);
+  writeEntry(method, entry, address);
+  lockOnly(dumps.map(({ id }) => id));
+  const painted = page.show(core, entry, address).then(() => {
+    if (current === loaded && dumps[0].name === UNNAMED_LINK) dumps[0].name = `Link to ${page.lastFrame()?.unit}`;
+  });
+  for (const dump of dumps) keep(dump, painted);
+  await painted;
 }
 
-/**
- * @param {Core} core
- * @param {File} file
- */
-async function addSource(core, file) {
-  const text = file.size <= LARGEST_SOURCE && (await file.text().catch(() => ""));
-  return Boolean(text && (await core.call("addSource", file.name, text)));
-}
-
-/**
- * Files that are no dumps may be the open dump's source code.
- * @param {{file: File, message: string}[]} failures
- */
-async function takeAsSources(failures) {
-  const known = opened?.recipe.sources.length;
-  for (const { file } of failures) {
-    if (opened && (await addSource(opened.core, file))) opened.recipe.sources.push(file);
-  }
-  if (opened && opened.recipe.sources.length !== known) return windUp(opened.recipe);
-  const lead = failures.length > 1 ? `None of the ${failures.length} files could be read. ` : "";
-  throw new Error(lead + (failures[0]?.message ?? "There is no file to open."));
-}
-
-/**
- * @param {Core} core
- * @param {Recipe} recipe
- * @param {ViewState} [state]
- */
-function adopt(core, recipe, state) {
-  opened?.core.stop();
-  opened = { core, recipe };
-  core.onDeath = (cause) => recover(recipe, cause);
-  page.show(core, recipe, state);
-}
-
-/** @param {Recipe} recipe */
-async function windUp(recipe) {
+/** @param {Loaded} loaded */
+async function markLoaded(loaded) {
+  if (current !== loaded) return;
+  loaded.entry.isLoading = false;
   performance.mark("irscope:loaded");
   await page.redraw();
-  // Storage may be full or forbidden. All that is lost then is the dump's return after a reload, which says so.
-  save(recipe).catch(() => {});
 }
 
-/** @type {string | undefined} */
-let recoveredId;
+/**
+ * Files that are no dumps may be the open dump's source code. Tells whether any was.
+ * @param {NamedFile[]} files
+ */
+async function attachSources(files) {
+  if (!current) return false;
+  const { core, entry, dumps } = current;
+  /** @type {NamedFile[]} */
+  const attached = [];
+  for (const { name, file } of files) {
+    // Source code is likely to be edited on disk, after which its File could not be read.
+    if (await addSource(core, { name, file })) attached.push({ name, file: new File([await file.text()], name) });
+  }
+  if (!attached.length) return false;
+  const others = dumps[0].sources.filter((source) => !attached.some(({ name }) => name === source.name));
+  dumps[0].sources = [...others, ...attached];
+  keep(dumps[0]);
+  if (!entry.isLoading) performance.mark("irscope:loaded");
+  await page.redraw();
+  return true;
+}
+
+/**
+ * Says at once that a drop holds no dump, and takes that back if the rest of a read names it as source code.
+ * @param {Opening} opening
+ * @param {NoDumpError} error
+ */
+async function refuse(opening, error) {
+  complain(error);
+  if (!opening.earlier.length) return;
+  await afterEarlier(opening);
+  if (await attachSources(error.failures)) dismiss();
+}
+
+/**
+ * The text of a drop's only file, if it holds a link.
+ * @param {NamedFile[]} files
+ */
+async function linkIn(files) {
+  const text = files.length === 1 && (await textOf(files[0].file));
+  return text && (await Core.ask("isLink", text)) ? text : undefined;
+}
 
 /**
  * Reads the dump again in a new worker, back to the last view that was drawn. It tries once until that has worked.
- * @param {Recipe} recipe
+ * @param {Entry} entry
  * @param {Error} cause
  */
-async function recover(recipe, cause) {
-  if (recoveredId === recipe.id) return complain(cause);
-  recoveredId = recipe.id;
-  const reopening = reopen(recipe, page.lastFrame()?.state);
+async function recover(entry, cause) {
+  if (recoveringId === entry.id) return complain(cause);
+  recoveringId = entry.id;
+  const restoring = restore(entry);
   complain(`${cause.message} The dump is being opened again in a new one.`);
-  await reopening;
-  if (opened?.core.isAlive) recoveredId = undefined;
+  await restoring;
+  if (current?.core.isAlive) recoveringId = undefined;
 }

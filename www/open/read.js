@@ -3,40 +3,56 @@
 import { messageOf } from "../alert.js";
 import { Core } from "../core.js";
 
+/** @typedef {import("./store.js").NamedFile} NamedFile */
+/** @typedef {import("../history.js").ReadEnd} ReadEnd */
+/** @typedef {NamedFile & {message: string}} Failure A file that could not be read. */
+/** @typedef {{bytes: Uint8Array<ArrayBuffer>, events: number}} Batch */
+
 const MOST_READERS = 4;
-/** Asking for a file's size waits for the disk, so past this many, each file counts the same in the progress. */
-const MOST_SIZED = 100;
+/** Asking for a file's size or date waits for the disk, so a larger drop is read without them. */
+export const MOST_INSPECTED = 100;
 
 /**
- * @param {File[]} files
- * @param {AbortSignal} signal Ends the reading at once.
- * @param {(batch: Uint8Array<ArrayBuffer>) => void} onBatch
- * @param {(share: number) => void} onProgress
- * @returns {Promise<{file: File, message: string}[]>} The files that could not be read.
+ * @param {NamedFile[]} files
+ * @param {object} options
+ * @param {AbortSignal} options.signal Ends the reading at once.
+ * @param {ReadEnd} [options.until] Where an earlier read of these files ended. This one hands on just the same.
+ * @param {boolean} [options.isInFolder] Whether what is no dump is accounted for in batches, and is no failure.
+ * @param {(batch: Uint8Array<ArrayBuffer>) => void} options.onBatch
+ * @param {(share: number) => void} options.onProgress
+ * @returns {Promise<{failures: Failure[], end?: ReadEnd}>} There is an `end` if some of the files was left.
  */
-export async function readFiles(files, signal, onBatch, onProgress) {
-  const jobs = files.map((file) => ({
+export async function readFiles(files, { signal, until, isInFolder, onBatch, onProgress }) {
+  const jobs = files.slice(0, until && until.file + 1).map(({ name, file }, index) => ({
+    name,
     file,
-    batches: /** @type {Uint8Array<ArrayBuffer>[]} */ ([]),
-    weight: files.length > MOST_SIZED ? 1 : file.size,
+    mostEvents: index === until?.file ? until.events : undefined,
+    waiting: /** @type {Batch[]} */ ([]),
+    eventsHandedOn: 0,
+    weight: files.length > MOST_INSPECTED ? 1 : file.size,
     share: 0,
     isDone: false,
     message: "",
   }));
-  const total = jobs.reduce((sum, job) => sum + job.weight, 0);
+  const totalWeight = jobs.reduce((sum, job) => sum + job.weight, 0);
   const unclaimed = jobs.values();
-  let [head, read] = [0, 0];
+  let weightRead = 0;
+  /** The first file that has not been handed on whole. */
+  let head = 0;
 
   /**
    * @param {(typeof jobs)[number]} job
    * @param {number} share
    */
   function advance(job, share) {
-    read += (share - job.share) * job.weight;
+    weightRead += (share - job.share) * job.weight;
     job.share = share;
-    onProgress(total && read / total);
+    onProgress(totalWeight && weightRead / totalWeight);
     for (; head < jobs.length; head++) {
-      jobs[head].batches.splice(0).forEach(onBatch);
+      for (const { bytes, events } of jobs[head].waiting.splice(0)) {
+        jobs[head].eventsHandedOn += events;
+        onBatch(bytes);
+      }
       if (!jobs[head].isDone) break;
     }
   }
@@ -48,19 +64,21 @@ export async function readFiles(files, signal, onBatch, onProgress) {
       if (signal.aborted) break;
       if (!core.isAlive) core = Core.take();
       core.onNews = ({ batch, share }) => {
-        if (batch) job.batches.push(batch);
+        if (batch) job.waiting.push(batch);
         advance(job, share ?? job.share);
       };
-      await core.call("readBlob", job.file, job.file.name).catch((error) => {
-        if (!signal.aborted) job.message = (core.isAlive ? "" : `${job.file.name}: `) + messageOf(error);
+      await core.call("readBlob", job.file, job.name, job.mostEvents, isInFolder).catch((error) => {
+        job.message = (core.isAlive ? "" : `${job.name}: `) + messageOf(error);
       });
+      if (signal.aborted) break;
       job.isDone = true;
       advance(job, 1);
     }
     core.stop();
   }
 
-  const readers = Math.min(files.length, MOST_READERS, navigator.hardwareConcurrency);
+  const readers = Math.min(jobs.length, MOST_READERS, navigator.hardwareConcurrency);
   await Promise.all(Array.from({ length: readers }, work));
-  return jobs.filter((job) => job.message);
+  const end = head < jobs.length ? { file: head, events: jobs[head].eventsHandedOn } : until;
+  return { failures: jobs.slice(0, end?.file).filter((job) => job.message), end };
 }

@@ -13,8 +13,8 @@ const SEARCH_MILLISECONDS = 120;
 /** @type {import("#core").View[]} */
 const VIEWS = ["graph", "loops", "sharing", "evolution", "constants", "phases"];
 
-/** @param {string} id */
-const click = (id) => () => byId(id).click();
+/** A key does nothing while its control is not on the page. @param {string} id */
+const click = (id) => () => void (byId(id).getClientRects().length && byId(id).click());
 
 /** Keys, and for each what it does. @type {[string, Record<string, Action | (() => void)>][]} */
 const BINDINGS = [
@@ -96,16 +96,7 @@ function watchSearch() {
   };
 }
 
-function watchTheme() {
-  const [dark, { dataset }] = [matchMedia("(prefers-color-scheme: dark)"), document.documentElement];
-  const follow = () => (dataset.theme = dark.matches ? "dark" : "light");
-  follow();
-  dark.onchange = follow;
-  byId("theme").onclick = () => (dataset.theme = dataset.theme === "dark" ? "light" : "dark");
-}
-
 export function watchControls() {
-  watchTheme();
   watchKeys();
   watchSearch();
   addEventListener("pointerdown", ({ target }) => closePopups(target));

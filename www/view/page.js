@@ -2,7 +2,10 @@
 
 import { complain } from "../alert.js";
 import { byId, dialogById, inputById } from "../dom.js";
+import { isNavigation, writeEntry } from "../history.js";
 import * as canvas from "./canvas.js";
+import { showNotices } from "./notices.js";
+import { untilReleased } from "./press.js";
 import { hideTip } from "./tip.js";
 import { render } from "./widgets.js";
 
@@ -10,23 +13,23 @@ import { render } from "./widgets.js";
 /** @typedef {import("#core").Frame} Frame */
 /** @typedef {import("#core").ViewState} ViewState */
 /** @typedef {import("../core.js").Core} Core */
-/** @typedef {{id: string, view: ViewState}} Entry An entry of the browser's history. */
+/** @typedef {import("../history.js").Entry} Entry */
+/** @typedef {{core: Core, entry: Entry, address: string, frame?: Frame}} OpenSession */
 
-/** Browsers refuse more than a few changes of history in a second. */
-const HISTORY_MILLISECONDS = 500;
+/** How long the camera must rest before the history notes it. */
+const CAMERA_REST_MILLISECONDS = 500;
 
-/** @typedef {{core: Core, id: string, address: string, frame?: Frame}} Shown */
-/** @type {Shown | undefined} */
+/** @type {OpenSession | undefined} */
 let shown;
 /** @type {Action[]} */
 const actions = [];
 const wanted = { frame: false, growth: false, drawing: false };
 /** @type {Promise<void> | undefined} */
 let exchange;
-let historyTimer = 0;
+let cameraTimer = 0;
 
 export const lastFrame = () => shown?.frame;
-export const shownId = () => shown?.id;
+export const shownId = () => shown?.entry.id;
 
 /** The core, once it has caught up with all that the user did. */
 export async function settledCore() {
@@ -39,20 +42,54 @@ export async function settledCore() {
 /** @type {import("./widgets.js").Host} */
 const host = { dispatch, core: () => shown?.core };
 
+/** @param {boolean} hasDump */
+function switchTo(hasDump) {
+  document.body.classList.toggle("has-dump", hasDump);
+  Object.assign(byId("welcome"), { hidden: hasDump, inert: false });
+  Object.assign(byId("workspace"), { hidden: !hasDump, inert: false });
+}
+
+/** Lets go of the session. What is on screen stays, dimmed and deaf, until something else is shown. */
+export function freeze() {
+  shown = undefined;
+  actions.length = 0;
+  byId("welcome").inert = byId("workspace").inert = true;
+  showNotices([]);
+  hideTip();
+  // Its link is to the dump that is going.
+  dialogById("sharing").close();
+}
+
 /**
  * @param {Core} core
- * @param {{id: string, link?: string}} recipe
- * @param {ViewState} [state]
+ * @param {Entry} entry Its view is restored, and from then on kept up to date.
+ * @param {string} address
  */
-export function show(core, { id, link }, state) {
-  shown = { core, id, address: location.pathname + (link && link === location.hash ? link : "") };
-  document.body.classList.add("has-dump");
-  byId("welcome").hidden = true;
-  byId("workspace").hidden = false;
-  // Its link is to the dump before this one.
-  dialogById("sharing").close();
-  actions.length = 0;
-  return state ? dispatch({ restore: state }) : redraw();
+export function show(core, entry, address) {
+  freeze();
+  shown = { core, entry, address };
+  switchTo(true);
+  return entry.view ? dispatch({ restore: entry.view }) : redraw();
+}
+
+export function showWelcome() {
+  freeze();
+  switchTo(false);
+  document.title = "irscope";
+  byId("title").textContent = "";
+  for (const id of ["sidebar", "timeline", "toolbar", "sheet", "overlay", "inspector"]) byId(id).replaceChildren();
+  canvas.show(null, canvas.viewport());
+}
+
+/**
+ * Goes to the view of another entry of the session on screen.
+ * @param {Entry} entry
+ */
+export function restoreView({ view, isLoading }) {
+  if (!view) return redraw();
+  // Which units make two runs is known only at the end of a read.
+  const runs = isLoading ? shown?.frame?.state.runs : view.runs;
+  return dispatch({ restore: { ...view, runs } });
 }
 
 /** @param {Action} action */
@@ -83,21 +120,30 @@ function complainIfAlive(error) {
   if (shown?.core.isAlive) complain(error);
 }
 
-/** @param {Shown} asked */
+/** @param {OpenSession} asked */
 async function exchangeOnce(asked) {
   const [{ core }, needs, viewport] = [asked, { ...wanted }, canvas.viewport()];
+  const { isLoading } = asked.entry;
   wanted.frame = wanted.growth = wanted.drawing = false;
   if (needs.frame || (needs.growth && (await core.call("hasMoved")))) {
     const batch = actions.splice(0);
     const acted = batch.length && core.call("act", { all: batch }, viewport);
     const [frame] = await Promise.all([core.call("frame", viewport), acted]);
+    await untilReleased();
     if (asked !== shown) return;
     paint(frame, viewport);
-    record(frame.state, !batch.some((action) => typeof action === "object" && "restore" in action));
+    // Only what the user does makes an entry, and not the core's choice of a better graph to start on.
+    const isByUser = batch.length > 0 && !batch.some(isRestore);
+    const isNew = isByUser && asked.frame && isNavigation(asked.frame.state, frame.state);
+    record(asked, isNew ? "pushState" : "replaceState", { view: frame.state, isLoading });
     asked.frame = frame;
     return;
   }
-  if (needs.growth) paintGrowth(await core.call("growth"));
+  if (needs.growth) {
+    const growth = await core.call("growth");
+    await untilReleased();
+    if (asked === shown) paintGrowth(growth);
+  }
   if (needs.drawing) {
     const drawing = await core.call("look", viewport);
     if (drawing && asked === shown) canvas.showDrawing(drawing);
@@ -116,11 +162,11 @@ function paintGrowth({ sidebar, timeline }) {
  */
 function paint(frame, asked) {
   const { title, unit, phase, counts, state } = frame;
-  for (const [id, text] of Object.entries({ title, unit, phase, counts, notice: frame.notices.join("\n") })) {
+  for (const [id, text] of Object.entries({ title, unit, phase, counts })) {
     if (byId(id).textContent !== text) byId(id).textContent = text;
   }
   document.title = `${title} – irscope`;
-  byId("notices").hidden = !frame.notices.length;
+  showNotices(frame.notices);
   if (document.activeElement !== byId("search")) inputById("search").value = state.search ?? "";
   for (const tab of byId("tabs").children) tab.ariaSelected = String(tab.getAttribute("data-view") === state.view);
   paintGrowth(frame.growth);
@@ -140,36 +186,32 @@ function onPainted() {
   if (!exchange) shown?.core.call("anticipate").catch(complainIfAlive);
 }
 
-/** What must differ for a state to be worth an entry in the history. @param {ViewState} state */
-const gist = (state) => JSON.stringify({ ...state, camera: 0, search: 0, tables: 0, note: 0 });
+/** @param {Action} action */
+const isRestore = (action) => typeof action === "object" && "restore" in action;
 
 /**
- * @param {ViewState} view
- * @param {boolean} mayPush
+ * @param {OpenSession} session
+ * @param {"pushState" | "replaceState"} method
+ * @param {{view: ViewState, isLoading: boolean}} state
  */
-function record(view, mayPush) {
-  if (!shown) return;
-  const [entry, address] = [{ id: shown.id, view }, shown.address];
-  const isNew = mayPush && shown.frame && gist(shown.frame.state) !== gist(view);
-  clearTimeout(historyTimer);
-  try {
-    if (isNew) history.pushState(entry, "", address);
-    else history.replaceState(entry, "", address);
-  } catch {
-    // The browser found these too many, as when a key is held down. The last one is tried again.
-    historyTimer = window.setTimeout(() => record(view, false), HISTORY_MILLISECONDS);
-  }
+function record({ entry, address }, method, state) {
+  // The user has gone Back meanwhile, and that entry has a view of its own.
+  if (actions.some(isRestore)) return;
+  entry.view = state.view;
+  writeEntry(method, { ...entry, ...state }, address);
 }
 
 /** Notes where the user looks, once they have stopped moving. */
 export function recordCamera() {
-  clearTimeout(historyTimer);
-  historyTimer = window.setTimeout(async () => {
+  clearTimeout(cameraTimer);
+  cameraTimer = window.setTimeout(async () => {
     await exchange;
-    const frame = shown?.frame;
-    const camera = await shown?.core.call("camera", canvas.viewport()).catch(() => undefined);
-    if (camera && frame && frame === shown?.frame) record(Object.assign(frame.state, { camera }), false);
-  }, HISTORY_MILLISECONDS);
+    const [session, frame] = [shown, shown?.frame];
+    const camera = await session?.core.call("camera", canvas.viewport()).catch(() => undefined);
+    if (!camera || !session || !frame || frame !== shown?.frame || actions.length) return;
+    frame.state.camera = camera;
+    record(session, "replaceState", { view: frame.state, isLoading: session.entry.isLoading });
+  }, CAMERA_REST_MILLISECONDS);
 }
 
 /**

@@ -1,6 +1,7 @@
 // A list of any length, of which only the rows in sight exist.
 
-import { make } from "../dom.js";
+import { make, setChildren } from "../dom.js";
+import { untilReleased } from "./press.js";
 
 /** @typedef {import("#core").TableHead} TableHead */
 
@@ -19,6 +20,8 @@ export class Table {
   #asked = 0;
   /** Where the keys are. The focus stays on the list as a whole, since its rows come and go. */
   #active = { row: 0, column: 0 };
+  /** The rows in sight, by what they show. @type {Map<string, HTMLElement>} */
+  #drawn = new Map();
   #title = make("h2");
   #count = make("span", { className: "note" });
   #filter = make("input", { type: "search", placeholder: "Filter" });
@@ -181,11 +184,32 @@ export class Table {
     const first = Math.max(0, Math.floor(this.#scroller.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
     const count = Math.ceil(innerHeight / ROW_HEIGHT) + 2 * SPARE_ROWS;
     const rows = await this.#ask(first, count);
+    await untilReleased();
     if (asked !== this.#asked) return;
     this.element.ariaBusy = null;
     if (!head || !rows) return;
-    this.#rows.replaceChildren(...rows.map((row, place) => this.#drawRow(head, row, first + place)));
+    this.#showRows(head, rows, first);
     this.#markActive();
+  }
+
+  /**
+   * Rows that have not changed stay, so that the one under the pointer keeps still while a dump is read.
+   * @param {TableHead} head
+   * @param {import("#core").Row[]} rows
+   * @param {number} first
+   */
+  #showRows(head, rows, first) {
+    const previous = this.#drawn;
+    this.#drawn = new Map();
+    const alignment = head.columns.map(({ is_number }) => is_number);
+    for (const [offset, row] of rows.entries()) {
+      const index = first + offset;
+      const key = JSON.stringify([index, index === head.current, alignment, { ...row, bar: 0 }]);
+      const element = previous.get(key) ?? this.#drawRow(head, row, index);
+      element.style.setProperty("--share", `${row.bar * 100}%`);
+      this.#drawn.set(key, element);
+    }
+    setChildren(this.#rows, [...this.#drawn.values()]);
   }
 
   /**
@@ -193,7 +217,7 @@ export class Table {
    * @param {import("#core").Row} row
    * @param {number} place
    */
-  #drawRow({ columns, current }, { cells, action, dim, bar }, place) {
+  #drawRow({ columns, current }, { cells, action, dim }, place) {
     const spans = cells.map(({ text, whole, fill }, column) => {
       const className = `${columns[column]?.is_number ? "number" : ""} ${fill && `filled ${fill}`}`;
       return make("span", { className, title: whole ?? (text.length > 7 ? text : "") }, text);
@@ -206,7 +230,6 @@ export class Table {
     if (action) element.onclick = () => this.#host.dispatch(action);
     element.dataset.row = String(place);
     element.style.top = `${place * ROW_HEIGHT}px`;
-    element.style.setProperty("--share", `${bar * 100}%`);
     return element;
   }
 }

@@ -1,6 +1,6 @@
 // Turns the core's widgets into elements.
 
-import { definitions, make, svgFrom } from "../dom.js";
+import { definitions, make, setChildren, svgFrom } from "../dom.js";
 import { watchHeatmap } from "./heatmap.js";
 import { Table } from "./table.js";
 import { hideTip, showTip } from "./tip.js";
@@ -34,10 +34,7 @@ export function render(panel, widgets, host) {
     }
     return element;
   });
-  for (const child of [...panel.children]) if (!elements.includes(child)) child.remove();
-  elements.forEach(
-    (element, place) => panel.children[place] === element || panel.insertBefore(element, panel.children[place]),
-  );
+  setChildren(panel, elements);
   widgets.forEach((widget, place) => widget.kind === "table" && shown.get(elements[place])?.table?.update(widget.body));
   if (focused && !panel.contains(document.activeElement)) {
     /** @type {HTMLElement} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();

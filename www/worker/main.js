@@ -1,14 +1,18 @@
 // A worker: one instance of the core, which reads files or holds a session.
 
-import { Session, initSync, isLink, readFile } from "#core";
+import { Session, initSync, isClutter, isLink, readFile } from "#core";
 
 const PROGRESS_MILLISECONDS = 50;
+/** A trap, or running out of memory or stack, leaves the core in no state to go on. The last name is Firefox's. */
+const FATAL_ERRORS = ["RuntimeError", "RangeError", "InternalError"];
 
 /** @type {Session} */
 let session;
 
 const functions = {
   isLink,
+  /** @param {string[]} paths */
+  areClutter: (paths) => paths.map((path) => isClutter(path)),
   /** @param {WebAssembly.Module} module */
   start(module) {
     initSync({ module });
@@ -18,7 +22,7 @@ const functions = {
    * Opens a dump only to have the code for that compiled.
    * @param {Blob} file
    */
-  rehearse(file) {
+  warmUp(file) {
     const trial = new Session();
     trial.expectViewOf(file);
     readFile(
@@ -35,8 +39,10 @@ const functions = {
   /**
    * @param {Blob} file
    * @param {string} name
+   * @param {number} [mostEvents]
+   * @param {boolean} [isInFolder]
    */
-  readBlob(file, name) {
+  readBlob(file, name, mostEvents, isInFolder) {
     let toldAt = performance.now();
     /** @param {number} bytes */
     const tell = (bytes) => {
@@ -44,7 +50,9 @@ const functions = {
       toldAt = performance.now();
       postMessage({ share: bytes / file.size });
     };
-    readFile(file, name, (batch) => postMessage({ batch }, { transfer: [batch.buffer] }), tell);
+    /** @type {Parameters<typeof readFile>[2]} */
+    const send = (bytes, events) => postMessage({ batch: { bytes, events } }, { transfer: [bytes.buffer] });
+    readFile(file, name, send, tell, mostEvents, isInFolder);
   },
 };
 
@@ -55,8 +63,7 @@ onmessage = ({ data: { method, args } }) => {
     const owner = method in functions ? functions : session;
     postMessage({ value: Reflect.get(owner, method).apply(owner, args) });
   } catch (error) {
-    // A trap, such as running out of memory or stack, leaves the core in no state to go on.
-    const isFatal = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
+    const isFatal = error instanceof Error && FATAL_ERRORS.includes(error.name);
     postMessage({ error: error instanceof Error ? error.message : String(error), isFatal });
   }
 };

@@ -41,7 +41,12 @@ impl Store {
         let plausible: Vec<_> = plausible.collect();
         let named: Vec<_> = plausible.iter().copied().filter(|&pair| are_named_as_runs(pair)).collect();
         let (([pair], _) | (_, [pair])) = (&plausible[..], &named[..]) else { return None };
-        let time = |run: &Candidate| modified.get(&self.files[run.first_file].name);
+        let time = |run: &Candidate| {
+            // A member of an archive has the time of the archive.
+            let name = &self.files[run.first_file].name;
+            let enclosing = name.match_indices('/').map(|(end, _)| &name[..end]);
+            enclosing.chain([name.as_str()]).find_map(|path| modified.get(path))
+        };
         let by_time =
             time(pair[0]).zip(time(pair[1])).map_or(Ordering::Equal, |(first, second)| first.total_cmp(second));
         let is_newer_first = pair[0].newness().cmp(&pair[1].newness()).then(by_time).is_gt();

@@ -5,6 +5,9 @@ import { Core } from "../core.js";
 import { make, svgFrom } from "../dom.js";
 import { render } from "../view/widgets.js";
 
+/** The first few samples have every font between them. */
+const SAMPLES_WITH_ALL_FONTS = 3;
+
 /** @param {import("#core").Frame} frame */
 function layOutUnseen({ growth, toolbar, inspector, canvas }) {
   const panel = make("div", { className: "panel unseen" });
@@ -19,18 +22,17 @@ function layOutUnseen({ growth, toolbar, inspector, canvas }) {
 }
 
 /** @param {AbortSignal} signal Ends it at once, when there is a real dump to open. */
-export async function rehearse(signal) {
+export async function warmUp(signal) {
   signal.throwIfAborted();
   const core = new Core();
   signal.addEventListener("abort", () => core.stop());
   try {
-    for (const [place, button] of [...document.querySelectorAll("[data-sample]")].entries()) {
+    for (const [index, button] of [...document.querySelectorAll("[data-sample]")].entries()) {
       const response = await fetch(`samples/${button.getAttribute("data-sample")}`, { signal });
-      const frame = await core.call("rehearse", await response.blob());
-      // The first few have every font between them.
-      if (place < 3) layOutUnseen(frame);
+      const frame = await core.call("warmUp", await response.blob());
+      if (index < SAMPLES_WITH_ALL_FONTS) layOutUnseen(frame);
     }
-    performance.mark("irscope:rehearsed");
+    performance.mark("irscope:warmed-up");
   } finally {
     core.stop();
   }

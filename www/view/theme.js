@@ -1,0 +1,30 @@
+// Light or dark: as the system has it, until the user chooses the other.
+
+import { byId } from "../dom.js";
+
+const KEY = "irscope-theme";
+
+/**
+ * A browser may forbid storage. The choice then lasts as long as the page.
+ * @param {(storage: Storage) => string | null | void} use
+ */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch {
+    return null;
+  }
+}
+
+export function watchTheme() {
+  const { dataset } = document.documentElement;
+  const prefersDark = matchMedia("(prefers-color-scheme: dark)");
+  const systemTheme = () => (prefersDark.matches ? "dark" : "light");
+  const follow = () => (dataset.theme = withStorage((storage) => storage.getItem(KEY)) ?? systemTheme());
+  follow();
+  prefersDark.onchange = follow;
+  byId("theme").onclick = () => {
+    const theme = (dataset.theme = dataset.theme === "dark" ? "light" : "dark");
+    withStorage((storage) => (theme === systemTheme() ? storage.removeItem(KEY) : storage.setItem(KEY, theme)));
+  };
+}
