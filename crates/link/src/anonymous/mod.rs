@@ -111,6 +111,8 @@ struct SpecialValues<'a> {
     /// Those of a float, which may read as text by chance.
     bits: HashSet<Cow<'a, str>>,
     with_addresses: HashSet<Cow<'a, str>>,
+    /// A diff compares these line by line.
+    attributes: HashSet<Cow<'a, str>>,
 }
 
 impl<'a> SpecialValues<'a> {
@@ -118,6 +120,7 @@ impl<'a> SpecialValues<'a> {
         let mut values = SpecialValues::default();
         for node in graph.nodes() {
             values.names.extend([graph.text(node.group)].into_iter().filter(|group| !group.is_empty()));
+            values.attributes.extend(Some(graph.text(node.attributes)).filter(|text| text.contains('\n')));
             match node.op {
                 Op::Call => values.names.extend([graph.text(node.value)]),
                 Op::Float => values.bits.extend(Some(graph.text(node.detail)).filter(|it| vocabulary::is_bits(it))),
@@ -148,6 +151,9 @@ impl Redaction for Anonymiser {
             TextKind::Value if special.with_addresses.contains(text) => pseudonyms.with_addresses(text).into(),
             TextKind::Value if special.names.contains(text) => pseudonyms.text(TextKind::Name, text).into(),
             TextKind::Value if special.bits.contains(text) => text.into(),
+            TextKind::Value if special.attributes.contains(text) => {
+                Vec::from_iter(text.split('\n').map(|line| pseudonyms.text(kind, line))).join("\n").into()
+            }
             kind => pseudonyms.text(kind, text).into(),
         })?;
         let has_inlining = graph.positions().iter().any(|position| position.method != graph.positions()[0].method);
