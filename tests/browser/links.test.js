@@ -145,11 +145,11 @@ test("a bundle, a standalone file and a reload each restore the view", async () 
 
 test("a hosted dump is fetched only once the reader agrees, and a refusal is explained", async (t) => {
   const requests = [];
-  let bundle;
+  const files = { "/other": ui.sample("scev-index.dot") };
   const host = createServer(({ url }, response) => {
     requests.push(url);
     response.writeHead(200, url === "/closed" ? {} : { "Access-Control-Allow-Origin": "*" });
-    response.end(readFileSync({ "/bundle": bundle, "/other": ui.sample("scev-index.dot") }[url] ?? SIEVE));
+    response.end(readFileSync(files[url] ?? SIEVE));
   });
   await once(host.listen(0, "127.0.0.1"), "listening");
   t.after(() => host.close());
@@ -171,7 +171,7 @@ test("a hosted dump is fetched only once the reader agrees, and a refusal is exp
   await writer.getByLabel("Hosted dump").fill(`${origin}/other`);
   const misled = await fetched(/<(http:.*)>/.exec(await copied(writer, "Copy as Markdown"))[1]);
   assert.match(await misled.textContent("#notice"), /not the view that was shared: the dump has no unit Loops.sieve/);
-  bundle = await ui.exported(writer, "Bundle of this phase");
+  files["/bundle"] = await ui.exported(writer, "Bundle of this phase");
   assert.deepEqual(await sight(await fetched(`${app.url}#url=${origin}/bundle`)), await sight(writer));
 
   const refused = await app.visit(`${app.url}#url=${origin}/closed`);
