@@ -12,7 +12,7 @@ use super::reading::{attempt, report};
 use super::snapshot::snapshot;
 
 /// Each dump is damaged until about so many bytes have been read.
-const DAMAGED_BYTES: usize = 2 << 20;
+const DAMAGED_BYTES: usize = 1 << 20;
 
 /// Nothing ends a graph of these, so its first lines are a graph too.
 const WITHOUT_END_MARK: [&str; 2] = ["firrtl/", "dot/scev-"];
@@ -73,7 +73,7 @@ macro_rules! tests_of {
     };
 }
 
-/// A folder that is listed runs with its reader's tests, as in `cargo test llvm::`. The rest run as `others`.
+/// A folder that is listed runs with its reader's tests, as in `cargo test llvm`. The rest run as `others`.
 macro_rules! by_reader {
     ($($folder:ident),*) => {
         $(tests_of!($folder, [stringify!($folder).to_owned()]);)*
