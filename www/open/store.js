@@ -19,7 +19,7 @@ import { createStore, delMany, get, getMany, keys, setMany } from "idb-keyval";
 export const MOST_DUMPS = 20;
 export const MOST_BYTES = 4e9;
 /** Asking for a file's size waits for the disk, so the page is given a turn after this many. */
-const SIZES_AT_ONCE = 50;
+const SIZES_AT_ONCE = 20;
 
 /** A dump is three records, since writing a record again copies its files again. */
 const PARTS = ["label", "content", "sources"];
