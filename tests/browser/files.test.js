@@ -136,7 +136,7 @@ test("a unit keeps its edits and its phase while another is looked at, and throu
   await ui.tab(page, "Loops");
   const loop = page.locator('#surface [data-block="loop"]');
   await ui.press(page, "ArrowDown");
-  await page.locator('input[name="loop 1"]').first().fill("0.02");
+  await page.getByLabel("Exit loop → end").fill("0.02");
   await ui.press(page, "Tab");
   await ui.click(page, page.locator('[data-table=units] [data-row="1"]'));
   assert.doesNotMatch(await loop.textContent(), /50/);

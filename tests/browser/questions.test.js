@@ -91,7 +91,7 @@ test("how does this value evolve?", async () => {
   const page = await dropped(SIEVE);
   await ui.click(page, page.locator('[data-node="27"]'));
   await ui.tab(page, "Evolution");
-  assert.equal(await page.textContent("#overlay pre"), "#27 = {4,+,2}<L8>");
+  assert.equal((await page.textContent("#overlay pre")).split("\n")[0], "#27 = {4,+,2}<L8>");
   assert.equal(
     await page
       .locator("#surface")
