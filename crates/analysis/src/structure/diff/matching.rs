@@ -29,7 +29,7 @@ fn match_graphs(sides: &Sides, pairing: Pairing<NodeId>, named: &Pairing<NodeId>
     if names_hold(named, &anchors) {
         matcher.accept(named.pairs());
     }
-    matcher.finish(anchors, &[])
+    matcher.finish(anchors)
 }
 
 /// Aligns the instructions in order, and then looks for those that have moved.
@@ -54,9 +54,7 @@ fn match_listings(sides: &Sides, pairing: Pairing<NodeId>, named: &Pairing<NodeI
     if !has_candidates(sides, &matching.pairing) {
         return matching;
     }
-    let matcher = Matcher::new(sides, matching.pairing, |_| true);
-    let anchors = matcher.anchors();
-    let mut finished = matcher.finish(anchors, &proposals);
+    let mut finished = Matcher::new(sides, matching.pairing, |_| true).finish_alignment(&proposals);
     finished.guesses.extend(matching.guesses);
     finished
 }
@@ -69,7 +67,7 @@ pub(super) fn match_keyless(sides: &Sides, by_key: Pairing<NodeId>) -> Matching 
     }
     let matcher = Matcher::new(sides, by_key, is_keyless);
     let anchors = matcher.anchors();
-    matcher.finish(anchors, &[])
+    matcher.finish(anchors)
 }
 
 /// Names carry counters too, which an edit of the source shifts. The anchors show whether it has.

@@ -70,14 +70,21 @@ impl<'a, 'g> Matcher<'a, 'g> {
         pairs.for_each(|pair| self.suggest(pair, Likeness::Class));
     }
 
-    /// Pairs all that it can. The `proposals` are taken once the strong evidence is used up.
-    pub fn finish(mut self, anchors: Vec<[NodeId; 2]>, proposals: &[[NodeId; 2]]) -> Matching {
+    /// Pairs all that it can.
+    pub fn finish(mut self, anchors: Vec<[NodeId; 2]>) -> Matching {
         self.anchor(anchors);
-        // In a listing, a label that is merely unique says less than a place does.
-        let least_depth = usize::from(self.sides.are_listings());
-        for depth in (least_depth..DEPTHS - 1).rev() {
-            self.anchor(self.unique(depth));
-        }
+        (0..DEPTHS - 1).rev().for_each(|depth| self.anchor(self.unique(depth)));
+        self.weigh_rest(&[])
+    }
+
+    /// The same after an alignment, whose `proposals` say more than a label that is merely unique.
+    pub fn finish_alignment(mut self, proposals: &[[NodeId; 2]]) -> Matching {
+        (1..DEPTHS).rev().for_each(|depth| self.anchor(self.unique(depth)));
+        self.weigh_rest(proposals)
+    }
+
+    /// Uses up the strong evidence, and then guesses.
+    fn weigh_rest(mut self, proposals: &[[NodeId; 2]]) -> Matching {
         self.spread_again(Likeness::Inputs);
         let sure = self.pairs.len();
         for &proposal in proposals {
