@@ -5,7 +5,7 @@ use irscope_ir::{EdgeKind, Graph};
 use irscope_layout::{Diagram, Edge, Item, Role, lay_out};
 use irscope_report::Row;
 use irscope_state::View;
-use irscope_store::{Store, NewGraph};
+use irscope_store::{NewGraph, Store};
 use irscope_view::{Action, Session, Viewport};
 
 /// Each graph costs far more than its parsing, so only the last few go all the way.

@@ -194,7 +194,7 @@ fn constants_are_told_apart_by_bits_and_merged_across_graphs() {
     }
     add(&mut builder, "cold", flagged(PURE), &[0, 1, 2, 3, 4]);
     let hot = add(&mut builder, "hot", flagged(PURE), &[4, 5]);
-    let rows = constants(&builder.finish().unwrap(), &|node| if node == hot { 10.0 } else { 1.0 });
+    let rows = constants(&builder.finish().unwrap(), |node| if node == hot { 10.0 } else { 1.0 });
 
     let first = &rows[0];
     assert_eq!((first.key(), first.hex.as_deref()), (("i16", "-1"), Some("0xffff")));

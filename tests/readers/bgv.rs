@@ -212,7 +212,7 @@ fn equality_heeds_telling_properties_and_no_others() {
     let equivalence = Equivalence::new(&graph);
     assert_eq!(equivalence.members(id(&graph, "3")), [id(&graph, "3"), id(&graph, "4")]);
     assert_eq!(equivalence.count(), 12);
-    assert_eq!(constants(&graph, &|_| 1.0).len(), 2);
+    assert_eq!(constants(&graph, |_| 1.0).len(), 2);
 }
 
 #[test]

@@ -39,7 +39,7 @@ fn describe(graph: &Graph, connection: NodeId) -> String {
 fn both_syntaxes_give_the_same_constants_and_equalities() {
     let numbers = ["Beacon.fir", "Beacon.v3.fir"].map(|name| {
         let graph = circuit(&text_of(name));
-        let pool: Vec<_> = constants(&graph, &|_| 1.0).into_iter().map(|row| (row.ty, row.value, row.uses)).collect();
+        let pool: Vec<_> = constants(&graph, |_| 1.0).into_iter().map(|row| (row.ty, row.value, row.uses)).collect();
         (Equivalence::new(&graph).count(), pool)
     });
     assert_eq!(numbers[0], numbers[1]);

@@ -94,7 +94,7 @@ fn loop_changes(old: LoopFigures, new: LoopFigures, diff: &Diff) -> Vec<LoopChan
 }
 
 fn constant_changes(graphs: [&Graph; 2]) -> Vec<ConstantChange> {
-    let pools = graphs.map(|graph| constants(graph, &|_| 1.0));
+    let pools = graphs.map(|graph| constants(graph, |_| 1.0));
     let mut rows = BTreeMap::new();
     for (side, pool) in pools.iter().enumerate() {
         for constant in pool {
