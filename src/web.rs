@@ -10,7 +10,11 @@ use irscope_state::{Camera, TableId};
 use irscope_store::{Content, Event, ingest, ingest_as};
 use irscope_store::{Skipped, Snapshot, StepRef};
 use irscope_view::{
-    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, Raster, Viewport,
+<<<<<<< HEAD
+    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, ListingId, ListingRow, Raster, Viewport,
+=======
+    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, ListingId, ListingRow, Viewport,
+>>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
 };
 use js_sys::{Date, Function, Uint8Array};
 use serde::Serialize;
@@ -332,6 +336,10 @@ impl Session {
     #[wasm_bindgen(js_name = addressProblems)]
     pub fn address_problems(&self, options: Ts<LinkOptions>) -> Result<Ts<AddressProblems>, JsError> {
         to_js(from_js::<LinkOptions>(options)?.problems())
+    }
+
+    pub fn lines(&self, listing: Ts<ListingId>, first: usize, count: usize) -> Result<Vec<Ts<ListingRow>>, JsError> {
+        self.view.lines(from_js(listing)?, first, count).into_iter().map(to_js).collect()
     }
 
     pub fn link(&self, options: Ts<LinkOptions>) -> Result<Ts<LinkReport>, JsError> {

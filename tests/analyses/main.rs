@@ -10,3 +10,4 @@ mod layout;
 mod machine;
 mod programs;
 mod structure;
+mod text;

@@ -10,7 +10,8 @@ use irscope_store::{Event, NewGraph, RunPair, StepId, Store, UnitId, ingest};
 use irscope_view::{Action, Export, Frame, Session, Viewport, Widget};
 use serde_json::{Value, json};
 
-pub const VIEWS: [View; 6] = [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases];
+pub const VIEWS: [View; 7] =
+    [View::Graph, View::Loops, View::Sharing, View::Evolution, View::Constants, View::Phases, View::Text];
 
 pub struct Page {
     pub session: Session,

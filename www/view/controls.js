@@ -20,8 +20,9 @@ const click = (id) => () => void (byId(id).getClientRects().length && byId(id).c
 const BINDINGS = [
   ["Previous or next phase that changed the graph", { ArrowLeft: { onward: false }, ArrowRight: { onward: true } }],
   ["Previous or next unit", { "[": { "next-unit": false }, "]": { "next-unit": true } }],
-  ["The six views", Object.fromEntries(VIEWS.map((view, place) => [place + 1, { view }]))],
-  ["Select the previous or next box", { ArrowUp: { "next-box": false }, ArrowDown: { "next-box": true } }],
+  ["Text", { t: { view: "text" } }],
+  ["The other views", Object.fromEntries(VIEWS.map((view, place) => [place + 1, { view }]))],
+  ["Select the previous or next box or line", { ArrowUp: { "next-box": false }, ArrowDown: { "next-box": true } }],
   ["Select the first input or use", { i: { follow: false }, u: { follow: true } }],
   ["Show only the selection's neighbours, or everything", { e: "neighbours", E: { focus: [] } }],
   ["Fold or unfold around the selection", { z: "fold-selection" }],

@@ -1,7 +1,11 @@
 // Turns the core's widgets into elements.
 
+<<<<<<< HEAD
 import { definitions, make, setChildren, svgFrom } from "../dom.js";
 import { watchHeatmap } from "./heatmap.js";
+=======
+import { Listing } from "./listing.js";
+>>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
 import { Table } from "./table.js";
 import { hideTip, showTip } from "./tip.js";
 
@@ -9,8 +13,22 @@ import { hideTip, showTip } from "./tip.js";
 /** @typedef {import("#core").Command} Command */
 /** @typedef {{dispatch: (action: import("#core").Action) => unknown, core: () => import("../core.js").Core | undefined}} Host */
 
-/** For each element in a panel, the widget that it shows. @type {WeakMap<Element, {key: string, table?: Table}>} */
+/** For each element in a panel, the widget that it shows. @type {WeakMap<Element, {key: string, list?: Table | Listing}>} */
 const shown = new WeakMap();
+
+/** @typedef {Extract<Widget, {kind: "table" | "listing"}>} List A widget that asks the core for the rows in sight. */
+
+/**
+ * @param {Widget} widget
+ * @returns {widget is List}
+ */
+const isList = (widget) => widget.kind === "table" || widget.kind === "listing";
+
+/**
+ * @param {List} widget
+ * @param {Host} host
+ */
+const createList = ({ kind, body }, host) => (kind === "table" ? new Table(body.id, host) : new Listing(body.id, host));
 
 /**
  * Makes a panel show these widgets. Those that it has already stay, with their focus and scrolling.
@@ -23,19 +41,25 @@ export function render(panel, widgets, host) {
   const focused = panel.contains(document.activeElement) ? document.activeElement?.getAttribute("name") : null;
   const wasOpen = Boolean(panel.querySelector("details[open]"));
   const elements = widgets.map((widget) => {
-    const key = widget.kind === "table" ? widget.body.id : JSON.stringify(widget);
+    const key = isList(widget) ? `${widget.kind} ${widget.body.id}` : JSON.stringify(widget);
     let element = unused.get(key);
     unused.delete(key);
     if (!element) {
-      const table = widget.kind === "table" ? new Table(widget.body.id, host) : undefined;
-      element = table?.element ?? create(widget, host);
+      const list = isList(widget) ? createList(widget, host) : undefined;
+      element = list?.element ?? create(widget, host);
       if (element instanceof HTMLDetailsElement) element.open = wasOpen;
-      shown.set(element, { key, table });
+      shown.set(element, { key, list });
     }
     return element;
   });
+<<<<<<< HEAD
   setChildren(panel, elements);
-  widgets.forEach((widget, place) => widget.kind === "table" && shown.get(elements[place])?.table?.update(widget.body));
+  widgets.forEach(({ kind, body }, index) => {
+    const list = shown.get(elements[index])?.list;
+    if (kind === "table" && list instanceof Table) list.update(body);
+    if (kind === "listing" && list instanceof Listing) list.update(body);
+  });
+>>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
   if (focused && !panel.contains(document.activeElement)) {
     /** @type {HTMLElement} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();
   }
@@ -100,7 +124,8 @@ function create({ kind, body }, { dispatch }) {
     case "chart":
       return chart(body, dispatch);
     case "table":
-      throw new Error("A table keeps its own element.");
+    case "listing":
+      throw new Error("A list keeps its own element.");
   }
 }
 

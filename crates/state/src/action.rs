@@ -45,6 +45,7 @@ pub enum Action {
     Focus(Vec<Lens>),
     Widen(Lens),
     Fold(Fold),
+    UnfoldLines(u32),
     Edit(ProbabilityEdit),
     UndoEdit,
     /// Moves INIT, EARLY or LATE, by its place in that order, to the current phase.

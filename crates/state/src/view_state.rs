@@ -25,6 +25,8 @@ pub struct ViewState {
     pub focus: Vec<Lens>,
     /// The folds that are not as they start: a large graph starts folded, a small one open.
     pub refolded: Vec<Fold>,
+    /// The stretches of equal lines that the user has opened in a text diff, each by its first line from 0.
+    pub unfolded_lines: Vec<u32>,
     /// Those of all units, the latest last.
     pub edits: Vec<ProbabilityEdit>,
     /// Where the user left each other unit, the latest last.
@@ -40,7 +42,7 @@ pub struct ViewState {
     pub note: String,
 }
 
-/// The six tabs.
+/// The tabs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
 pub enum View {
@@ -51,6 +53,7 @@ pub enum View {
     Evolution,
     Constants,
     Phases,
+    Text,
 }
 
 /// Something in a graph, by the dump's own name for it. A loop goes by its header block.
@@ -104,6 +107,13 @@ pub enum Switch {
     Instructions,
     /// Whether everything starts folded.
     Overview,
+    /// In the Text view: references to metadata, lines of debug information, and names as the programmer wrote them.
+    Metadata,
+    DebugRecords,
+    Demangle,
+    /// In its diff: the old text beside the new, and the lines that are far from any change.
+    SideBySide,
+    EqualLines,
 }
 
 /// A part of a graph. Nodes and loop headers go by name.

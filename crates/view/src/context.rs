@@ -11,7 +11,7 @@ use irscope_store::carried::LeftOut;
 use irscope_store::comparison::{Comparison, UnitPair};
 use irscope_store::findings::{Finding, findings};
 use irscope_store::history::{NodeEvent, node_history};
-use irscope_store::{RunId, RunPair, Snapshot, Stages, Step, StepId, StepRef, Store, Timeline, UnitId};
+use irscope_store::{FileId, RunId, RunPair, Snapshot, Stages, Step, StepId, StepRef, Store, Timeline, UnitId};
 
 use crate::current::{Compared, Current};
 use crate::displayed::DisplayedGraph;
@@ -34,6 +34,7 @@ const QUICK_HISTORY_NODES: u64 = 20_000;
 
 /// For each step that made a graph, how many nodes the search finds there.
 pub type HitCounts = BTreeMap<StepId, usize>;
+pub type UnitsByName = foldhash::HashMap<String, UnitId>;
 type SnapshotKey = ByAddress<Arc<Snapshot>>;
 type OrderKey = (ByAddress<Rc<Table>>, TableState);
 
@@ -46,6 +47,7 @@ pub struct Cache {
     history: Memo<(Revision, StepRef, irscope_ir::NodeId), Rc<[NodeEvent]>>,
     /// Filled in as the user steps.
     hit_counts: Memo<(Revision, UnitId, String), Rc<RefCell<HitCounts>>>,
+    units_by_name: Memo<(Revision, RunId, FileId), Rc<UnitsByName>>,
     orders: Memo<OrderKey, Rc<[usize]>>,
     pub units: Memo<(Revision, Option<RunPair>), Rc<Table>>,
     pub files: Memo<Revision, Rc<Table>>,
@@ -68,6 +70,7 @@ impl Default for Cache {
             history: Memo::default(),
             hit_counts: Memo::default(),
             orders: Memo::keeping(|age, _| age < KEPT_ORDERS),
+            units_by_name: Memo::default(),
             units: Memo::default(),
             files: Memo::default(),
             pools: Memo::default(),
@@ -119,6 +122,15 @@ impl<'a> Context<'a> {
         [self.state.scope, Scope::Unit].into_iter().find(|&scope| self.can_sum(scope)).unwrap_or(Scope::Graph)
     }
 
+    /// What the shown unit's calls may lead to: units of its run, those of its own file before others of the same name.
+    pub fn units_by_name(&self) -> Rc<UnitsByName> {
+        let Timeline { run, file, .. } = *self.timeline();
+        self.cache.units_by_name.get((self.store.revision(), run, file), || {
+            let (own, others): (Vec<_>, Vec<_>) = self.store.units_of(Some(run)).partition(|(_, it)| it.file == file);
+            Rc::new(others.into_iter().chain(own).map(|(id, timeline)| (timeline.unit.name.clone(), id)).collect())
+        })
+    }
+
     /// The findings of the dump, or of its newer run.
     pub fn findings(&self) -> Rc<[Finding]> {
         if self.is_loading {
@@ -157,7 +169,8 @@ impl<'a> Context<'a> {
             let earlier = self.graph(before)?;
             // Two runs hand out ids independently.
             let compare = if before.unit == self.state.unit { Diff::new } else { Diff::matching };
-            Some(Rc::new(Compared { diff: compare(earlier.graph(), after.graph()), before: earlier, at: before }))
+            let diff = compare(earlier.graph(), after.graph());
+            Some(Rc::new(Compared::new(earlier, diff, before)))
         })
     }
 

@@ -1,11 +1,13 @@
 //! The graph on screen, with what the state makes of it.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use irscope_analysis::structure::Diff;
 use irscope_ir::{BlockId, NodeId};
 use irscope_state::{Colour, Subject, ViewState};
 use irscope_store::StepRef;
+use irscope_text::{DiffRow, TextDiff};
 
 use crate::displayed::DisplayedGraph;
 
@@ -15,6 +17,22 @@ pub struct Compared {
     pub diff: Diff,
     /// Where `before` stands.
     pub at: StepRef,
+    text_rows: OnceCell<Vec<DiffRow>>,
+}
+
+impl Compared {
+    pub fn new(before: Rc<DisplayedGraph>, diff: Diff, at: StepRef) -> Self {
+        Compared { before, diff, at, text_rows: OnceCell::new() }
+    }
+
+    /// `after` is the graph that this was compared with.
+    pub fn text_diff<'a>(&'a self, after: &'a DisplayedGraph) -> TextDiff<'a> {
+        TextDiff { old: self.before.text(), new: after.text(), nodes: &self.diff }
+    }
+
+    pub fn text_rows(&self, after: &DisplayedGraph) -> &[DiffRow] {
+        self.text_rows.get_or_init(|| self.text_diff(after).rows())
+    }
 }
 
 /// The current graph, with what the state makes of it.

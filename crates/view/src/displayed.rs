@@ -10,6 +10,7 @@ use irscope_analysis::dynamics::{Basis, Evolution, Flow, LoopFrequency, LoopId, 
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};
 use irscope_ir::{BlockId, Graph, NodeId};
 use irscope_store::partial::{DuplicateSet, NodeNumbers, PartialGraph};
+use irscope_text::Text;
 
 pub struct DisplayedGraph {
     pub analyses: GraphAnalyses,
@@ -17,6 +18,7 @@ pub struct DisplayedGraph {
     part: Option<Arc<PartialGraph>>,
     members: OnceCell<IndexVec<BlockId, Vec<NodeId>>>,
     redundancies: OnceCell<Vec<Redundancy>>,
+    text: OnceCell<Text>,
     saturated: IndexVec<LoopId, bool>,
 }
 
@@ -27,6 +29,7 @@ impl DisplayedGraph {
             part,
             members: OnceCell::new(),
             redundancies: OnceCell::new(),
+            text: OnceCell::new(),
             saturated: index_vec![],
         };
         for id in shown.flow().loops().indices() {
@@ -38,6 +41,10 @@ impl DisplayedGraph {
 
     pub fn graph(&self) -> &Graph {
         &self.analyses.graph
+    }
+
+    pub fn text(&self) -> &Text {
+        self.text.get_or_init(|| Text::new(&self.analyses))
     }
 
     pub fn flow(&self) -> &Flow {

@@ -48,8 +48,8 @@ pub fn frame(context: Context, screen: &mut Screen) -> Frame {
     [&mut page.toolbar, &mut page.inspector].into_iter().for_each(|widgets| withhold_futile(context, widgets));
     let growth = growth(context, screen.current.as_ref());
     let canvas = screen.show(context.state, page.picture, page.overlay);
-    screen.tables.clear();
-    screen.keep_tables([&growth.sidebar, &page.sheet, &page.inspector].into_iter().flatten());
+    (screen.tables, screen.listings) = Default::default();
+    screen.keep_lists([&growth.sidebar, &page.sheet, &page.inspector].into_iter().flatten());
     Frame {
         state: ViewState { camera: screen.camera(), ..context.state.clone() },
         title: title(&context.store.files.raw),

@@ -10,6 +10,7 @@ mod displayed;
 pub mod dot;
 mod frame;
 mod label;
+mod listing;
 mod memo;
 mod offered;
 mod pages;
@@ -28,7 +29,11 @@ mod widget;
 
 pub use frame::{Frame, Growth};
 pub use irscope_state::Action;
+<<<<<<< HEAD
 pub use raster::{NoRaster, Raster};
+=======
+pub use listing::{Listing, ListingId, ListingLine, ListingRow};
+>>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
 pub use scene::Viewport;
 pub use screen::Canvas;
 pub use session::{AddressProblems, Export, LinkOptions, LinkReport, Session};

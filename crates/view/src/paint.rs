@@ -17,8 +17,8 @@ pub(super) const SERIES: [&str; 6] = ["series0", "series1", "series2", "series3"
 pub(super) const COLD: f64 = 0.01;
 
 /// A colour, and a few characters that say the same to a reader who cannot tell colours apart.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Paint {
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, tsify::Tsify)]
+pub struct Paint {
     pub fill: &'static str,
     pub badge: String,
 }

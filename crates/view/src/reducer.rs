@@ -51,6 +51,17 @@ fn cycle(current: Option<usize>, count: usize, is_forward: bool) -> Option<usize
     Some(current.map_or(if is_forward { 0 } else { last }, |at| (at + if is_forward { 1 } else { last }) % count))
 }
 
+/// Selects the node of the next line of text that has one, or of the one before.
+fn next_line(current: &Current, is_forward: bool) -> Option<Action> {
+    let text = current.shown.text();
+    let mut nodes: Vec<_> = text.lines().iter_enumerated().filter_map(|(id, line)| Some((id, line.node?))).collect();
+    nodes.dedup_by_key(|&mut (_, node)| node);
+    let selected = current.node.and_then(|node| text.line_of_node(node));
+    let here = nodes.iter().position(|&(line, _)| Some(line) == selected);
+    let (_, next) = nodes[cycle(here, nodes.len(), is_forward)?];
+    Some(Action::Reveal(current.subject(next)))
+}
+
 impl<'a> Reducer<'a> {
     pub fn new(before: Context<'a>, scene: Option<&'a Scene>, camera_move: CameraMove) -> Self {
         Reducer { before, scene, state: before.state.clone(), camera_move }
@@ -79,7 +90,9 @@ impl<'a> Reducer<'a> {
             Action::Reveal(subject) => self.reveal(subject),
             Action::Colour(Colour::Change) if state.against.is_none() => self.apply(Action::ToggleDiff),
             Action::Colour(colour) => state.colour = colour,
-            Action::Against(against) => (state.against, state.colour) = (against, Colour::Fitting),
+            Action::Against(against) => {
+                (state.against, state.colour, state.unfolded_lines) = (against, Colour::Fitting, Vec::new())
+            }
             Action::ToggleDiff => self.apply(Action::Against(self.state.against.xor(Some(Against::Previous)))),
             Action::Runs(runs) => (state.runs, state.against) = (runs, None),
             Action::Search(search) => state.search = search,
@@ -92,6 +105,7 @@ impl<'a> Reducer<'a> {
                 }
             }
             Action::Fold(fold) => toggle(&mut state.refolded, fold),
+            Action::UnfoldLines(first) => state.unfolded_lines.push(first),
             Action::Edit(edit) if edit.probability.is_finite() => {
                 state.edits.push(ProbabilityEdit { at: Some(state.at()), ..edit })
             }
@@ -137,6 +151,7 @@ impl<'a> Reducer<'a> {
                 }
             }
             Action::Expand(x, y) => self.expansion(&context.current()?, self.scene?.target_at(x, y)?),
+            Action::NextBox(is_forward) if self.state.view == View::Text => next_line(&context.current()?, is_forward),
             Action::NextBox(is_forward) => {
                 let scene = self.scene?;
                 let is_own = |(target, _): &(Target, _)| match *target {
@@ -205,6 +220,7 @@ impl<'a> Reducer<'a> {
 
     fn reveal(&mut self, subject: Subject) {
         let view = match (&subject, self.state.view) {
+            (_, View::Text) => View::Text,
             (Subject::Block(_), _) => View::Loops,
             (_, View::Evolution) => View::Evolution,
             _ => View::Graph,
@@ -234,7 +250,7 @@ impl<'a> Reducer<'a> {
         state.left_at.drain(..state.left_at.len().saturating_sub(MOST_REMEMBERED));
         state.against = state.against.filter(|against| !matches!(against, Against::Step(_)));
         (state.unit, state.step, self.camera_move) = (unit, step, CameraMove::Afresh);
-        (state.focus, state.refolded) = Default::default();
+        (state.focus, state.refolded, state.unfolded_lines) = Default::default();
         self.select(None);
     }
 
@@ -256,6 +272,7 @@ impl<'a> Reducer<'a> {
             return;
         }
         self.state.step = step;
+        self.state.unfolded_lines.clear();
         if matches!(self.camera_move, CameraMove::Afresh) && self.state.selection.is_none() {
             return;
         }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use crate::current::Current;
+use crate::listing::{Listing, ListingId};
 use crate::picture::Picture;
 use crate::reducer::CameraMove;
 use crate::scene::{Hints, Scene, Viewport};
@@ -49,16 +50,19 @@ pub struct Screen {
     pub current: Option<Current>,
     pub scene: Option<Scene>,
     pub tables: HashMap<TableId, TableHead>,
+    pub listings: HashMap<ListingId, Listing>,
     /// The step that is likely to come next, until it has been prepared.
     pub likely_step: Option<Action>,
     pub prefetched: Option<Prefetched>,
 }
 
 impl Screen {
-    pub fn keep_tables<'a>(&mut self, widgets: impl IntoIterator<Item = &'a Widget>) {
+    pub fn keep_lists<'a>(&mut self, widgets: impl IntoIterator<Item = &'a Widget>) {
         for widget in widgets {
-            if let Widget::Table(table) = widget {
-                self.tables.insert(table.id, table.clone());
+            match widget {
+                Widget::Table(table) => drop(self.tables.insert(table.id, table.clone())),
+                Widget::Listing(listing) => drop(self.listings.insert(listing.id, listing.clone())),
+                _ => {}
             }
         }
     }

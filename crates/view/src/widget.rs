@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use super::listing::Listing;
 use super::table::TableHead;
 use irscope_state::Action;
 use irscope_state::ProbabilityEdit;
@@ -28,6 +29,7 @@ pub enum Widget {
     Chart(String),
     Legend(Legend),
     Table(TableHead),
+    Listing(Listing),
     Probability(ProbabilityField),
 }
 

@@ -13,6 +13,7 @@ mod runs;
 pub mod sharing;
 pub mod sidebar;
 mod source;
+mod text;
 pub mod timeline;
 pub mod tip;
 mod units;
@@ -39,6 +40,7 @@ pub(super) fn page(context: Context, current: Option<&Current>) -> Page {
     let mut evolution = Evolution::new(current.shown.graph(), current.shown.flow());
     let page = match context.state.view {
         View::Graph => graph::page(context, current),
+        View::Text => text::page(context, current),
         View::Loops => loops::page(context, current),
         View::Sharing => sharing::page(context, Some(current)),
         View::Evolution => evolution::page(context, current, &mut evolution),

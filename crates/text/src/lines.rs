@@ -1,0 +1,169 @@
+//! The lines of a graph's text, and whose they are.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use index_vec::{IndexSlice, IndexVec, index_vec};
+use irscope_analysis::GraphAnalyses;
+use irscope_ir::{BlockId, Flags, Graph, NodeId, Span, SymbolId};
+use irscope_lists::Lists;
+
+use crate::synthesis::synthesise;
+
+index_vec::define_index_type! {
+    /// A line, among those of one text.
+    pub struct LineId = u32;
+    DISABLE_MAX_INDEX_CHECK = true;
+}
+
+/// One line, without its ending.
+#[derive(Clone, Debug)]
+pub struct Line {
+    range: Range<usize>,
+    /// Of several nodes on one line, the last, which uses the others.
+    pub node: Option<NodeId>,
+    pub block: Option<BlockId>,
+    /// It only names its block.
+    pub is_label: bool,
+}
+
+/// What the words of a text may name.
+#[derive(Default)]
+pub(crate) struct Names {
+    pub nodes: HashMap<String, NodeId>,
+    pub blocks: HashMap<String, BlockId>,
+    pub symbols: HashMap<String, SymbolId>,
+}
+
+/// A graph as the dump printed it, or else as irscope lists it.
+pub struct Text {
+    graph: Arc<Graph>,
+    source: Arc<str>,
+    lines: IndexVec<LineId, Line>,
+    line_of_node: IndexVec<NodeId, Option<LineId>>,
+    line_of_block: IndexVec<BlockId, Option<LineId>>,
+    /// For each line, the nodes that start on it.
+    nodes: Lists<NodeId>,
+    names: OnceCell<Names>,
+}
+
+impl Text {
+    pub fn new(analyses: &GraphAnalyses) -> Self {
+        let graph = analyses.graph.clone();
+        match graph.listing() {
+            Some(listing) => {
+                Self::cut(graph.clone(), listing.text.clone(), &|id| graph.node_span(id), &|id| graph.block_span(id))
+            }
+            None => {
+                let made = synthesise(analyses);
+                Self::cut(graph, (*made.text).into(), &|id| made.nodes[id], &|id| made.blocks[id])
+            }
+        }
+    }
+
+    fn cut(
+        graph: Arc<Graph>,
+        source: Arc<str>,
+        node_span: &dyn Fn(NodeId) -> Span,
+        block_span: &dyn Fn(BlockId) -> Span,
+    ) -> Self {
+        let mut start = 0;
+        let line = |whole: &str| {
+            let range = start..start + whole.trim_end_matches(['\r', '\n']).len();
+            start += whole.len();
+            Line { range, node: None, block: None, is_label: false }
+        };
+        let mut lines: IndexVec<LineId, Line> = source.split_inclusive('\n').map(line).collect();
+        let starts: Vec<usize> = lines.iter().map(|line| line.range.start).collect();
+        let line_at = |offset: u32| LineId::new(starts.partition_point(|&start| start <= offset as usize) - 1);
+        let covered = |span: Span| (!span.is_empty()).then(|| line_at(span.start)..line_at(span.end - 1) + 1);
+
+        let mut line_of_block = index_vec![None; graph.blocks().len()];
+        // Spans may nest or overlap, so each line is given out once, to the span that starts latest.
+        let blocks = graph.blocks().indices().filter_map(|block| Some((covered(block_span(block))?, block)));
+        for (range, block) in without_overlaps(blocks.collect()) {
+            line_of_block[block] = Some(range.start);
+            lines[range].iter_mut().for_each(|line| line.block = Some(block));
+        }
+        let spans: Vec<_> =
+            graph.nodes().indices().filter_map(|node| Some((covered(node_span(node))?, node))).collect();
+        let mut line_of_node = index_vec![None; graph.nodes().len()];
+        spans.iter().for_each(|(range, node)| line_of_node[*node] = Some(range.start));
+        let nodes = Lists::new(lines.len(), spans.iter().map(|(range, node)| (range.start.raw(), *node)));
+        let mut owners = spans;
+        owners.sort_by_key(|&(_, node)| !graph.nodes()[node].flags.contains(Flags::AMBIENT));
+        for (range, node) in without_overlaps(owners) {
+            lines[range].iter_mut().for_each(|line| line.node = Some(node));
+        }
+        for &first in line_of_block.iter().flatten() {
+            lines[first].is_label = lines[first].node.is_none();
+        }
+        Text { graph, source, lines, line_of_node, line_of_block, nodes, names: OnceCell::new() }
+    }
+
+    pub fn graph(&self) -> &Graph {
+        &self.graph
+    }
+
+    /// All of the text.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn lines(&self) -> &IndexSlice<LineId, [Line]> {
+        &self.lines
+    }
+
+    pub fn text(&self, line: LineId) -> &str {
+        &self.source[self.lines[line].range.clone()]
+    }
+
+    /// The line's number in the dump's file, or else in this text; from 1.
+    pub fn number(&self, line: LineId) -> u64 {
+        self.graph.listing().map_or(1, |listing| listing.first_line.max(1)).saturating_add(line.raw().into())
+    }
+
+    pub fn line_of_node(&self, node: NodeId) -> Option<LineId> {
+        self.line_of_node[node]
+    }
+
+    pub fn line_of_block(&self, block: BlockId) -> Option<LineId> {
+        self.line_of_block[block]
+    }
+
+    /// The nodes that a line is a part of.
+    pub fn nodes_on(&self, line: LineId) -> &[NodeId] {
+        let first = self.lines[line].node.and_then(|node| self.line_of_node[node]);
+        &self.nodes[first.unwrap_or(line).raw()]
+    }
+
+    /// Whether a line only records state for a debugger or for deoptimisation.
+    pub fn is_debug_record(&self, line: LineId) -> bool {
+        match self.lines[line].node {
+            Some(node) => self.graph.nodes()[node].flags.contains(Flags::STATE),
+            None => self.graph.debug_records() > 0 && self.text(line).trim_start().starts_with('#'),
+        }
+    }
+
+    pub(crate) fn names(&self) -> &Names {
+        let graph = &*self.graph;
+        self.names.get_or_init(|| Names {
+            nodes: graph.nodes().indices().map(|id| (graph.node_name(id).into(), id)).collect(),
+            blocks: graph.blocks().indices().map(|id| (graph.block_name(id).into(), id)).collect(),
+            symbols: graph.symbols().iter_enumerated().map(|(id, it)| (graph.text(it.name).into(), id)).collect(),
+        })
+    }
+}
+
+/// Ends each range where the next starts. Of those that start together, the last is kept.
+fn without_overlaps<T: Copy>(mut ranges: Vec<(Range<LineId>, T)>) -> Vec<(Range<LineId>, T)> {
+    ranges.sort_by_key(|(range, _)| range.start);
+    let next_starts = ranges.iter().skip(1).map(|(range, _)| Some(range.start)).chain([None]);
+    let ended = ranges
+        .iter()
+        .zip(next_starts)
+        .map(|((range, it), next)| (range.start..next.map_or(range.end, |next| next.min(range.end)), *it));
+    ended.filter(|(range, _)| !range.is_empty()).collect()
+}

@@ -1,0 +1,91 @@
+//! The words of a line, with what each names.
+
+use irscope_ir::{BlockId, NodeId, SymbolId};
+
+use crate::lexer::{Lexeme, lex};
+use crate::lines::{LineId, Text};
+
+/// A word without a sigil is looked for among so many of its line's nodes and their inputs.
+const MOST_CANDIDATES: usize = 64;
+
+/// What a token is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TokenKind {
+    Space,
+    Plain,
+    Opcode,
+    Literal,
+    Comment,
+    /// A reference to metadata or attributes, or a source locator.
+    Metadata,
+    Value(NodeId),
+    Block(BlockId),
+    Symbol(Option<SymbolId>),
+}
+
+/// A piece of a line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Token<'a> {
+    pub text: &'a str,
+    pub kind: TokenKind,
+    pub is_in_comment: bool,
+}
+
+/// A name without its sigil and quotes.
+fn bare(piece: &str) -> &str {
+    piece.strip_prefix(['%', '@', '#']).unwrap_or(piece).trim_matches('"')
+}
+
+impl Text {
+    /// Joined, they are the line.
+    pub fn tokens(&self, line: LineId) -> Vec<Token<'_>> {
+        let (mut tokens, mut is_in_comment) = (Vec::new(), false);
+        let mut label = self.lines()[line].block.filter(|_| self.lines()[line].is_label);
+        for (lexeme, text) in lex(self.text(line)) {
+            is_in_comment |= lexeme == Lexeme::CommentMark;
+            let kind = match lexeme {
+                Lexeme::Space => TokenKind::Space,
+                _ if label.is_some_and(|block| self.graph().block_name(block) == bare(text)) => {
+                    label.take().map_or(TokenKind::Plain, TokenKind::Block)
+                }
+                Lexeme::Local => self.local(bare(text), is_in_comment).unwrap_or_else(|| self.word(line, bare(text))),
+                _ if is_in_comment => TokenKind::Comment,
+                Lexeme::Global => TokenKind::Symbol(self.names().symbols.get(bare(text)).copied()),
+                Lexeme::Metadata => TokenKind::Metadata,
+                Lexeme::Number | Lexeme::Quoted => TokenKind::Literal,
+                Lexeme::Word => self.word(line, text),
+                Lexeme::Punctuation | Lexeme::CommentMark => TokenKind::Plain,
+            };
+            tokens.push(Token { text, kind, is_in_comment });
+        }
+        tokens
+    }
+
+    /// In a sea of nodes a block has the name of its first node. Only a label's comment then means the block.
+    fn local(&self, name: &str, prefers_block: bool) -> Option<TokenKind> {
+        let names = self.names();
+        let node = names.nodes.get(name).copied().map(TokenKind::Value);
+        let block = names.blocks.get(name).copied().map(TokenKind::Block);
+        let symbol = names.symbols.get(name).map(|&id| TokenKind::Symbol(Some(id)));
+        if prefers_block { block.or(node) } else { node.or(block).or(symbol) }
+    }
+
+    /// A word may be the opcode, or the name of one of the line's own nodes or of their inputs.
+    fn word(&self, line: LineId, word: &str) -> TokenKind {
+        let (graph, own) = (self.graph(), self.nodes_on(line));
+        let own = own.iter().copied().take(MOST_CANDIDATES);
+        let is_class = |node: NodeId| graph.class_label(graph.nodes()[node].class) == word;
+        if own.clone().any(is_class) {
+            return TokenKind::Opcode;
+        }
+        // A listing from the dump marks its values with a sigil, unless they have a programmer's names.
+        let is_named = |&node: &NodeId| {
+            let (name, key) = (graph.nodes()[node].name, graph.nodes()[node].key);
+            let is_scoped = !graph.nodes()[node].group.is_empty();
+            let is_by_key = || graph.text(key).rsplit_once(['.', '/', ':']).is_some_and(|(_, last)| last == word);
+            is_scoped && (graph.text(name) == word || is_by_key()) || word.strip_prefix('v') == Some(&graph.text(key))
+        };
+        let inputs = own.clone().flat_map(|node| graph.inputs(node).iter().map(|input| input.node));
+        own.chain(inputs).take(MOST_CANDIDATES).find(is_named).map_or(TokenKind::Plain, TokenKind::Value)
+    }
+}

@@ -1,0 +1,97 @@
+//! The Text view: the graph as the dump printed it, or its diff.
+
+mod arrangement;
+mod lines;
+mod words;
+
+use irscope_state::{Action, Against, Switch};
+use irscope_text::LineChange;
+
+use super::page::Page;
+use crate::context::Context;
+use crate::current::Current;
+use crate::listing::{Listing, ListingId, ListingLayout};
+use crate::widget::{Command, CommandGroup, Widget};
+use arrangement::{Options, arrange};
+use lines::TextRows;
+
+/// Longer lines can be scrolled to only in part.
+const MOST_LETTERS: usize = 2000;
+
+pub fn page(context: Context, current: &Current) -> Page {
+    let options = Options::new(context.state, current);
+    let flip = |name: &str, switch, is_on| Command::new(name, Action::Flip(switch)).on(is_on);
+    let mut switches = match current.shown.graph().listing() {
+        Some(_) => vec![
+            flip("Metadata", Switch::Metadata, options.shows_metadata),
+            flip("Debug records", Switch::DebugRecords, options.shows_records),
+        ],
+        None => vec![flip("Frame states", Switch::States, options.shows_records)],
+    };
+    switches.push(flip("Demangled names", Switch::Demangle, options.demangles));
+    let is_diff = context.state.against.is_some();
+    let mut buttons = vec![Command::new("Diff", Action::ToggleDiff).on(is_diff)];
+    if is_diff {
+        buttons.push(flip("Side by side", Switch::SideBySide, options.is_split));
+        buttons.push(flip("All lines", Switch::EqualLines, options.shows_equal));
+    }
+    if context.pair().is_some() {
+        let is_on = context.state.against == Some(Against::OtherRun);
+        buttons.push(Command::new("Against old run", Action::Against((!is_on).then_some(Against::OtherRun))).on(is_on));
+    }
+    let mut toolbar =
+        vec![Widget::Switches(CommandGroup { label: "Show".to_owned(), commands: switches }), Widget::Buttons(buttons)];
+    toolbar.extend(is_diff.then(|| Widget::Note(diff_summary(current))));
+    Page { toolbar, sheet: vec![Widget::Listing(listing(context, current))], ..Page::default() }
+}
+
+/// Such as `3 added, 1 changed`.
+fn diff_summary(current: &Current) -> String {
+    let Some(compared) = &current.compared else { return "There is no earlier graph to compare with.".to_owned() };
+    let rows = compared.text_rows(&current.shown);
+    let count = |change| rows.iter().filter(|row| row.change == change).count();
+    let moved = rows.iter().filter(|row| matches!(row.change, LineChange::Moved(_)) && row.new.is_some()).count();
+    let counts = [
+        (count(LineChange::Added), "added"),
+        (count(LineChange::Removed), "removed"),
+        (count(LineChange::Changed), "changed"),
+        (moved, "moved"),
+    ];
+    let counts = counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, what)| format!("{count} {what}"));
+    Some(counts.collect::<Vec<_>>().join(", ")).filter(|it| !it.is_empty()).unwrap_or("No line changed.".to_owned())
+}
+
+pub fn listing(context: Context, current: &Current) -> Listing {
+    let (state, options) = (context.state, Options::new(context.state, current));
+    let arrangement = arrange(state, current, options);
+    let texts = || current.compared.iter().map(|it| it.before.text()).chain([current.shown.text()]);
+    let heading = |at| context.store.step(at).map_or(String::new(), |step| step.heading.name.clone());
+    let old_title = current.compared.as_ref().map(|compared| {
+        let other = &context.store.units[compared.at.unit];
+        let owner = if compared.at.unit == state.unit { "" } else { &context.store.files[other.file].name };
+        format!("{owner} {}", heading(compared.at)).trim().to_owned()
+    });
+    let titles = match old_title {
+        Some(old) if options.is_split => vec![old, heading(state.at())],
+        Some(old) => vec![format!("{old} → {}", heading(state.at()))],
+        None => vec![heading(state.at())],
+    };
+    let loops = current.shown.flow().loops();
+    let last_number = texts().filter_map(|text| Some(text.number(text.lines().indices().next_back()?))).max();
+    let longest = texts().flat_map(|text| text.lines().indices().map(|line| text.text(line).len())).max();
+    let layout = ListingLayout {
+        titles,
+        gutters: lines::GUTTERS.to_vec(),
+        letters: longest.unwrap_or(0).min(MOST_LETTERS),
+        digits: last_number.unwrap_or(0).to_string().len(),
+        depth: loops.iter().map(|found| found.depth).max().unwrap_or(0).min(lines::DEEPEST_BRACKET),
+    };
+    let subject = format!("{:?}", (state.at(), &state.selection, state.against));
+    Listing::new(
+        ListingId::Text,
+        layout,
+        subject,
+        arrangement.anchor,
+        TextRows::new(context, current, options, arrangement),
+    )
+}
