@@ -10,11 +10,7 @@ use irscope_state::{Camera, TableId};
 use irscope_store::{Content, Event, ingest, ingest_as};
 use irscope_store::{Skipped, Snapshot, StepRef};
 use irscope_view::{
-<<<<<<< HEAD
     self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, ListingId, ListingRow, Raster, Viewport,
-=======
-    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, ListingId, ListingRow, Viewport,
->>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
 };
 use js_sys::{Date, Function, Uint8Array};
 use serde::Serialize;

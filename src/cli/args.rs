@@ -18,6 +18,8 @@ const DEFAULT_BASE: &str = match option_env!("IRSCOPE_BASE") {
 const EXAMPLES: &str = "\
 Examples:
   irscope summary passes.log                     what stands out, and which pass did it
+  irscope when passes.log panic_bounds_check     which passes added and removed it
+  irscope show passes.log --unit f --phase GVN --diff
   irscope diff yesterday/ today/                 where two runs part ways
   irscope check --max-growth 4 passes.log        fail if one pass quadruples a graph
   irscope report dump.gz | jq .findings          every number, for scripts
@@ -67,6 +69,28 @@ pub enum Command {
         paths: Vec<PathBuf>,
         #[command(flatten)]
         budgets: Budgets,
+        #[command(flatten)]
+        filter: Filter,
+        #[command(flatten)]
+        output: Output,
+    },
+    /// Print a unit's text at one phase, as the dump has it. By default, its last
+    Show {
+        #[arg(required = true, value_name = "PATH", help = PATHS)]
+        paths: Vec<PathBuf>,
+        /// Print a unified diff against the phase before. Values that were only renumbered are no change
+        #[arg(long)]
+        diff: bool,
+        #[command(flatten)]
+        filter: Filter,
+    },
+    /// Print the steps at which a search finds more or less, and the units that end with hits
+    When {
+        /// A dump, a folder of them, or - for standard input
+        path: PathBuf,
+        /// As in the page: text, a /pattern/, or terms such as class:store
+        #[arg(allow_hyphen_values = true)]
+        query: String,
         #[command(flatten)]
         filter: Filter,
         #[command(flatten)]

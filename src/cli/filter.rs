@@ -5,7 +5,9 @@ use std::sync::Arc;
 use clap::Args;
 use irscope_ir::Heading;
 use irscope_ir::Unit;
-use irscope_store::Timeline;
+use irscope_store::{Step, StepRef, Store, Timeline, UnitId};
+
+use super::Failure;
 
 #[derive(Args)]
 #[command(next_help_heading = "Filters")]
@@ -33,6 +35,34 @@ impl Filter {
 
     pub fn has_phase(&self, heading: &Heading) -> bool {
         matches(&self.phases, [&heading.name, &heading.pass])
+    }
+
+    /// Whether the step's heading passes, or one of the passes that may have made it.
+    pub fn has_step(&self, step: &Step) -> bool {
+        self.has_phase(&step.heading) || step.attribution.passes.iter().any(|pass| matches(&self.phases, [pass, pass]))
+    }
+
+    pub fn names_phases(&self) -> bool {
+        !self.phases.is_empty()
+    }
+
+    /// The first of these `units` that passes, at its first phase that does; one that changed the graph if any did.
+    /// A unit of just that name comes before those whose names only hold it.
+    pub fn first_step(&self, store: &Store, units: impl Iterator<Item = UnitId>) -> Option<StepRef> {
+        let candidates = units.filter(|&unit| self.has_unit(&store.units[unit].unit)).filter_map(|unit| {
+            let steps = store.units[unit].steps.iter_enumerated();
+            let steps = steps.filter(|(_, step)| step.snapshot.is_some() && self.has_step(step));
+            let (step, _) =
+                steps.min_by_key(|(_, step)| !(step.changed && step.summary().is_some_and(|at| at.has_body())))?;
+            Some(StepRef { unit, step })
+        });
+        let is_named =
+            |timeline: &Timeline| self.units.iter().any(|it| [&timeline.unit.name, timeline.title()].contains(&&**it));
+        candidates.min_by_key(|at| !is_named(&store.units[at.unit]))
+    }
+
+    pub fn mismatch(&self) -> Failure {
+        Failure::Input(format!("nothing matches {self}"))
     }
 
     pub fn phases(&self) -> impl Fn(&Heading) -> bool + Sync {

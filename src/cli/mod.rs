@@ -8,8 +8,10 @@ mod inputs;
 mod output_file;
 mod pipeline;
 mod render;
+mod show;
 mod text;
 mod view_args;
+mod when;
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
@@ -28,7 +30,8 @@ use rayon::prelude::*;
 use args::{Command, Output};
 use filter::Filter;
 use inputs::Inputs;
-use pipeline::Reading;
+use irscope_read::Detail;
+use pipeline::{Reading, Work};
 use render::Form;
 
 /// The exit status when a budget is passed, or `diff --exit-code` finds differences.
@@ -74,21 +77,23 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
             // The report is written as it is made, and a bar would be drawn across it.
             let progress = if io::stdout().is_terminal() { ProgressBar::hidden() } else { inputs.progress_bar() };
             let mut report = Report::new(out, &phases);
-            let reading = pipeline::run(&inputs, &filter, &progress, Row::new, &mut |event| report.add(event))?;
+            let reading = pipeline::run(&inputs, &filter, &progress, (Detail::Numbers, Row::new), &mut |event| {
+                report.add(event)
+            })?;
             report.finish()?;
             reading.all_read()
         }
         Command::Summary { paths, filter, output } => {
             let mut store = Store::default();
-            let reading = load(&mut store, &paths, &filter, numbers_only)?;
+            let reading = load(&mut store, &paths, &filter, SUMMARIES)?;
             let overview = Overview::new(&store, &filter.phases());
             output.write(out, &overview, || overview.document(output.top))?;
             reading.all_read()
         }
         Command::Diff { old, new, exit_code, filter, output } => {
             let (mut store, runs) = (Store::default(), RunPair::IN_ORDER);
-            let old_reading = load(&mut store, &[old], &filter, NewGraph::pack)?;
-            let new_reading = load(&mut store, &[new], &filter, NewGraph::pack)?;
+            let old_reading = load(&mut store, &[old], &filter, GRAPHS)?;
+            let new_reading = load(&mut store, &[new], &filter, GRAPHS)?;
             store.units = std::mem::take(&mut store.units).into_iter().filter_map(|it| filter.narrow(it)).collect();
             let pairs = Comparison::pairs(&store, runs).into_par_iter().map(|pair| UnitPair::new(&store, pair));
             let comparison = Comparison::of(&store, runs, pairs.collect());
@@ -100,15 +105,29 @@ fn run(command: Command, out: &mut impl Write, status: &mut u8) -> Result<(), Fa
         }
         Command::Check { paths, budgets, filter, output } => {
             let mut store = Store::default();
-            let reading = load(&mut store, &paths, &filter, numbers_only)?;
+            let reading = load(&mut store, &paths, &filter, SUMMARIES)?;
             let baseline_reading = match &budgets.baseline {
-                Some(path) => load(&mut store, std::slice::from_ref(path), &filter, numbers_only)?,
+                Some(path) => load(&mut store, std::slice::from_ref(path), &filter, SUMMARIES)?,
                 None => Reading::default(),
             };
             // The baseline was read second.
             let outcome = budgets.check(&store, RunPair::IN_ORDER.swapped(), &filter)?;
             *status = judge(outcome.passed, [reading, baseline_reading])?;
             output.write(out, &outcome, || outcome.document(output.top))
+        }
+        Command::Show { paths, diff, filter } => {
+            let mut store = Store::default();
+            let reading = load(&mut store, &paths, &filter, TEXTS)?;
+            out.write_all(show::show(&store, &filter, diff)?.as_bytes())?;
+            reading.all_read()
+        }
+        Command::When { path, query, filter, output } => {
+            let (mut store, query) = (Store::default(), irscope_view::Query::new(&query));
+            query.fault().map_or(Ok(()), |fault| Err(Failure::Input(fault)))?;
+            let reading = load(&mut store, &[path], &filter, TEXTS)?;
+            let answer = when::Answer::new(&store, &query, &filter);
+            output.write(out, &answer, || answer.document(output.top))?;
+            reading.all_read()
         }
         Command::Link { view, base, markdown, note } => {
             let link = view.open(true, note)?.link(&LinkOptions { base, anonymous: view.anonymous, hosted: None })?;
@@ -140,20 +159,16 @@ fn judge(passed: bool, readings: [Reading; 2]) -> Result<u8, Failure> {
     if passed { readings.iter().try_for_each(Reading::all_whole).map(|()| 0) } else { Ok(OBJECTION) }
 }
 
-fn numbers_only(new: &NewGraph) -> Snapshot {
-    new.numbers_only(new.analyse().1)
-}
+/// What commands keep of each graph: its numbers, its structure too, or all of it with its text.
+const SUMMARIES: Work<Snapshot> = (Detail::Numbers, |new| new.numbers_only(new.analyse().1));
+const GRAPHS: Work<Snapshot> = (Detail::Numbers, NewGraph::pack);
+const TEXTS: Work<Snapshot> = (Detail::Full, NewGraph::pack);
 
 /// Reads the units that pass the filter, as a run of their own.
-fn load(
-    store: &mut Store,
-    paths: &[PathBuf],
-    filter: &Filter,
-    analyse: fn(&NewGraph) -> Snapshot,
-) -> Result<Reading, Failure> {
+fn load(store: &mut Store, paths: &[PathBuf], filter: &Filter, work: Work<Snapshot>) -> Result<Reading, Failure> {
     let (inputs, mut cursor) = (Inputs::find(paths)?, Cursor::default());
     store.begin_run();
-    pipeline::run(&inputs, filter, &inputs.progress_bar(), analyse, &mut |event: Event<Snapshot>| {
+    pipeline::run(&inputs, filter, &inputs.progress_bar(), work, &mut |event: Event<Snapshot>| {
         store.apply(&mut cursor, event);
         Ok(())
     })

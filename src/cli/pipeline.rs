@@ -30,6 +30,9 @@ enum Ticket<T> {
     Unreadable(String),
 }
 
+/// How much of each graph is read, and what is made of it.
+pub type Work<T> = (Detail, fn(&NewGraph) -> T);
+
 type Job<T> = (Vec<Event<NewGraph>>, SyncSender<Vec<Event<T>>>);
 
 /// How the reading went, when it gave at least one graph. Each trouble has been told on stderr.
@@ -59,7 +62,7 @@ pub fn run<T: Send>(
     inputs: &Inputs,
     filter: &Filter,
     progress: &ProgressBar,
-    analyse: fn(&NewGraph) -> T,
+    (detail, analyse): Work<T>,
     consume: &mut dyn FnMut(Event<T>) -> io::Result<()>,
 ) -> Result<Reading, Failure> {
     let threads = rayon::current_num_threads();
@@ -75,7 +78,7 @@ pub fn run<T: Send>(
         for jobs in std::iter::repeat_n(jobs, threads.min(inputs.0.len())) {
             scope.spawn(move || {
                 while let Some((input, tickets)) = claim(next_file) {
-                    Reader { jobs: &jobs, tickets, batch: Vec::new(), weight: 0 }.read(input, filter, progress);
+                    Reader { jobs: &jobs, detail, tickets, batch: Vec::new(), weight: 0 }.read(input, filter, progress);
                 }
             });
         }
@@ -96,6 +99,7 @@ fn claim<'a, T>(files: &Mutex<Files<'a, T>>) -> Option<(&'a Input, SyncSender<Ti
 
 struct Reader<'a, T> {
     jobs: &'a SyncSender<Job<T>>,
+    detail: Detail,
     tickets: SyncSender<Ticket<T>>,
     batch: Vec<Event<NewGraph>>,
     weight: usize,
@@ -104,6 +108,7 @@ struct Reader<'a, T> {
 impl<T> Reader<'_, T> {
     fn read(mut self, input: &Input, filter: &Filter, progress: &ProgressBar) {
         let (name, mut wanted) = (input.name(), Vec::new());
+        let detail = self.detail;
         let mut listener = |event: Event<NewGraph>| {
             match &event {
                 Event::File { .. } => wanted.clear(),
@@ -114,9 +119,7 @@ impl<T> Reader<'_, T> {
             self.add(event)
         };
         let outcome = match (input.open(), input.origin) {
-            (Ok(source), origin) => {
-                ingest_as(progress.wrap_read(source), &name, origin, Detail::Numbers, &mut listener)
-            }
+            (Ok(source), origin) => ingest_as(progress.wrap_read(source), &name, origin, detail, &mut listener),
             (Err(error), Origin::Found) => listener(Event::Skipped(Skipped { path: name, cause: error.to_string() })),
             (Err(error), Origin::Named) => Err(Error::Invalid(format!("{name}: {error}"))),
         };
@@ -182,7 +185,7 @@ fn gather<T>(
     describe_skipped(&skipped).iter().for_each(|message| tell(message));
     match (has_unit, has_match) {
         (_, true) => Ok(reading),
-        (true, false) => Err(Failure::Input(format!("nothing matches {filter}"))),
+        (true, false) => Err(filter.mismatch()),
         (false, false) => Err(Failure::Input("none of the files holds a graph that could be read".into())),
     }
 }

@@ -18,7 +18,7 @@ use super::{Failure, complain};
 pub struct ViewArgs {
     /// A dump, a folder of them, a permalink, or - for standard input
     path: PathBuf,
-    /// graph, loops, sharing, evolution, constants or phases
+    /// text, graph, loops, sharing, evolution, constants or phases
     #[arg(long, value_parser = named::<View>)]
     view: Option<View>,
     /// hotness, sharing, uses, visits, kind or change
@@ -111,15 +111,8 @@ impl ViewArgs {
         if self.filter.to_string().is_empty() {
             return Ok(Vec::new());
         }
-        let timelines = &session.store().units;
-        let units = std::iter::once(session.state().unit).chain(timelines.indices());
-        let mut matches = units.filter(|&unit| self.filter.has_unit(&timelines[unit].unit)).filter_map(|unit| {
-            let steps = timelines[unit].steps.iter_enumerated();
-            let steps = steps.filter(|(_, step)| step.snapshot.is_some() && self.filter.has_phase(&step.heading));
-            let (step, _) =
-                steps.min_by_key(|(_, step)| !(step.changed && step.summary().is_some_and(|at| at.has_body())))?;
-            Some(vec![Action::Unit(unit), Action::Step(step)])
-        });
-        matches.next().ok_or_else(|| Failure::Input(format!("nothing matches {}", self.filter)))
+        let units = std::iter::once(session.state().unit).chain(session.store().units.indices());
+        let at = self.filter.first_step(session.store(), units).ok_or_else(|| self.filter.mismatch())?;
+        Ok(vec![Action::Unit(at.unit), Action::Step(at.step)])
     }
 }

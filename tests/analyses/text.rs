@@ -112,7 +112,7 @@ fn a_sea_of_nodes_is_listed_with_each_operand_before_its_user() {
     let graph = text.graph();
     for (node, _) in graph.counted_nodes().filter(|(_, node)| node.op != irscope_ir::Op::Phi) {
         let line = text.line_of_node(node).unwrap();
-        let block = |line| text.lines()[line].block;
+        let block = |line: irscope_text::LineId| text.lines()[line].block;
         for earlier in graph.operands(node).filter_map(|operand| text.line_of_node(operand)) {
             assert!(earlier < line || block(earlier) != block(line) || block(line).is_none(), "{}", text.text(line));
         }

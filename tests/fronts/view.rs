@@ -7,7 +7,7 @@ use irscope_report::ComparisonReport;
 use irscope_state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
 use irscope_store::comparison::Comparison;
 use irscope_store::{Event, NewGraph, RunPair, StepId, Store, UnitId, ingest};
-use irscope_view::{Action, Export, Frame, Session, Viewport, Widget};
+use irscope_view::{Action, Export, Frame, ListingId, ListingLine, ListingRow, Session, Viewport, Widget};
 use serde_json::{Value, json};
 
 pub const VIEWS: [View; 7] =
@@ -142,6 +142,13 @@ fn a_search_finds_what_each_term_says() {
         ("loop:head -class:State", "a b m"),
         ("stamp:wide", "a"),
         ("7", "k"),
+        ("Class:mul freq:> 5", "m"),
+        ("id:%a", "a"),
+        ("loop:Lhead class:mul", "m"),
+        ("/= (Add|Mul) %[xa]/ -id:b", "a m"),
+        ("-/Add|Mul|State/", "x k"),
+        ("\"new\"", ""),
+        ("/(/", ""),
     ] {
         assert_eq!(page.hits(search).join(" "), hits, "{search}");
     }
@@ -479,4 +486,49 @@ fn a_source_file_is_not_taken_for_its_namesake() {
     assert_eq!(source_of("1", "mod.rs"), None);
     assert_eq!(source_of("0", "src/a/mod.rs").unwrap(), "src/a/mod.rs");
     assert_eq!(source_of("1", "src/b/mod.rs").unwrap(), "src/b/mod.rs");
+}
+
+#[test]
+fn a_search_across_the_dump_gives_the_steps_that_change_it_and_the_units_that_keep_it() {
+    let phase = |unit: &str, phase: &str, count| json!({"unit": unit, "phase": phase, "nodes": calls(count)});
+    let phases = [("f", "A", 2), ("f", "B", 5), ("f", "C", 5), ("f", "D", 0), ("g", "A", 3)];
+    let mut page = Page::of_graphs(phases.into_iter().map(|(unit, name, count)| phase(unit, name, count)).collect());
+    page.act(Action::Search("class:Call".into())).act(Action::Flip(Switch::SearchAll));
+    assert_eq!(page.rows(TableId::HitChanges), [["B", "+3", "f"], ["D", "-5", "f"]]);
+    assert_eq!(page.rows(TableId::Survivors), [["g", "3"]]);
+    let action = page.session.rows(TableId::HitChanges, 1, 1).remove(0).action.unwrap();
+    assert_eq!(page.act(action).session.text().unwrap().matches("\n-").count(), 5);
+}
+
+#[test]
+fn the_text_view_folds_loops_and_equal_lines_and_hides_metadata() {
+    let body = |extra: &str| {
+        let adds = String::from_iter((0..20).map(|nth| format!("  %v{nth} = add i32 %a, {nth}, !dbg !{nth}\n")));
+        format!(
+            "define void @f(i32 %a, i1 %c) {{\nentry:\n  br label %head\nhead:\n{adds}  br i1 %c, label %head, label %exit\nexit:\n{extra}  ret void\n}}\n"
+        )
+    };
+    let log =
+        ["", "  call void @g()\n"].map(|extra| format!("; *** IR Dump After P on f ***\n{}", body(extra))).concat();
+    let mut page = Page::of(log.as_bytes());
+    let mut lines_after = |action| {
+        let rows = page.act(action).session.lines(ListingId::Text, 0, usize::MAX).into_iter();
+        let text =
+            |line: ListingLine| line.sign.to_owned() + &String::from_iter(line.words.into_iter().map(|word| word.text));
+        Vec::from_iter(rows.map(|row| match row {
+            ListingRow::Lines(sides) => {
+                Vec::from_iter(sides.into_iter().map(|it| it.map(text).unwrap_or_default())).join("|")
+            }
+            ListingRow::Gap { label, .. } => label,
+        }))
+    };
+    let start = Action::All(vec![Action::Step(StepId::new(0)), Action::Against(None), Action::View(View::Text)]);
+    assert_eq!(lines_after(start).join("\n") + "\n", body(""));
+    assert_eq!(lines_after(Action::Flip(Switch::Metadata))[4], "  %v0 = add i32 %a, 0");
+    assert_eq!(lines_after(Action::Fold(Fold::Loop("head".into())))[3..5], ["head:", "exit:"]);
+    lines_after(Action::All(vec![Action::Fold(Fold::Loop("head".into())), Action::Onward(true)]));
+    let diff = lines_after(Action::ToggleDiff);
+    assert_eq!([&diff[0], &diff[4]], ["23 equal lines", "+  call void @g()"]);
+    assert_eq!(lines_after(Action::Flip(Switch::SideBySide))[3..5], ["exit:|exit:", "|+  call void @g()"]);
+    assert_eq!(lines_after(Action::UnfoldLines(0)).len(), 29);
 }

@@ -1,11 +1,8 @@
 // Turns the core's widgets into elements.
 
-<<<<<<< HEAD
 import { definitions, make, setChildren, svgFrom } from "../dom.js";
 import { watchHeatmap } from "./heatmap.js";
-=======
 import { Listing } from "./listing.js";
->>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
 import { Table } from "./table.js";
 import { hideTip, showTip } from "./tip.js";
 
@@ -52,14 +49,12 @@ export function render(panel, widgets, host) {
     }
     return element;
   });
-<<<<<<< HEAD
   setChildren(panel, elements);
   widgets.forEach(({ kind, body }, index) => {
     const list = shown.get(elements[index])?.list;
     if (kind === "table" && list instanceof Table) list.update(body);
     if (kind === "listing" && list instanceof Listing) list.update(body);
   });
->>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
   if (focused && !panel.contains(document.activeElement)) {
     /** @type {HTMLElement} */ (panel.querySelector(`[name="${CSS.escape(focused)}"]`) ?? panel).focus();
   }

@@ -114,6 +114,8 @@ pub enum Switch {
     /// In its diff: the old text beside the new, and the lines that are far from any change.
     SideBySide,
     EqualLines,
+    /// The search runs over every phase of every unit.
+    SearchAll,
 }
 
 /// A part of a graph. Nodes and loop headers go by name.
@@ -185,6 +187,8 @@ pub enum TableId {
     RunUnits,
     RunChanges,
     Files,
+    HitChanges,
+    Survivors,
 }
 
 /// How the user has sorted and filtered a list.

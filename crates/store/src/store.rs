@@ -93,6 +93,11 @@ impl Store {
         self.units_of(Some(run)).next().is_some()
     }
 
+    /// Whether every step has its graph, as those of a link have not.
+    pub fn has_all_graphs(&self) -> bool {
+        self.carried_findings.is_none()
+    }
+
     /// Says that the files still to come are another run.
     pub fn begin_run(&mut self) -> RunId {
         self.run = self.units.iter().map(|timeline| timeline.run + 1).max().unwrap_or_default();

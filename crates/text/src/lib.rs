@@ -9,4 +9,5 @@ mod unified;
 
 pub use diff::{DiffRow, LineChange, TextDiff};
 pub use lines::{Line, LineId, Text};
+pub use synthesis::describe;
 pub use tokens::{Token, TokenKind};

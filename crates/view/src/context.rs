@@ -17,7 +17,7 @@ use crate::current::{Compared, Current};
 use crate::displayed::DisplayedGraph;
 use crate::memo::{ByAddress, Memo, Revision, Versioned};
 use crate::pool::MergedPool;
-use crate::search::Query;
+use crate::search::{Query, Searched};
 use crate::table::Table;
 use crate::widget::Widget;
 
@@ -50,6 +50,7 @@ pub struct Cache {
     units_by_name: Memo<(Revision, RunId, FileId), Rc<UnitsByName>>,
     orders: Memo<OrderKey, Rc<[usize]>>,
     pub units: Memo<(Revision, Option<RunPair>), Rc<Table>>,
+    pub searches: Memo<(Revision, Option<RunId>, String), [Rc<Table>; 2]>,
     pub files: Memo<Revision, Rc<Table>>,
     pub pools: Memo<(Revision, Scope, UnitId, Option<RunPair>), Rc<MergedPool>>,
 }
@@ -72,6 +73,7 @@ impl Default for Cache {
             orders: Memo::keeping(|age, _| age < KEPT_ORDERS),
             units_by_name: Memo::default(),
             units: Memo::default(),
+            searches: Memo::default(),
             files: Memo::default(),
             pools: Memo::default(),
         }
@@ -191,7 +193,8 @@ impl<'a> Context<'a> {
         let (shown, query) = (self.graph(self.state.at())?, Query::new(&self.state.search));
         let against = self.state.against.or(query.needs_diff().then_some(Against::Previous));
         let compared = against.and_then(|against| self.compare(&shown, self.other_side(against)?));
-        let hits = query.hits(&shown, compared.as_ref().map(|compared| &compared.diff));
+        let hits =
+            query.hits(Searched { graph: shown.graph(), analysed: &shown, diff: compared.as_ref().map(|it| &it.diff) });
         Some(Current::new(self.state, shown, compared.filter(|_| self.state.against.is_some()), hits))
     }
 
@@ -226,12 +229,6 @@ impl<'a> Context<'a> {
         }
         let known = self.cache.hit_counts.get((self.store.revision(), self.state.unit, search.into()), Rc::default);
         let query = Query::new(search);
-        let count = |step: StepId, snapshot: &Snapshot| {
-            let shown = DisplayedGraph::new(snapshot.analyse()?, None);
-            let before = timeline.change_before(step).filter(|_| query.needs_diff());
-            let before = before.and_then(|before| timeline.steps[before].snapshot.as_ref()?.graph.load());
-            Some(query.hits(&shown, before.map(|before| Diff::new(&before, shown.graph())).as_ref()).len())
-        };
         let mut nearest: Vec<_> = timeline.changes().collect();
         nearest.sort_by_key(|(step, _)| step.index().abs_diff(self.state.step.index()));
         let mut searched = 0;
@@ -239,8 +236,8 @@ impl<'a> Context<'a> {
             searched = snapshot.summary.unique.saturating_add(searched);
             searched <= SEARCHED_NODES
         });
-        let counted = |(step, snapshot)| {
-            (step, *known.borrow_mut().entry(step).or_insert_with(|| count(step, snapshot).unwrap_or(0)))
+        let counted = |(step, _)| {
+            (step, *known.borrow_mut().entry(step).or_insert_with(|| query.count(timeline, step).unwrap_or(0)))
         };
         within_reach.map(counted).collect()
     }

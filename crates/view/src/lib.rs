@@ -29,14 +29,12 @@ mod widget;
 
 pub use frame::{Frame, Growth};
 pub use irscope_state::Action;
-<<<<<<< HEAD
 pub use raster::{NoRaster, Raster};
-=======
 pub use listing::{Listing, ListingId, ListingLine, ListingRow};
->>>>>>> 425b7f7 (Show a graph's text, and what a pass did to it)
 pub use scene::Viewport;
 pub use screen::Canvas;
 pub use session::{AddressProblems, Export, LinkOptions, LinkReport, Session};
+pub use search::{HitChange, Query};
 pub use svg::Drawing;
 pub use table::Row;
 pub use widget::Widget;

@@ -157,7 +157,7 @@ impl Table {
     /// The rows that pass the user's filter, as the user has sorted them.
     pub fn order(&self, TableState { sort, filter, table: _ }: &TableState) -> Rc<[usize]> {
         let words: Vec<&str> = filter.split_whitespace().collect();
-        let has = |row: &Row, word: &str| row.cells.iter().any(|cell| super::search::holds(cell.in_full(), word));
+        let has = |row: &Row, word: &str| row.cells.iter().any(|cell| super::search::contains(cell.in_full(), word));
         let mut order: Vec<_> =
             (0..self.len()).filter(|&row| words.iter().all(|word| has(&self.rows[row], word))).collect();
         if let Some((title, is_descending)) = sort

@@ -1,23 +1,22 @@
 //! The inspector: all that is known of the selection, or of the graph when nothing is selected.
 
-use super::{history, loops, methods, phases, source};
+use super::{found, history, loops, methods, phases, source};
 use crate::context::Context;
 use crate::current::Current;
 use crate::label;
 use crate::picture::{block_title, loop_title};
-use crate::table::{Cell, Row, Table};
 use crate::widget::{Command, Widget};
 use irscope_analysis::dynamics::Evolution;
 use irscope_analysis::words::{figure, file_name};
 use irscope_ir::{Identity, NodeId, Op, Scalar};
 use irscope_state::Action;
-use irscope_state::{Fold, Lens, Subject, TableId, View};
+use irscope_state::{Fold, Lens, Subject, View};
 
 const MOST_LINKS: usize = 30;
 
 /// `lists` are the view's own, which stay on top so that a click on one does not move it.
 pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution, lists: Vec<Widget>) -> Vec<Widget> {
-    let mut widgets = Vec::from_iter(hits(context, current));
+    let mut widgets = found::found(context, Some(current));
     widgets.extend(lists);
     let source = source::source(context, current).filter(|_| matches!(context.state.view, View::Graph | View::Loops));
     widgets.extend(source);
@@ -41,18 +40,6 @@ pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution,
 
 fn reveal(current: &Current, node: NodeId) -> Action {
     Action::Reveal(current.subject(node))
-}
-
-fn hits(context: Context, current: &Current) -> Option<Widget> {
-    if context.state.search.trim().is_empty() {
-        return None;
-    }
-    let graph = current.shown.graph();
-    let rows = current.hits.iter().map(|&hit| {
-        Row::new(vec![Cell::text(graph.node_name(hit)), Cell::text(label::title(graph, hit))], reveal(current, hit))
-    });
-    let table = Table::new(TableId::Hits, "Found", &["Id", "Node"], rows.collect());
-    Some(context.table(table, current.node.map(|node| reveal(current, node))))
 }
 
 fn graph_details(context: Context, current: &Current) -> Vec<Widget> {

@@ -2,6 +2,7 @@
 
 mod constants;
 mod evolution;
+mod found;
 pub mod graph;
 mod history;
 pub mod inspector;
@@ -35,7 +36,9 @@ pub(super) fn picture(context: Context, current: &Current) -> Option<Picture> {
 }
 
 pub(super) fn page(context: Context, current: Option<&Current>) -> Page {
-    let Some(current) = current else { return page_without_graph(context) };
+    let Some(current) = current else {
+        return Page { inspector: found::found(context, None), ..page_without_graph(context) };
+    };
     // It works out only what is asked of it, so the views that ask nothing pay nothing.
     let mut evolution = Evolution::new(current.shown.graph(), current.shown.flow());
     let page = match context.state.view {

@@ -8,7 +8,7 @@ use irscope_link::{FOUND_TERM, Search, anonymise, is_kept_class};
 
 use super::Session;
 use crate::displayed::DisplayedGraph;
-use crate::search::{Query, holds, terms};
+use crate::search::{Query, Searched, contains, terms};
 
 impl Session {
     /// It has drawn no frame yet.
@@ -28,7 +28,7 @@ impl Session {
         kept.push(FOUND_TERM);
         let query = Query::new(&hidden.join(" "));
         let hits = move |graph: &Arc<Graph>| {
-            query.hits(&DisplayedGraph::new(GraphAnalyses::new(graph.clone(), &[]), None), None)
+            query.hits(Searched::alone(&&DisplayedGraph::new(GraphAnalyses::new(graph.clone(), &[]), None)))
         };
         Search { text: kept.join(" "), hidden_hits: Some(Box::new(hits)) }
     }
@@ -37,7 +37,7 @@ impl Session {
     fn finds_only_kept_classes(&self, part: &str) -> bool {
         let snapshots = self.store.units.get(self.state.unit).into_iter().flat_map(|timeline| timeline.changes());
         let counted = snapshots.flat_map(|(_, snapshot)| &snapshot.summary.classes).map(|count| &*count.class);
-        let mut found = counted.filter(|class| holds(class, part)).peekable();
+        let mut found = counted.filter(|class| contains(class, part)).peekable();
         found.peek().is_some() && found.all(is_kept_class)
     }
 }

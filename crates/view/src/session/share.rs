@@ -19,7 +19,7 @@ use crate::frame::excerpt_notices;
 use crate::pages::sharing::duplicate_sets;
 use crate::picture::Target;
 use crate::scene::distance;
-use crate::search::{Query, terms};
+use crate::search::{Query, Searched, terms};
 
 const NOTE_AS_TYPED: &str =
     "Paths and the names of units and files are replaced in the note. The rest is sent as typed.";
@@ -139,7 +139,7 @@ impl Session {
             // A node has the same index in the twin.
             nodes: &self.nodes_in_view(duplicates.as_deref()),
             searched: &searched,
-            lines: state.view == View::Loops && current.as_ref().is_some_and(has_lines),
+            lines: state.view == View::Text || state.view == View::Loops && current.as_ref().is_some_and(has_lines),
             class_counts: matches!(state.view, View::Sharing | View::Phases),
             constants: state.view == View::Constants,
             duplicates: duplicates.as_deref(),
@@ -184,7 +184,7 @@ fn searched_nodes(current: &Current, search: &str) -> Vec<NodeId> {
     };
     let bare = DisplayedGraph::new(GraphAnalyses::new(bare.into(), &[]), None);
     let differing = queries.flat_map(|query| {
-        let [with, without] = [&*current.shown, &bare].map(|graph| BTreeSet::from_iter(query.hits(graph, None)));
+        let [with, without] = [&*current.shown, &bare].map(|graph| BTreeSet::from_iter(query.hits(Searched::alone(&graph))));
         &with ^ &without
     });
     differing.collect()
