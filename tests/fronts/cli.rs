@@ -269,7 +269,9 @@ fn show_prints_a_phase_as_the_log_has_it_or_its_diff() {
     let section = log.split("*** IR Dump After SROAPass on mix16 ***").nth(1).unwrap();
     assert!(text.contains("define ") && section.split("***").next().unwrap().contains(&text), "{text}");
     let diff = irscope(&["show", BLOWUP, "--unit", "mix16", "--phase", "SROA", "--diff"]).out;
-    assert!(diff.starts_with("--- mix16\t") && diff.lines().any(|line| line.starts_with('-') && line.contains("alloca")));
+    assert!(
+        diff.starts_with("--- mix16\t") && diff.lines().any(|line| line.starts_with('-') && line.contains("alloca"))
+    );
     assert!(!diff.lines().any(|line| line.starts_with('+') && line.contains(" = ")), "{diff}");
     assert_eq!(irscope(&["show", BLOWUP, "--unit", "nothing"]).status, 2);
 }
@@ -278,7 +280,8 @@ fn show_prints_a_phase_as_the_log_has_it_or_its_diff() {
 fn when_lists_the_steps_that_change_the_number_of_hits() {
     let when = |query| feed(&["when", "-", query, "--json"], dump("f", &[2, 2, 5, 0]).as_bytes());
     let steps = when("/= add/").json();
-    let steps = steps.as_array().unwrap().iter().map(|row| json!([row["unit"], row["passes"], row["before"], row["after"]]));
+    let steps =
+        steps.as_array().unwrap().iter().map(|row| json!([row["unit"], row["passes"], row["before"], row["after"]]));
     assert_eq!(Value::from_iter(steps), json!([["f", ["P2"], 2, 5], ["f", ["P3"], 5, 0]]));
     assert_eq!(when("mul").json(), json!([]));
 }

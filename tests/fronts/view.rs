@@ -532,3 +532,15 @@ fn the_text_view_folds_loops_and_equal_lines_and_hides_metadata() {
     assert_eq!(lines_after(Action::Flip(Switch::SideBySide))[3..5], ["exit:|exit:", "|+  call void @g()"]);
     assert_eq!(lines_after(Action::UnfoldLines(0)).len(), 29);
 }
+
+#[test]
+fn positions_follow_matched_nodes_into_phases_that_print_none() {
+    let node = |id: u32, class: &str, position: Option<u32>| json!({"id": id, "class": class, "position": position});
+    let mut page = Page::of_graphs(json!([
+        {"unit": "f", "identity": "matched", "positions": [{"file": "a.c", "line": 7}], "nodes": [node(1, "A", None), node(2, "B", Some(0))]},
+        {"unit": "f", "identity": "matched", "nodes": [node(1, "B", None), node(2, "C", None)]},
+        {"unit": "f", "identity": "matched", "nodes": [node(1, "D", None), node(2, "C", None), node(3, "B", None)]}]));
+    page.act(Action::Step(StepId::new(2))).act(Action::Select(Some(Subject::Node("3".into()))));
+    assert_eq!(page.hits("file:a.c line:7"), ["3"]);
+    assert!(page.frame.inspector.contains(&Widget::Heading("Source, as matched in an earlier phase".into())));
+}

@@ -65,10 +65,12 @@ impl<'a> Content<'a> {
             registers,
             listing,
             debug_records,
+            inherits_positions,
         } = self.graph.parts();
         entry.shape = SHAPES.word(shape).into();
         entry.identity = IDENTITIES.word(identity).into();
         entry.debug_records = Extension::when(debug_records > 0, debug_records);
+        entry.inherits_positions = Extension::when(inherits_positions, true);
         entry.extended = Extension::Value(true);
         if let Some(Listing { text, first_line }) = listing {
             entry.text = Extension::Value((&**text).into());

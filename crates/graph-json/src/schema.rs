@@ -56,6 +56,8 @@ pub struct Entry<'a, N> {
     #[serde(default, skip_serializing_if = "Extension::is_absent")]
     pub library: Extension<'a, bool>,
     #[serde(default, skip_serializing_if = "Extension::is_absent")]
+    pub inherits_positions: Extension<'a, bool>,
+    #[serde(default, skip_serializing_if = "Extension::is_absent")]
     pub continues: Extension<'a, bool>,
     #[serde(default, skip_serializing_if = "Extension::is_absent")]
     pub class_labels: Extension<'a, Properties<'a>>,

@@ -96,6 +96,7 @@ fn heading<'a>(unit: &'a Unit, phase: &'a Phase, stages: &[Stage], sources: &'a 
         text: Extension::Absent,
         first_line: Extension::Absent,
         debug_records: Extension::Absent,
+        inherits_positions: Extension::Absent,
         // All of a unit is written to one file.
         continues: Extension::Absent,
         class_labels: Extension::Absent,

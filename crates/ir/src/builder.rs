@@ -198,6 +198,10 @@ impl GraphBuilder {
         self.register_operands.push((node, operand));
     }
 
+    pub fn set_inherits_positions(&mut self, inherits: bool) {
+        self.graph.inherits_positions = inherits;
+    }
+
     pub fn add_debug_records(&mut self, count: u32) {
         self.graph.debug_records = self.graph.debug_records.saturating_add(count);
     }

@@ -79,6 +79,8 @@ pub struct Graph {
     pub(super) listing: Option<Listing>,
     /// How many records of debug information stand between its nodes. They are no nodes themselves.
     pub(super) debug_records: u32,
+    /// The dump gave it no positions, so it has those of the nodes that were matched in an earlier graph.
+    pub(super) inherits_positions: bool,
     /// May be shorter than `nodes`, and `block_spans` than `blocks`.
     pub(super) node_spans: Vec<Span>,
     pub(super) block_spans: Vec<Span>,
@@ -98,6 +100,7 @@ pub struct GraphParts<'a> {
     pub registers: &'a IndexSlice<RegisterId, [Register]>,
     pub listing: Option<&'a Listing>,
     pub debug_records: u32,
+    pub inherits_positions: bool,
 }
 
 /// All that a graph holds of one node.
@@ -244,6 +247,10 @@ impl Graph {
         self.register_operands.of(node)
     }
 
+    pub fn inherits_positions(&self) -> bool {
+        self.inherits_positions
+    }
+
     pub fn debug_records(&self) -> u32 {
         self.debug_records
     }
@@ -291,7 +298,7 @@ impl Graph {
         #[rustfmt::skip]
         let Graph {
             shape, identity, nodes, blocks, positions, class_labels, regions, symbols, registers, listing,
-            debug_records,
+            debug_records, inherits_positions,
             // In `node_parts`.
             inputs: _, input_starts: _, notes: _, properties: _, property_starts: _, results: _, references: _,
             register_operands: _, node_spans: _,
@@ -313,6 +320,7 @@ impl Graph {
             registers,
             listing,
             debug_records,
+            inherits_positions: *inherits_positions,
         }
     }
 

@@ -7,6 +7,7 @@ mod control;
 mod error;
 mod graph;
 mod ids;
+mod inherit;
 mod literal;
 mod node;
 mod packing;

@@ -102,7 +102,7 @@ impl Strings {
         &self.text.as_bytes()[self.span(sym)]
     }
 
-    fn push(&mut self, text: &str) -> Sym {
+    pub(super) fn push(&mut self, text: &str) -> Sym {
         self.is_overfull |= text.len() > MOST_TEXT - self.text.len();
         if self.is_overfull {
             return Sym::EMPTY;

@@ -95,7 +95,7 @@ impl Graph {
             nodes, inputs, notes, properties, positions, blocks, successors, class_labels, results, regions, symbols,
             references, registers, register_operands,
             shape: _, identity: _, strings: _, input_starts: _, successor_starts: _, property_starts: _,
-            owned_regions: _, listing: _, debug_records: _, node_spans: _, block_spans: _,
+            owned_regions: _, listing: _, debug_records: _, inherits_positions: _, node_spans: _, block_spans: _,
         } = self;
         visitor.table(&mut nodes.raw);
         visitor.table(inputs);

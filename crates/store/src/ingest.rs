@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use irscope_analysis::GraphAnalyses;
+use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::Summary;
 use irscope_ir::{Attribution, Fate, Graph, GraphHandle, Heading, Packer, Phase, Source, Stage, Unit};
 use irscope_read::{Detail, Error, Origin, Sink};
@@ -150,13 +151,46 @@ fn explain(file: &str, error: &str, warning: Option<&String>) -> String {
     warning.filter(is_news).map_or_else(|| format!("{file}: {error}"), |warning| format!("{warning}; {error}"))
 }
 
+/// An open unit's last graph.
+#[derive(Default)]
+struct Latest {
+    as_read: Option<Arc<Graph>>,
+    /// The same, with any positions that it has inherited.
+    as_stored: Option<Arc<Graph>>,
+    /// How many different graphs the unit has had.
+    count: usize,
+}
+
+impl Latest {
+    fn advance(&mut self, graph: Arc<Graph>, spans_files: bool) -> Content<NewGraph> {
+        if self.as_read.replace(graph.clone()).is_some_and(|previous| Arc::ptr_eq(&previous, &graph)) {
+            return Content::Same;
+        }
+        // A log may print a function without the metadata that its positions refer to.
+        let graph = match &self.as_stored {
+            Some(previous) if graph.positions().is_empty() && !previous.positions().is_empty() => {
+                let diff = Diff::new(previous, &graph);
+                Arc::new(graph.with_positions_of(previous, |node| diff.before_of(node)))
+            }
+            _ => graph,
+        };
+        self.count += 1;
+        Content::New(NewGraph {
+            previous: self.as_stored.replace(graph.clone()),
+            graph,
+            nth: self.count - 1,
+            spans_files,
+        })
+    }
+}
+
 struct Ingest<'a> {
     listener: Listener<'a>,
     detail: Detail,
     file: String,
     numbers: HashMap<Unit, usize>,
-    /// Each open unit's last graph, and how many it has had.
-    latest: Vec<(Option<Arc<Graph>>, usize)>,
+    /// For each unit of the file.
+    latest: Vec<Latest>,
     /// Held back until the first graph, and `None` from then on. If no graph comes, they are the error.
     early_warnings: Option<Vec<String>>,
     first_skipped: Option<String>,
@@ -173,7 +207,7 @@ impl Ingest<'_> {
             return number;
         }
         self.numbers.insert(unit.clone(), self.latest.len());
-        self.latest.push((None, 0));
+        self.latest.push(Latest::default());
         self.tell(Event::Unit(unit.clone()));
         self.latest.len() - 1
     }
@@ -193,13 +227,7 @@ impl Sink for Ingest<'_> {
 
     fn phase(&mut self, unit: &Unit, Phase { heading, attribution, graph }: Phase) -> Result<(), Error> {
         let (spans_files, unit) = (unit.spans_files, self.number(unit));
-        let (latest, count) = &mut self.latest[unit];
-        let content = graph.map_or(Content::Nothing, |graph| match latest.replace(graph.clone()) {
-            Some(previous) if Arc::ptr_eq(&previous, &graph) => Content::Same,
-            previous => {
-                Content::New(NewGraph { graph, previous, nth: std::mem::replace(count, *count + 1), spans_files })
-            }
-        });
+        let content = graph.map_or(Content::Nothing, |graph| self.latest[unit].advance(graph, spans_files));
         if matches!(content, Content::New(_)) {
             for warning in self.early_warnings.take().into_iter().flatten() {
                 self.tell(Event::Warning(warning));
@@ -234,7 +262,7 @@ impl Sink for Ingest<'_> {
 
     fn close(&mut self, unit: &Unit) {
         if let Some(number) = self.numbers.remove(unit) {
-            self.latest[number].0 = None;
+            self.latest[number] = Latest::default();
         }
     }
 

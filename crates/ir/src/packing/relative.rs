@@ -22,7 +22,7 @@ pub fn restate(graph: &mut Graph, direction: Direction) {
         // These hold no index, or too few to matter.
         shape: _, identity: _, strings: _, blocks: _, successor_starts: _, properties: _, property_starts: _,
         class_labels: _, results: _, regions: _, owned_regions: _, symbols: _, references: _, registers: _,
-        register_operands: _, listing: _, debug_records: _,
+        register_operands: _, listing: _, debug_records: _, inherits_positions: _,
     } = graph;
     let mut block = 0;
     for (user, node) in nodes.iter_mut().enumerate() {

@@ -60,6 +60,8 @@ impl Tables {
         let mut tables = Tables::default();
         let first_line = take(&mut entry.first_line).parse("first_line")?.unwrap_or(0);
         builder.add_debug_records(take(&mut entry.debug_records).parse("debug_records")?.unwrap_or(0));
+        builder
+            .set_inherits_positions(take(&mut entry.inherits_positions).parse("inherits_positions")?.unwrap_or(false));
         // The text is kept at any detail, since a span that does not fit it is a fault for all alike.
         if let Some(text) = take(&mut entry.text).parse("text")? {
             builder.set_listing(Listing { text: (*text).into(), first_line });

@@ -180,7 +180,11 @@ fn dump_details(current: &Current, id: NodeId) -> Vec<Widget> {
     let properties: Vec<_> =
         graph.properties(id).iter().take(200).map(|&(name, value)| (text(name), text(value))).collect();
     let sections = [
-        ("Source", !stack.is_empty(), Widget::Code(stack)),
+        (
+            if graph.inherits_positions() { "Source, as matched in an earlier phase" } else { "Source" },
+            !stack.is_empty(),
+            Widget::Code(stack),
+        ),
         ("Properties", !properties.is_empty(), Widget::Facts(properties)),
     ];
     sections
