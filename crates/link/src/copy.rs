@@ -63,12 +63,14 @@ pub fn copy(graph: &Graph, part: Option<&Subgraph>, keep: Keep, dropped: &mut BT
         registers: _,
         listing,
         debug_records,
+        inherits_positions,
     } = graph.parts();
     let listing = listing.filter(|_| keep.lines && part.is_none());
     let builder = GraphBuilder::new(shape, identity);
     let mut copier =
         Copier { graph, part, keep, dropped, builder, has_listing: listing.is_some(), positions: HashMap::default() };
     copier.builder.add_debug_records(debug_records);
+    copier.builder.set_inherits_positions(inherits_positions);
     listing.into_iter().for_each(|listing| copier.builder.set_listing(listing.clone()));
     for &Region { owner, is_isolated } in regions.iter().filter(|_| part.is_none()) {
         copier.builder.add_region(Region { owner, is_isolated });

@@ -305,8 +305,8 @@ impl<R: Redaction> Redactor<R> {
     pub fn state(&self, state: &ViewState) -> ViewState {
         #[rustfmt::skip]
         let ViewState {
-            unit, step, view, selection, colour, against, runs, search, flipped, focus, refolded, edits, left_at,
-            full_history, stages, metric, scope, tables, camera, note,
+            unit, step, view, selection, colour, against, runs, search, flipped, focus, refolded, unfolded_lines, edits,
+            left_at, full_history, stages, metric, scope, tables, camera, note,
         } = state.clone();
         let edit = |ProbabilityEdit { at, block, successor, probability }| ProbabilityEdit {
             at,
@@ -332,6 +332,7 @@ impl<R: Redaction> Redactor<R> {
             flipped,
             focus: focus.into_iter().map(|lens| self.lens(lens)).collect(),
             refolded: refolded.into_iter().map(|fold| self.fold(fold)).collect(),
+            unfolded_lines,
             edits: edits.into_iter().map(edit).collect(),
             left_at,
             full_history,

@@ -11,7 +11,7 @@ use irscope_analysis::words::directory;
 use irscope_ir::{Attribution, Heading, Packer, Source, Unit};
 use irscope_read::{Detail, Error, Origin};
 
-use crate::carried::Carried;
+use crate::carried::{Carried, LeftOut};
 use crate::ids::{FileId, RunId, StepRef, UnitId};
 use crate::ingest::{Content, Event, ingest_as};
 use crate::partial::PartialGraph;
@@ -95,7 +95,7 @@ impl Store {
 
     /// Whether every step has its graph, as those of a link have not.
     pub fn has_all_graphs(&self) -> bool {
-        self.carried_findings.is_none()
+        !self.carried.lacks(LeftOut::Graphs)
     }
 
     /// Says that the files still to come are another run.

@@ -93,7 +93,7 @@ impl Text {
         spans.iter().for_each(|(range, node)| line_of_node[*node] = Some(range.start));
         let nodes = Lists::new(lines.len(), spans.iter().map(|(range, node)| (range.start.raw(), *node)));
         let mut owners = spans;
-        owners.sort_by_key(|&(_, node)| !graph.nodes()[node].flags.contains(Flags::AMBIENT));
+        owners.sort_by_key(|&(_, node)| !graph.nodes()[node].flags.contains(Flags::UNCOUNTED));
         for (range, node) in without_overlaps(owners) {
             lines[range].iter_mut().for_each(|line| line.node = Some(node));
         }

@@ -30,7 +30,7 @@ pub fn synthesise(analyses: &GraphAnalyses) -> Spanned {
         let successors: Vec<_> = graph.successors(block).iter().map(|edge| local(&graph.block_name(edge.to))).collect();
         let remark = if successors.is_empty() { String::new() } else { format!("  ; to {}", successors.join(", ")) };
         writeln!(listing.text, "{}:{remark}", &local(&graph.block_name(block))[1..]).ok();
-        let own = members.iter().filter(|&&node| !graph.nodes()[node].flags.contains(Flags::AMBIENT));
+        let own = members.iter().filter(|&&node| !graph.nodes()[node].flags.contains(Flags::UNCOUNTED));
         own.for_each(|&node| listing.add_node(graph, node));
         listing.blocks[block] = (start..listing.text.len() - 1).into();
     }

@@ -11,7 +11,7 @@ use super::listing::{self, Edges};
 
 pub fn write(out: &mut Writer, graph: &Graph) {
     let (parts, nodes) = (graph.parts(), || graph.nodes().indices());
-    let kinds: [(bool, fn(&mut Writer, &Graph)); 8] = [
+    let kinds: [(bool, fn(&mut Writer, &Graph)); 9] = [
         (!parts.class_labels.is_empty(), write_class_labels),
         (parts.nodes.iter().any(|node| !node.attributes.is_empty()), write_attributes),
         (!parts.symbols.is_empty(), write_references),
@@ -20,6 +20,7 @@ pub fn write(out: &mut Writer, graph: &Graph) {
         (!parts.regions.is_empty(), write_regions),
         (!parts.registers.is_empty(), write_registers),
         (parts.debug_records > 0, |out, graph| out.uint(Column::Main, graph.debug_records())),
+        (parts.inherits_positions, |_, _| ()),
     ];
     out.bits(Column::Main, &kinds.map(|(is_there, _)| is_there));
     kinds.iter().filter(|(is_there, _)| *is_there).for_each(|(_, write)| write(out, graph));
@@ -33,7 +34,9 @@ pub fn read(
     block_names: &[Sym],
     successors: &[Vec<BlockId>],
 ) -> Option<()> {
-    let [labels, attributes, references, text, results, regions, registers, records] = input.bits(Column::Main)?;
+    let [labels, attributes, references, text, results, regions, registers, records, inherits] =
+        input.bits(Column::Main)?;
+    builder.set_inherits_positions(inherits);
     let nodes = builder.node_count();
     let nodes_if = |is_there: bool| (0..if is_there { nodes } else { 0 }).map(NodeId::new);
     if labels {

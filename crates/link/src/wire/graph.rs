@@ -16,7 +16,7 @@ pub fn write<'a>(out: &mut Writer, templates: &mut Written<'a>, graph: &'a Graph
     #[rustfmt::skip]
     let GraphParts {
         shape, identity, nodes, blocks, positions, class_labels: _, regions: _, symbols: _, registers: _, listing: _,
-        debug_records: _,
+        debug_records: _, inherits_positions: _,
     } = graph.parts();
     out.code(Column::Main, shape);
     out.code(Column::Main, identity);

@@ -184,7 +184,8 @@ fn searched_nodes(current: &Current, search: &str) -> Vec<NodeId> {
     };
     let bare = DisplayedGraph::new(GraphAnalyses::new(bare.into(), &[]), None);
     let differing = queries.flat_map(|query| {
-        let [with, without] = [&*current.shown, &bare].map(|graph| BTreeSet::from_iter(query.hits(Searched::alone(&graph))));
+        let [with, without] =
+            [&*current.shown, &bare].map(|graph| BTreeSet::from_iter(query.hits(Searched::alone(&graph))));
         &with ^ &without
     });
     differing.collect()
