@@ -301,8 +301,25 @@ impl Session {
         self.view.camera(from_js(viewport)?).map(to_js).transpose()
     }
 
-    pub fn tip(&self, x: f32, y: f32) -> Option<String> {
-        self.view.tip(x, y)
+    #[wasm_bindgen(js_name = setSecondViewport)]
+    pub fn set_second_viewport(&mut self, viewport: Ts<Viewport>) -> Result<(), JsError> {
+        self.view.set_second_viewport(from_js(viewport)?);
+        Ok(())
+    }
+
+    #[wasm_bindgen(js_name = lookInSecond)]
+    pub fn look_in_second(&self) -> Result<Option<Ts<Drawing>>, JsError> {
+        self.view.look_in_second().map(to_js).transpose()
+    }
+
+    /// The session is to open on the evidence for its first finding, unless the user or the dump chooses a view.
+    #[wasm_bindgen(js_name = openOnEvidence)]
+    pub fn open_on_evidence(&mut self) {
+        self.view.open_on_evidence();
+    }
+
+    pub fn tip(&self, x: f32, y: f32, is_second: Option<bool>) -> Option<String> {
+        self.view.tip(x, y, is_second.unwrap_or(false))
     }
 
     pub fn rows(&self, table: Ts<TableId>, first: usize, count: usize) -> Result<Vec<Ts<view::Row>>, JsError> {

@@ -70,7 +70,7 @@ impl ViewArgs {
                 .flat_map(|search| [Action::Search(search), Action::Focus(vec![Lens::Hits])]),
         );
         if may_lead && !has_view && actions.is_empty() {
-            actions.push(Action::Finding(0));
+            session.go_to_evidence();
         }
         session.act(Action::All(actions.into_iter().chain(note.map(Action::Note)).collect()), Viewport::default());
         if session.frame(Viewport::default()).canvas.is_some_and(|canvas| canvas.is_overview) && self.unfold {

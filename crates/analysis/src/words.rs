@@ -62,25 +62,6 @@ pub fn elide(text: &str, most: usize, tail: usize) -> Cow<'_, str> {
     }
 }
 
-/// A function's name without its parameters and the arguments of its templates.
-pub fn bare_name(title: &str) -> String {
-    let title = &title.replace("(anonymous namespace)::", "");
-    let (mut bare, mut depth) = (String::new(), 0usize);
-    for (at, letter) in title.char_indices() {
-        let is_operator = title[..at].trim_end_matches(['<', '>', '-', '(']).ends_with("operator");
-        // In Rust, a name may start with `<Type as Trait>` or hold an `<impl …>`, which is not a template's.
-        let is_qualifier = letter == '<' && depth == 0 && (bare.is_empty() || bare.ends_with("::"));
-        match letter {
-            '(' if depth == 0 && !is_operator => break,
-            '<' if !is_operator && !is_qualifier => depth += 1,
-            '>' if depth > 0 && !title[..at].ends_with('-') => depth -= 1,
-            _ if depth == 0 => bare.push(letter),
-            _ => {}
-        }
-    }
-    if bare.is_empty() { title.to_owned() } else { bare.trim_end().to_owned() }
-}
-
 /// What stands between the names in a path, on any system.
 pub const SEPARATORS: [char; 2] = ['/', '\\'];
 
@@ -109,19 +90,6 @@ mod tests {
         let numbers = [0.0, 2.5, 9.999, 21.12, 999.6, 1_234_567.0, 3.2e14, 2f64.powi(500)];
         assert_eq!(numbers.map(figure), ["0", "2.5", "10", "21.1", "1,000", "1,234,567", "3.2e14", "2^500"]);
         assert_eq!([0.0, 0.001, 0.5, 0.999, 1.0].map(percent), ["0%", "under 1%", "50%", "over 99%", "100%"]);
-    }
-
-    #[test]
-    fn a_bare_name_keeps_only_scopes() {
-        for (title, bare) in [
-            ("std::__sort<int*, std::less<int> >(int*, int*)", "std::__sort"),
-            ("std::vector<int, std::allocator<int> >::operator[](unsigned long) const", "std::vector::operator[]"),
-            ("a::b::operator<<(int)", "a::b::operator<<"),
-            ("(anonymous namespace)::f(int)", "f"),
-            ("<alloc::vec::Vec<T,A> as core::ops::Drop>::drop", "<alloc::vec::Vec as core::ops::Drop>::drop"),
-        ] {
-            assert_eq!(bare_name(title), bare);
-        }
     }
 
     #[test]

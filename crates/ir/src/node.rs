@@ -190,3 +190,7 @@ impl Input {
         Input { node, kind, role, from: None, result: 0 }
     }
 }
+
+/// The properties that name the node which another was made from, and the phase in which it was.
+pub const MADE_FROM: &str = "made from";
+pub const MADE_IN: &str = "made in";

@@ -2,7 +2,7 @@
 
 use irscope_analysis::words::{count_of, figure};
 use irscope_ir::{Flags, Graph, NodeId};
-use irscope_state::ViewState;
+use irscope_state::{Against, ViewState};
 use irscope_store::Timeline;
 use irscope_store::carried::LeftOut;
 
@@ -43,7 +43,11 @@ pub fn phrases(Evidence { store, state }: &Evidence) -> Vec<String> {
         when(has_constants, if has_names { "the values of constants" } else { "the values of numeric constants" }),
         when(has_probabilities, "branch probabilities"),
         Some(format!("the passes and node counts of {}", count_of(unit.steps.len(), "phase"))),
-        when(store.units.len() > 1, "the unit's phases in the other run, and how its loops and constants differ"),
+        when(
+            store.carried.comparison.is_some(),
+            "the unit's phases in the other run, and how its loops and constants differ",
+        ),
+        when(matches!(state.against, Some(Against::Unit(_))), "as much of the unit that it is compared with"),
         when(has_positions && !has_names, "what was inlined into what"),
         (!store.carried.findings.is_empty()).then(|| count_of(store.carried.findings.len(), "finding")),
     ];
@@ -52,6 +56,7 @@ pub fn phrases(Evidence { store, state }: &Evidence) -> Vec<String> {
         when(!graphs.is_empty(), "the names in the graph, such as those of values, callees and fields"),
         when(has_positions, "source positions, with file and method names"),
         of_nodes("the dump's text", nodes(&|graph, node| !graph.line(node).is_empty())),
+        when(store.carried.history.is_some(), "the selected node's text in each phase that changed it"),
         of_nodes("the properties", nodes(&|graph, node| !graph.properties(node).is_empty())),
         when(!unit.sources.is_empty(), "the lines of source text that its nodes come from"),
         (!store.warnings.is_empty()).then(|| format!("{} of the dump", count_of(store.warnings.len(), "warning"))),

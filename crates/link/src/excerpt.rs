@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 use irscope_ir::Heading;
-use irscope_state::{Against, Scope, Subject, TableId, ViewState};
+use irscope_state::{Against, Ghost, Scope, Subject, TableId, ViewState};
 use irscope_store::carried::{Carried, CarriedHistory, CarriedHits, LeftOut};
 use irscope_store::comparison::{AlignedStep, Comparison, Difference, Sides, UnitPair};
 use irscope_store::findings::Finding;
@@ -56,7 +56,8 @@ fn needed_steps(request: &Request, unit: UnitId) -> Vec<StepId> {
     let events = history.into_iter().flatten().filter(|_| unit == state.unit).map(|event| event.step);
     let steps = graphs.chain(differences).chain(timeline.stages().into_iter().chain(moved).flatten());
     let steps = steps.chain(found.flat_map(|finding| finding.since.into_iter().chain([finding.at.step])));
-    steps.chain(events).chain(timeline.steps.indices().next_back()).collect()
+    let ghost = state.ghost.as_ref().filter(|_| unit == state.unit).map(|ghost| ghost.step);
+    steps.chain(events).chain(ghost).chain(timeline.steps.indices().next_back()).collect()
 }
 
 impl<'a> Excerpt<'a> {
@@ -212,8 +213,11 @@ impl<'a> Excerpt<'a> {
         let StepRef { unit, step } = self.at(state.at())?;
         let against = state.against.and_then(|against| match against {
             Against::Step(step) => self.step(state.unit, step).map(Against::Step),
+            Against::Unit(at) => self.at(at).map(Against::Unit),
             Against::Previous | Against::OtherRun => Some(against),
         });
+        let ghost =
+            state.ghost.clone().and_then(|ghost| Some(Ghost { step: self.step(state.unit, ghost.step)?, ..ghost }));
         let stages = state.stages.iter().filter_map(|&(unit, steps)| {
             let [init, early, late] = steps.map(|step| self.step(unit, step));
             Some((self.unit(unit)?, [init?, early?, late?]))
@@ -221,7 +225,7 @@ impl<'a> Excerpt<'a> {
         let mut tables = state.tables.clone();
         tables.retain(|table| !store.carried.lacks(LeftOut::Units) || !TABLES_OF_UNITS.contains(&table.table));
         let (edits, stages, left_at) = (self.edits(store), stages.collect(), Vec::new());
-        Some(ViewState { unit, step, against, stages, tables, edits, left_at, ..state.clone() })
+        Some(ViewState { unit, step, ghost, against, stages, tables, edits, left_at, ..state.clone() })
     }
 
     /// The edits as they were made, if their graphs are here. Else they are restated in the shown graph's names.

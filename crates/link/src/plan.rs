@@ -62,8 +62,14 @@ fn halves(first: usize) -> impl Iterator<Item = usize> + Clone {
 fn plans(request: &Request, graph_size: usize, steps: usize) -> impl Iterator<Item = Plan> {
     let needs = request.needs;
     let duplicates = needs.duplicates.map_or(0, |sets| sets.len().min(MOST_DUPLICATES));
-    let whole =
-        Plan { reach: usize::MAX, lines: needs.lines, class_counts: needs.class_counts, duplicates, ..Plan::default() };
+    let whole = Plan {
+        reach: usize::MAX,
+        lines: needs.lines,
+        class_counts: needs.class_counts,
+        sources: needs.sources,
+        duplicates,
+        ..Plan::default()
+    };
     let shorter = Plan { reach: REACH, clips: true, ..whole };
     let part =
         move |nodes: usize, duplicates| Plan { nodes: Some(nodes), reach: REACH.min(nodes), duplicates, ..shorter };
@@ -73,7 +79,14 @@ fn plans(request: &Request, graph_size: usize, steps: usize) -> impl Iterator<It
         first.into_iter().chain(NODES_BESIDE_DUPLICATES).map(move |nodes| part(nodes, rows))
     });
     let parts = sizes.clone().take_while(|&nodes| nodes >= FEWEST_NODES).map(move |nodes| part(nodes, 0));
-    let bare = move |nodes| Plan { is_bare: true, reach: 0, class_counts: false, lines: false, ..part(nodes, 0) };
+    let bare = move |nodes| Plan {
+        is_bare: true,
+        reach: 0,
+        class_counts: false,
+        lines: false,
+        sources: false,
+        ..part(nodes, 0)
+    };
     let wholes =
         [(graph_size.max(steps) <= MOST_ENTRIES).then_some(whole), (graph_size <= MOST_ENTRIES).then_some(shorter)];
     wholes.into_iter().flatten().chain(with_duplicates).chain(parts).chain(sizes.map(bare))

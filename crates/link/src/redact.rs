@@ -9,7 +9,7 @@ use irscope_analysis::outliers::{LoopOutlier, NodeOutlier, Outliers};
 use irscope_analysis::structure::{ClassChange, Constant};
 use irscope_analysis::summary::{ClassCount, Summary};
 use irscope_ir::{Attribution, Graph, GraphHandle, Heading, LikelyPass, Source, TextKind, Unit};
-use irscope_state::{Camera, Fold, Lens, Subject, TableState, ViewState};
+use irscope_state::{Camera, Fold, Ghost, Lens, Subject, TableState, ViewState};
 use irscope_store::carried::{Carried, CarriedHistory, CarriedHits};
 use irscope_store::comparison::{Comparison, ConstantChange, LoopChange, LoopFigure, Outcome, UnitPair};
 use irscope_store::findings::Finding;
@@ -246,10 +246,12 @@ impl<R: Redaction> Redactor<R> {
             let subject = subject.as_ref().map(|name| self.text(NAME, name));
             Finding { kind, at, since, subject, text: self.text(PROSE, text) }
         };
-        let event = |&NodeEvent { kind, step, ref name, is_guess, ref replacement }: &NodeEvent| {
-            let replacement = replacement.as_ref().map(|name| self.text(NAME, name));
-            NodeEvent { kind, step, name: self.text(NAME, name), is_guess, replacement }
-        };
+        let event =
+            |&NodeEvent { kind, step, ref name, is_guess, is_undone, ref replacement, ref lines }: &NodeEvent| {
+                let replacement = replacement.as_ref().map(|name| self.text(NAME, name));
+                let lines = lines.each_ref().map(|line| self.text(PROSE, line));
+                NodeEvent { kind, step, name: self.text(NAME, name), is_guess, is_undone, replacement, lines }
+            };
         Carried {
             units: *units,
             findings: findings.iter().map(finding).collect(),
@@ -305,7 +307,7 @@ impl<R: Redaction> Redactor<R> {
     pub fn state(&self, state: &ViewState) -> ViewState {
         #[rustfmt::skip]
         let ViewState {
-            unit, step, view, selection, colour, against, runs, search, flipped, focus, refolded, unfolded_lines, edits,
+            unit, step, view, beside, selection, ghost, colour, against, runs, search, flipped, focus, refolded, unfolded_lines, edits,
             left_at, full_history, stages, metric, scope, tables, camera, note,
         } = state.clone();
         let edit = |ProbabilityEdit { at, block, successor, probability }| ProbabilityEdit {
@@ -324,7 +326,9 @@ impl<R: Redaction> Redactor<R> {
             unit,
             step,
             view,
+            beside,
             selection: self.subject(selection),
+            ghost: ghost.map(|Ghost { step, name }| Ghost { step, name: self.text(NAME, &name) }),
             colour,
             against,
             runs,

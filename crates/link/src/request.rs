@@ -46,6 +46,7 @@ pub struct Needs<'a> {
     /// Those of every phase.
     pub class_counts: bool,
     pub constants: bool,
+    pub sources: bool,
     pub duplicates: Option<&'a [DuplicateSet]>,
     /// How much the view sums over.
     pub scope: Scope,

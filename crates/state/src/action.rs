@@ -4,7 +4,9 @@ use irscope_store::{ProbabilityEdit, RunPair, StepId, StepRef, UnitId};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use crate::view_state::{Against, Colour, Fold, Lens, Metric, Scope, Subject, Switch, TableId, View, ViewState};
+use crate::view_state::{
+    Against, Colour, Fold, Ghost, Lens, Metric, Pane, Scope, Subject, Switch, TableId, View, ViewState,
+};
 
 /// One change of the view state. Most come from the core itself, on the widget that offers them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Tsify)]
@@ -18,8 +20,18 @@ pub enum Action {
     Onward(bool),
     NextUnit(bool),
     View(View),
+    Beside(Option<Pane>),
+    NextBeside,
+    /// The action comes from the second pane, and any point in it is of that pane's picture.
+    InSecond(Box<Action>),
     Finding(usize),
+    /// Goes to where a unit of the newer run first differs.
+    Difference(UnitId),
     Select(Option<Subject>),
+    /// Selects a node that the shown graph lacks.
+    SelectGhost(Ghost),
+    /// Goes back to the latest phase that has a node of this name, and selects that.
+    Origin(String),
     /// Selects something and brings it into sight, in another view if need be.
     Reveal(Subject),
     /// Selects what is drawn at a point.
@@ -74,6 +86,15 @@ impl Action {
     /// Shows the nodes that a search finds, with their neighbours.
     pub fn show_search(search: String) -> Self {
         Action::All(vec![Action::Search(search), Action::show(Lens::Hits)])
+    }
+
+    /// Whether it fits the second pane's picture to its window.
+    pub fn fits_second(&self) -> bool {
+        match self {
+            Action::All(actions) => actions.iter().any(Action::fits_second),
+            Action::InSecond(action) => **action == Action::Fit,
+            _ => false,
+        }
     }
 
     pub fn then(self, next: Action) -> Self {

@@ -23,7 +23,10 @@ impl ViewState {
             Against::Previous => true,
             Against::Step(step) => has(shown.unit, step),
             Against::OtherRun => self.runs.is_some(),
+            Against::Unit(at) => has(at.unit, at.step),
         });
+        self.beside = self.beside.filter(|pane| pane.view() != Some(self.view));
+        self.ghost = self.ghost.filter(|ghost| self.selection.is_none() && has(shown.unit, ghost.step));
         self.stages.retain(|&(unit, steps)| steps.iter().all(|&step| has(unit, step)));
         self.left_at.retain(|at| has(at.unit, at.step));
         self.edits.retain_mut(|edit| {

@@ -12,7 +12,11 @@ pub struct ViewState {
     pub unit: UnitId,
     pub step: StepId,
     pub view: View,
+    /// What stands beside the view, on the same selection.
+    pub beside: Option<Pane>,
     pub selection: Option<Subject>,
+    /// The selected node, while the shown graph lacks it. There is then no other selection.
+    pub ghost: Option<Ghost>,
     pub colour: Colour,
     /// The graph that this one is compared with.
     pub against: Option<Against>,
@@ -56,6 +60,43 @@ pub enum View {
     Text,
 }
 
+/// What can stand beside a view.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+#[serde(rename_all = "kebab-case")]
+pub enum Pane {
+    Text,
+    Graph,
+    Loops,
+    Source,
+}
+
+impl Pane {
+    pub const ALL: [Pane; 4] = [Pane::Text, Pane::Graph, Pane::Loops, Pane::Source];
+
+    /// The view that shows the same.
+    pub fn view(self) -> Option<View> {
+        match self {
+            Pane::Text => Some(View::Text),
+            Pane::Graph => Some(View::Graph),
+            Pane::Loops => Some(View::Loops),
+            Pane::Source => None,
+        }
+    }
+}
+
+impl View {
+    pub fn pane(self) -> Option<Pane> {
+        Pane::ALL.into_iter().find(|pane| pane.view() == Some(self))
+    }
+}
+
+/// A node of another of the unit's graphs, by its name there.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Tsify)]
+pub struct Ghost {
+    pub step: StepId,
+    pub name: String,
+}
+
 /// Something in a graph, by the dump's own name for it. A loop goes by its header block.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Tsify)]
 #[serde(rename_all = "kebab-case")]
@@ -89,6 +130,8 @@ pub enum Against {
     Step(StepId),
     /// The same unit and phase in the older run.
     OtherRun,
+    /// One phase of any unit. It stays as the user goes to other units.
+    Unit(StepRef),
 }
 
 /// Something that can be shown or hidden. Hiding never changes a count.
@@ -116,6 +159,12 @@ pub enum Switch {
     EqualLines,
     /// The search runs over every phase of every unit.
     SearchAll,
+    /// The list of passes has those that changed nothing.
+    UnchangedPasses,
+    /// The list of units has those of the language's library.
+    Library,
+    /// A node's history has the changes that a later one took back.
+    UndoneChanges,
 }
 
 /// A part of a graph. Nodes and loop headers go by name.
@@ -189,6 +238,7 @@ pub enum TableId {
     Files,
     HitChanges,
     Survivors,
+    Passes,
 }
 
 /// How the user has sorted and filtered a list.

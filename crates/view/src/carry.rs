@@ -8,7 +8,7 @@ use crate::current::Compared;
 use crate::displayed::DisplayedGraph;
 use crate::picture::Target;
 use crate::scene::{Hints, Scene, centre};
-use irscope_state::{Fold, Lens, Subject, ViewState};
+use irscope_state::{Fold, Ghost, Lens, Subject, ViewState};
 
 /// The way from the graph that was shown to the one that will be.
 pub struct Carry {
@@ -17,16 +17,17 @@ pub struct Carry {
 }
 
 impl Carry {
+    /// The node's name in the graph to come, if that has it.
+    pub fn survivor(&self, name: &str) -> Option<String> {
+        let after = self.compared.diff.after_of(self.compared.before.graph().find_node(name)?)?;
+        Some(self.after.graph().node_name(after).into_owned())
+    }
+
     /// A node that died keeps its name, so that stepping back finds it again, unless another node now has that name.
     fn node(&self, name: &str) -> Option<String> {
-        let Some(before) = self.compared.before.graph().find_node(name) else {
-            return (!self.compared.diff.matched() || self.after.graph().find_node(name).is_none())
-                .then(|| name.to_owned());
-        };
-        match self.compared.diff.after_of(before) {
-            Some(after) => Some(self.after.graph().node_name(after).into_owned()),
-            None => self.after.graph().find_node(name).is_none().then(|| name.to_owned()),
-        }
+        let is_same_id = !self.compared.diff.matched() && self.compared.before.graph().find_node(name).is_none();
+        let is_free = is_same_id || self.after.graph().find_node(name).is_none();
+        self.survivor(name).or_else(|| is_free.then(|| name.to_owned()))
     }
 
     fn block(&self, name: &str) -> String {
@@ -47,7 +48,14 @@ impl Carry {
     }
 
     pub fn state(&self, state: &mut ViewState) {
-        state.selection = state.selection.take().and_then(|subject| self.subject(subject));
+        state.selection = match state.selection.take() {
+            Some(Subject::Node(name)) if self.compared.before.graph().find_node(&name).is_some() => {
+                let survivor = self.survivor(&name);
+                state.ghost = survivor.is_none().then_some(Ghost { step: self.compared.at.step, name });
+                survivor.map(Subject::Node)
+            }
+            other => other.and_then(|subject| self.subject(subject)),
+        };
         state.camera = state.camera.take().and_then(|mut camera| {
             camera.anchor = Some(self.subject(camera.anchor?)?);
             Some(camera)

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use irscope_analysis::structure::Diff;
-use irscope_state::{Action, Against, Scope, TableState, View, ViewState};
+use irscope_ir::NodeId;
+use irscope_state::{Action, Against, Scope, Switch, TableState, View, ViewState};
 use irscope_store::carried::LeftOut;
 use irscope_store::comparison::{Comparison, UnitPair};
 use irscope_store::findings::{Finding, findings};
@@ -44,12 +45,13 @@ pub struct Cache {
     diffs: Memo<(ByAddress<Rc<DisplayedGraph>>, SnapshotKey, StepRef), Option<Rc<Compared>>>,
     findings: Memo<(Revision, Option<RunId>), Rc<[Finding]>>,
     comparison: Memo<(Revision, RunPair), Rc<Comparison>>,
-    history: Memo<(Revision, StepRef, irscope_ir::NodeId), Rc<[NodeEvent]>>,
+    history: Memo<(Revision, StepRef, NodeId), Rc<[NodeEvent]>>,
     /// Filled in as the user steps.
     hit_counts: Memo<(Revision, UnitId, String), Rc<RefCell<HitCounts>>>,
     units_by_name: Memo<(Revision, RunId, FileId), Rc<UnitsByName>>,
     orders: Memo<OrderKey, Rc<[usize]>>,
-    pub units: Memo<(Revision, Option<RunPair>), Rc<Table>>,
+    pub units: Memo<(Revision, Option<RunPair>, bool), Rc<Table>>,
+    pub passes: Memo<(Revision, UnitId, bool), Rc<Table>>,
     pub searches: Memo<(Revision, Option<RunId>, String), [Rc<Table>; 2]>,
     pub files: Memo<Revision, Rc<Table>>,
     pub pools: Memo<(Revision, Scope, UnitId, Option<RunPair>), Rc<MergedPool>>,
@@ -73,6 +75,7 @@ impl Default for Cache {
             orders: Memo::keeping(|age, _| age < KEPT_ORDERS),
             units_by_name: Memo::default(),
             units: Memo::default(),
+            passes: Memo::default(),
             searches: Memo::default(),
             files: Memo::default(),
             pools: Memo::default(),
@@ -110,6 +113,11 @@ impl<'a> Context<'a> {
     /// What "the whole dump" means: the shown unit's run if two are compared, else all.
     pub fn units_of_dump(&self) -> impl Iterator<Item = (UnitId, &'a Timeline)> + use<'a> {
         self.store.units_of(self.state.runs.map(|_| self.timeline().run))
+    }
+
+    /// Whether the list of units has this one.
+    pub fn is_listed(&self, timeline: &Timeline) -> bool {
+        !timeline.unit.is_library || self.state.is_on(Switch::Library, true)
     }
 
     /// Whether all is here that the view would sum over.
@@ -182,6 +190,7 @@ impl<'a> Context<'a> {
         Some(match against {
             Against::Step(step) => StepRef { unit, step },
             Against::Previous => StepRef { unit, step: self.timeline().change_before(step)? },
+            Against::Unit(at) => at,
             Against::OtherRun => {
                 let pair = self.pair()?;
                 StepRef { unit: pair.old, step: pair.old_step_at(step)? }
@@ -195,16 +204,20 @@ impl<'a> Context<'a> {
         let compared = against.and_then(|against| self.compare(&shown, self.other_side(against)?));
         let hits =
             query.hits(Searched { graph: shown.graph(), analysed: &shown, diff: compared.as_ref().map(|it| &it.diff) });
-        Some(Current::new(self.state, shown, compared.filter(|_| self.state.against.is_some()), hits))
+        let compared = compared.filter(|_| self.state.against.is_some());
+        let removed = compared.as_ref().zip(self.state.ghost.as_ref()).and_then(|(compared, ghost)| {
+            let maker = |step| self.timeline().maker_of(step);
+            let is_there = compared.at.unit == self.state.unit && maker(compared.at.step) == maker(ghost.step);
+            compared.before.graph().find_node(&ghost.name).filter(|_| is_there)
+        });
+        Some(Current { removed, ..Current::new(self.state, shown, compared, hits) })
     }
 
-    /// The life of the selected node. In a large unit it is followed only on request.
-    pub fn history(&self, current: &Current) -> Option<Rc<[NodeEvent]>> {
-        let (timeline, node) = (self.timeline(), current.node?);
-        let (carried, name) = (self.store.carried.history.as_ref(), current.shown.graph().node_name(node));
-        let is_shown = |at: StepRef| {
-            at.unit == self.state.unit && timeline.maker_of(at.step) == timeline.maker_of(self.state.step)
-        };
+    /// The life of a node of the `graph` that `step` shows. In a large unit it is followed only on request.
+    pub fn history(&self, step: StepId, graph: &DisplayedGraph, node: NodeId) -> Option<Rc<[NodeEvent]>> {
+        let (timeline, unit) = (self.timeline(), self.state.unit);
+        let (carried, name) = (self.store.carried.history.as_ref(), graph.graph().node_name(node));
+        let is_shown = |at: StepRef| at.unit == unit && timeline.maker_of(at.step) == timeline.maker_of(step);
         if let Some(carried) = carried.filter(|carried| is_shown(carried.at) && carried.node == name) {
             return Some(carried.events[..].into());
         }
@@ -212,8 +225,8 @@ impl<'a> Context<'a> {
             return None;
         }
         let nodes: u64 = timeline.changes().map(|(_, snapshot)| u64::from(snapshot.summary.unique)).sum();
-        let follow = || node_history(timeline, self.state.step, &current.shown.analyses.graph, node).into();
-        let key = (self.store.revision(), self.state.at(), node);
+        let follow = || node_history(timeline, step, &graph.analyses.graph, node).into();
+        let key = (self.store.revision(), StepRef { unit, step }, node);
         (self.state.full_history || nodes <= QUICK_HISTORY_NODES).then(|| self.cache.history.get(key, follow))
     }
 

@@ -36,12 +36,15 @@ impl Compared {
 }
 
 /// The current graph, with what the state makes of it.
+#[derive(Clone)]
 pub struct Current {
     pub shown: Rc<DisplayedGraph>,
     pub compared: Option<Rc<Compared>>,
     pub hits: Vec<NodeId>,
     pub node: Option<NodeId>,
     pub block: Option<BlockId>,
+    /// The selection, if only the other side of the diff has it.
+    pub removed: Option<NodeId>,
     /// Never [`Colour::Fitting`].
     pub colour: Colour,
 }
@@ -64,7 +67,7 @@ impl Current {
             Colour::Fitting => Colour::Hotness,
             colour => colour,
         };
-        Current { shown, compared, hits, node, block, colour }
+        Current { shown, compared, hits, node, block, removed: None, colour }
     }
 
     pub fn subject(&self, node: NodeId) -> Subject {

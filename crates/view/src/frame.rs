@@ -3,6 +3,7 @@
 use serde::Serialize;
 use tsify::Tsify;
 
+use irscope_analysis::names::short_name;
 use irscope_analysis::words::{count_of, figure, file_name, list};
 use irscope_state::ViewState;
 use irscope_store::{File, Store};
@@ -10,7 +11,7 @@ use irscope_store::{File, Store};
 use crate::context::Context;
 use crate::current::Current;
 use crate::offered::withhold_futile;
-use crate::pages::{self, sidebar, timeline};
+use crate::pages::{self, Page, panes, sidebar, timeline};
 use crate::screen::{Canvas, Screen};
 use crate::widget::Widget;
 
@@ -22,7 +23,9 @@ pub struct Frame {
     pub state: ViewState,
     /// The name of the file, or how many there are.
     pub title: String,
+    /// The unit's name, shortened, and whole.
     pub unit: String,
+    pub whole_unit: String,
     pub phase: String,
     pub counts: String,
     /// What the reader must know of this dump: where it was cut, or that it is a part.
@@ -31,7 +34,18 @@ pub struct Frame {
     pub toolbar: Vec<Widget>,
     pub canvas: Option<Canvas>,
     pub sheet: Vec<Widget>,
+    /// What chooses the second pane, and that pane.
+    pub pane_menu: Widget,
+    pub beside: Option<SecondPane>,
     pub inspector: Vec<Widget>,
+}
+
+/// What stands beside the view. It has a canvas or a sheet.
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct SecondPane {
+    pub toolbar: Vec<Widget>,
+    pub canvas: Option<Canvas>,
+    pub sheet: Vec<Widget>,
 }
 
 /// The parts of the page that grow while a dump is read.
@@ -42,18 +56,21 @@ pub struct Growth {
 }
 
 /// Draws the panes from the store and the state. The `screen` gives only the window, and where boxes stood before.
-pub fn frame(context: Context, screen: &mut Screen) -> Frame {
+pub fn frame(context: Context, screen: &mut Screen, second: &mut Screen) -> Frame {
     screen.current = context.current();
+    let beside = second_pane(context, screen.current.as_ref(), second);
     let mut page = pages::page(context, screen.current.as_ref());
     [&mut page.toolbar, &mut page.inspector].into_iter().for_each(|widgets| withhold_futile(context, widgets));
     let growth = growth(context, screen.current.as_ref());
     let canvas = screen.show(context.state, page.picture, page.overlay);
     (screen.tables, screen.listings) = Default::default();
     screen.keep_lists([&growth.sidebar, &page.sheet, &page.inspector].into_iter().flatten());
+    screen.keep_lists(beside.iter().flat_map(|pane| &pane.sheet));
     Frame {
         state: ViewState { camera: screen.camera(), ..context.state.clone() },
         title: title(&context.store.files.raw),
-        unit: context.timeline().title().to_owned(),
+        unit: short_name(context.timeline().title()),
+        whole_unit: context.timeline().title().to_owned(),
         phase: context.step().pass().into_owned(),
         counts: context.step().summary().map(timeline::counts).unwrap_or_default(),
         notices: notices(context),
@@ -61,8 +78,25 @@ pub fn frame(context: Context, screen: &mut Screen) -> Frame {
         toolbar: page.toolbar,
         canvas,
         sheet: page.sheet,
+        pane_menu: panes::menu(context),
+        beside,
         inspector: page.inspector,
     }
+}
+
+/// Its camera is no part of the state: it goes where the selection is.
+fn second_pane(context: Context, current: Option<&Current>, screen: &mut Screen) -> Option<SecondPane> {
+    let Some(pane) = context.state.beside else {
+        *screen = Screen { viewport: screen.viewport, ..Screen::default() };
+        return None;
+    };
+    let camera = screen.scene.as_ref().map(|scene| scene.camera(screen.viewport));
+    let state = ViewState { view: pane.view().unwrap_or(context.state.view), camera, ..context.state.clone() };
+    let context = Context { state: &state, width: screen.viewport.width, ..context };
+    screen.current = current.cloned();
+    let Page { mut toolbar, picture, overlay, sheet, inspector: _ } = panes::page(context, current, pane);
+    withhold_futile(context, &mut toolbar);
+    Some(SecondPane { toolbar, canvas: screen.show(&state, picture, overlay), sheet })
 }
 
 pub fn growth(context: Context, current: Option<&Current>) -> Growth {

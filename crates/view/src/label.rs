@@ -71,14 +71,6 @@ pub(super) fn reference(graph: &Graph, id: NodeId) -> String {
     }
 }
 
-/// A node in a list: its own line if the dump has one.
-pub(super) fn line(graph: &Graph, id: NodeId) -> String {
-    match graph.line(id) {
-        line if line.is_empty() => described(graph, id),
-        line => line.trim().to_owned(),
-    }
-}
-
 pub(super) fn described(graph: &Graph, id: NodeId) -> String {
     match (tag(graph, id), title(graph, id)) {
         (tag, title) if tag.is_empty() || tag == title => title,

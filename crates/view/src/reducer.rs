@@ -1,14 +1,17 @@
 //! What each action does to the view state.
 
+use std::rc::Rc;
+
 use irscope_ir::Flags;
-use irscope_state::{Action, Against, Colour, Fold, Lens, Subject, TableId, TableState, View, ViewState};
-use irscope_store::{ProbabilityEdit, StepId, StepRef, UnitId};
+use irscope_state::{Action, Against, Colour, Fold, Ghost, Lens, Pane, Subject, TableId, TableState, View, ViewState};
+use irscope_store::{ProbabilityEdit, Snapshot, StepId, StepRef, UnitId};
 
 use crate::carry::Carry;
 use crate::context::Context;
 use crate::current::Current;
+use crate::displayed::DisplayedGraph;
 use crate::pages::graph::COLOURS;
-use crate::pages::sidebar;
+use crate::pages::{evidence, panes};
 use crate::picture::Target;
 use crate::picture::nodes::folds_around_selection;
 use crate::scene::{Hints, Scene};
@@ -34,6 +37,7 @@ pub struct Reducer<'a> {
     before: Context<'a>,
     /// What is on screen, for actions that point at it.
     scene: Option<&'a Scene>,
+    second_scene: Option<&'a Scene>,
     state: ViewState,
     camera_move: CameraMove,
 }
@@ -64,7 +68,11 @@ fn next_line(current: &Current, is_forward: bool) -> Option<Action> {
 
 impl<'a> Reducer<'a> {
     pub fn new(before: Context<'a>, scene: Option<&'a Scene>, camera_move: CameraMove) -> Self {
-        Reducer { before, scene, state: before.state.clone(), camera_move }
+        Reducer { before, scene, second_scene: None, state: before.state.clone(), camera_move }
+    }
+
+    pub fn with_second(self, second_scene: Option<&'a Scene>) -> Self {
+        Reducer { second_scene, ..self }
     }
 
     pub fn run(mut self, action: Action) -> (ViewState, CameraMove) {
@@ -84,9 +92,17 @@ impl<'a> Reducer<'a> {
             Action::Restore(state) => self.restore(*state),
             Action::Unit(unit) => self.open_unit(unit),
             Action::Step(step) => self.go_to(step),
-            Action::View(view) if view != state.view => (state.view, self.camera_move) = (view, CameraMove::Afresh),
+            Action::View(view) if view != state.view => {
+                if state.beside.is_some() && state.beside == view.pane() {
+                    state.beside = state.view.pane();
+                }
+                (state.view, self.camera_move) = (view, CameraMove::Afresh)
+            }
             Action::View(_) => {}
+            Action::Beside(pane) => state.beside = pane,
+            Action::InSecond(action) => self.act_in_second(*action),
             Action::Select(subject) => self.select(subject),
+            Action::SelectGhost(ghost) => (state.selection, state.ghost) = (None, Some(ghost)),
             Action::Reveal(subject) => self.reveal(subject),
             Action::Colour(Colour::Change) if state.against.is_none() => self.apply(Action::ToggleDiff),
             Action::Colour(colour) => state.colour = colour,
@@ -138,14 +154,35 @@ impl<'a> Reducer<'a> {
             Action::Onward(true) => changes.find(|&change| change > step).map(Action::Step),
             Action::Onward(false) => changes.rfind(|&change| change < step).map(Action::Step),
             Action::NextUnit(is_forward) => {
-                cycle(Some(unit.index()), context.store.units.len(), is_forward).map(UnitId::new).map(Action::Unit)
+                let units = &context.store.units;
+                let next = |&unit: &UnitId| cycle(Some(unit.index()), units.len(), is_forward).map(UnitId::new);
+                let mut others = std::iter::successors(next(&unit), next).take(units.len());
+                others.find(|&unit| context.is_listed(&units[unit])).map(Action::Unit)
             }
-            Action::Finding(nth) => {
-                context.findings().get(nth).map(|finding| sidebar::evidence(finding, context.store))
+            Action::NextBeside => {
+                let choices = [None].into_iter().chain(panes::offered(context).into_iter().map(Some));
+                Some(Action::Beside(choices.skip_while(|&it| it != self.state.beside).nth(1).flatten()))
             }
+            Action::Origin(name) => {
+                let has_node = |&(_, snapshot): &(StepId, &Snapshot)| {
+                    snapshot.graph.load().is_some_and(|graph| graph.find_node(&name).is_some())
+                };
+                let (found, _) = context.timeline().changes().rev().filter(|&(it, _)| it <= step).find(has_node)?;
+                Some(Action::Step(found).then(Action::Reveal(Subject::Node(name))))
+            }
+            Action::Difference(unit) => {
+                let comparison = context.comparison()?;
+                Some(evidence::of_difference(context, comparison.units.iter().find(|pair| pair.new == unit)?))
+            }
+            Action::Finding(nth) => context.findings().get(nth).map(|finding| evidence::of_finding(context, finding)),
             Action::Pick(x, y) => {
                 let scene = self.scene?;
                 match scene.target_at(x, y) {
+                    Some(Target::Removed(node)) => {
+                        let compared = context.current()?.compared.filter(|it| it.at.unit == unit)?;
+                        let name = compared.before.graph().node_name(node).into_owned();
+                        Some(Action::SelectGhost(Ghost { step: compared.at.step, name }))
+                    }
                     Some(target) => target.subject(&scene.shown).map(|subject| Action::Select(Some(subject))),
                     None => Some(Action::Select(None)),
                 }
@@ -220,7 +257,7 @@ impl<'a> Reducer<'a> {
 
     fn reveal(&mut self, subject: Subject) {
         let view = match (&subject, self.state.view) {
-            (_, View::Text) => View::Text,
+            (_, view) if view == View::Text || view.pane().is_some() && self.state.beside.is_some() => view,
             (Subject::Block(_), _) => View::Loops,
             (_, View::Evolution) => View::Evolution,
             _ => View::Graph,
@@ -230,6 +267,20 @@ impl<'a> Reducer<'a> {
         self.apply(Action::View(view));
         if let Some(current) = (view == View::Graph).then(|| self.context().current()).flatten() {
             folds_around_selection(&current, &self.state).into_iter().for_each(|fold| self.apply(Action::Fold(fold)));
+        }
+    }
+
+    fn act_in_second(&mut self, action: Action) {
+        let view = self.state.beside.and_then(Pane::view).unwrap_or(self.state.view);
+        let (state, selection) = (ViewState { view, ..self.state.clone() }, self.state.selection.clone());
+        let second = Reducer::new(Context { state: &state, ..self.before }, self.second_scene, CameraMove::Stay);
+        match action {
+            Action::Fit => {}
+            Action::Pick(..) | Action::Expand(..) => second.resolve(action).into_iter().for_each(|it| self.apply(it)),
+            action => self.apply(action),
+        }
+        if self.state.selection != selection && matches!(self.camera_move, CameraMove::Stay) {
+            self.camera_move = CameraMove::Selection;
         }
     }
 
@@ -273,21 +324,41 @@ impl<'a> Reducer<'a> {
         }
         self.state.step = step;
         self.state.unfolded_lines.clear();
-        if matches!(self.camera_move, CameraMove::Afresh) && self.state.selection.is_none() {
+        if matches!(self.camera_move, CameraMove::Afresh)
+            && self.state.selection.is_none()
+            && self.state.ghost.is_none()
+        {
             return;
         }
         let Some(after) = self.context().graph(to) else { return };
         let Some(compared) = self.context().compare(&after, from) else { return };
-        let carry = Carry { compared, after };
+        let (ghost, carry) = (self.state.ghost.clone(), Carry { compared, after });
         carry.state(&mut self.state);
+        if let Some(name) = ghost.and_then(|ghost| self.revived(&ghost, from.step, &carry.after)) {
+            (self.state.selection, self.state.ghost) = (Some(Subject::Node(name)), None);
+        }
         if let (CameraMove::Stay | CameraMove::Follow(_), Some(scene)) = (&self.camera_move, self.scene) {
             self.camera_move = CameraMove::Follow(carry.hints(scene));
         }
     }
 
+    /// The ghost's name in the graph that the user has come to `from` another step, if that has it.
+    fn revived(&self, Ghost { step, name }: &Ghost, from: StepId, shown: &Rc<DisplayedGraph>) -> Option<String> {
+        let (context, to) = (self.context(), self.state.step);
+        if context.timeline().maker_of(*step) == context.timeline().maker_of(to) {
+            return Some(name.clone());
+        }
+        // What has died stays dead, whatever looks like it further on.
+        if (*step < from && from < to) || (to < from && from < *step) {
+            return None;
+        }
+        let compared = context.compare(shown, StepRef { step: *step, ..self.state.at() })?;
+        Carry { compared, after: shown.clone() }.survivor(name)
+    }
+
     fn select(&mut self, subject: Option<Subject>) {
         self.state.full_history &= subject == self.state.selection;
-        self.state.selection = subject;
+        (self.state.selection, self.state.ghost) = (subject, None);
     }
 
     fn move_stage(&mut self, stage: usize) {

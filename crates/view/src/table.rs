@@ -83,6 +83,10 @@ impl Cell {
 
     pub fn shortened(self, shorten: fn(&str) -> &str) -> Self {
         let text = shorten(&self.text).to_owned();
+        self.shown_short(text)
+    }
+
+    pub fn shown_short(self, text: String) -> Self {
         Cell { whole: Some(self.text).filter(|whole| *whole != text), text, ..self }
     }
 

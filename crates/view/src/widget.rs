@@ -20,6 +20,7 @@ pub enum Widget {
     Facts(Vec<(String, String)>),
     Links(Vec<Command>),
     Findings(Vec<Command>),
+    History(Vec<HistoryRow>),
     Buttons(Vec<Command>),
     /// Exactly one of the commands is on.
     Choice(CommandGroup),
@@ -60,6 +61,14 @@ impl Command {
 pub struct CommandGroup {
     pub label: String,
     pub commands: Vec<Command>,
+}
+
+/// What one step did to a node, with its text before and after. Either may be empty.
+#[derive(Clone, Debug, PartialEq, Serialize, Tsify)]
+pub struct HistoryRow {
+    pub command: Command,
+    pub old: String,
+    pub new: String,
 }
 
 /// What colours and strokes mean.

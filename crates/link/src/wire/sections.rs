@@ -113,11 +113,12 @@ fn read_findings(input: &mut Reader, Evidence { store, .. }: &mut Evidence) -> O
 fn write_history(out: &mut Writer, CarriedHistory { at: _, node, events }: &CarriedHistory) {
     let mut latest = node;
     out.count(Column::Main, events.len());
-    for NodeEvent { kind, step, name, is_guess, replacement } in events {
+    for NodeEvent { kind, step, name, is_guess, is_undone, replacement, lines } in events {
         let is_renamed = std::mem::replace(&mut latest, name) != name;
         out.code(Column::Main, *kind);
         out.uint(Column::Main, step.raw());
-        out.bits(Column::Main, &[is_renamed, *is_guess, replacement.is_some()]);
+        out.bits(Column::Main, &[is_renamed, *is_guess, *is_undone, replacement.is_some()]);
+        lines.iter().for_each(|line| out.text(Column::Line, line));
         is_renamed.then_some(name).into_iter().chain(replacement).for_each(|name| out.text(Column::Main, name));
     }
 }
@@ -128,13 +129,14 @@ fn read_history(input: &mut Reader, Evidence { store, state }: &mut Evidence) ->
     let (steps, mut name) = (store.units.get(state.unit)?.steps.len(), node.clone());
     let events = input.list(Column::Main, |input| {
         let (kind, step) = (input.code(Column::Main)?, input.id(Column::Main, steps)?);
-        let [is_renamed, is_guess, is_replaced] = input.bits(Column::Main)?;
+        let [is_renamed, is_guess, is_undone, is_replaced] = input.bits(Column::Main)?;
+        let lines = [input.string(Column::Line)?, input.string(Column::Line)?];
         if is_renamed {
             name = input.string(Column::Main)?;
         }
         let replacement = if is_replaced { Some(input.string(Column::Main)?) } else { None };
         input.spend(name.len())?;
-        Some(kind.map(|kind| NodeEvent { kind, step, name: name.clone(), is_guess, replacement }))
+        Some(kind.map(|kind| NodeEvent { kind, step, name: name.clone(), is_guess, is_undone, replacement, lines }))
     });
     let events = events?.into_iter().flatten().collect();
     store.carried.history = Some(CarriedHistory { at: state.at(), node, events });

@@ -6,7 +6,7 @@ use super::positions::{Place, Scripts};
 use super::raw::{RawEdge, RawNode};
 use crate::json::stream::Readable;
 use irscope_graph_json::text::Text;
-use irscope_ir::{Flags, Graph, GraphBuilder, Identity, NodeId, Shape, Sym, Symbol};
+use irscope_ir::{Flags, Graph, GraphBuilder, Identity, MADE_FROM, MADE_IN, NodeId, Shape, Sym, Symbol};
 
 /// What made a node.
 #[derive(Deserialize)]
@@ -79,8 +79,7 @@ impl Draft {
         self.add_property("effects", &node.effects);
         if let Some(origin) = node.origin.and_then(|json| serde_json::from_str::<Origin>(json.get()).ok()) {
             let Origin { phase, reducer, node_id, bytecode_position } = origin;
-            let made =
-                [("made in", phase), ("made by", reducer), ("made from", node_id), ("bytecode", bytecode_position)];
+            let made = [(MADE_IN, phase), ("made by", reducer), (MADE_FROM, node_id), ("bytecode", bytecode_position)];
             made.into_iter().for_each(|(name, value)| self.add_property(name, &value.unwrap_or_default()));
         }
     }

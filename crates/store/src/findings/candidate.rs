@@ -1,7 +1,8 @@
 //! What the finders look at, and what they offer.
 
+use irscope_analysis::names::bare_name;
 use irscope_analysis::summary::Summary;
-use irscope_analysis::words::{bare_name, shorten};
+use irscope_analysis::words::shorten;
 
 use crate::finding::{Finding, FindingKind};
 use crate::ids::{StepId, StepRef, UnitId};

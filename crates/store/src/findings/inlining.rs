@@ -2,7 +2,8 @@
 
 use foldhash::{HashMap, HashSet};
 use irscope_analysis::calls::CallSites;
-use irscope_analysis::words::{bare_name, count_of, list, shorten};
+use irscope_analysis::names::bare_name;
+use irscope_analysis::words::{count_of, list, shorten};
 use irscope_ir::{Fate, PassKind};
 
 use super::candidate::{Point, UnitHistory};

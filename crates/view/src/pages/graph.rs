@@ -4,7 +4,7 @@ use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
 use crate::picture::visibility::{SWITCHES, is_on};
-use crate::picture::{Picture, nodes};
+use crate::picture::{Picture, Target, nodes};
 use crate::widget::{Command, CommandGroup, Widget};
 use irscope_state::Action;
 use irscope_state::{Against, Colour, Lens, Switch, View};
@@ -23,7 +23,10 @@ pub fn page(context: Context, current: &Current) -> Page {
     if graph.nodes().is_empty() && graph.blocks().is_empty() {
         return Page::empty("This graph has no nodes.");
     }
-    let picture = nodes::picture(current, state);
+    let mut picture = nodes::picture(current, state);
+    for figure in &mut picture.figures {
+        figure.is_selected |= current.removed.map(Target::Removed) == Some(figure.target);
+    }
     let switches = SWITCHES.map(|(switch, name, _)| Command::new(name, Action::Flip(switch)).on(is_on(state, switch)));
     let mut toolbar = vec![Widget::choice("Colour", current.colour, &COLOURS, Action::Colour)];
     toolbar.extend(narrowing(context, current, &picture, switches.to_vec()));

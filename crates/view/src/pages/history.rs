@@ -1,37 +1,59 @@
-//! The selected node's life, as links to the phases that it names.
+//! The selected node's life, as links to the diffs that prove it.
 
-use irscope_state::{Action, Subject};
+use irscope_analysis::words::count_of;
+use irscope_ir::NodeId;
+use irscope_state::{Action, Against, Ghost, Subject, Switch, View};
 use irscope_store::carried::LeftOut;
 use irscope_store::history::{NodeEvent, NodeEventKind};
+use irscope_store::{StepId, Timeline};
 
 use crate::context::Context;
-use crate::current::Current;
-use crate::widget::{Command, Widget};
+use crate::displayed::DisplayedGraph;
+use crate::widget::{Command, HistoryRow, Widget};
 
-pub fn history(context: Context, current: &Current) -> Widget {
-    let Some(events) = context.history(current) else {
+/// Of a node in the `graph` that `step` shows.
+pub fn history(context: Context, step: StepId, graph: &DisplayedGraph, node: NodeId) -> Vec<Widget> {
+    let heading = Widget::heading("History");
+    let Some(events) = context.history(step, graph, node) else {
         if context.store.carried.lacks(LeftOut::Graphs) || context.store.partial.is_some() {
-            return Widget::note("It cannot be followed without the graphs that were left out.");
+            return vec![heading, Widget::note("It cannot be followed without the graphs that were left out.")];
         }
-        return Widget::Buttons(vec![Command::new("Follow through all phases", Action::Trace)]);
+        return vec![heading, Widget::Buttons(vec![Command::new("Follow through all phases", Action::Trace)])];
     };
-    let timeline = context.timeline();
-    let link = |NodeEvent { kind, step, name, is_guess, replacement }: &NodeEvent| {
-        let (what, shown_at) = match kind {
-            NodeEventKind::Initial => ("there from the start", Some(*step)),
-            NodeEventKind::Born => ("born", Some(*step)),
-            NodeEventKind::Changed => ("changed", Some(*step)),
-            NodeEventKind::Kept => ("kept", Some(*step)),
-            NodeEventKind::Died => ("died", timeline.change_before(*step)),
-        };
-        let action = Action::Step(shown_at.unwrap_or(*step)).then(Action::Reveal(Subject::Node(name.clone())));
-        let pass = timeline.steps[*step].pass();
-        let own = Command::new(pass, action).detail(if *is_guess { format!("{what} (a guess)") } else { what.into() });
-        let successor = replacement.as_ref().map(|name| {
-            let action = Action::Step(*step).then(Action::Reveal(Subject::Node(name.clone())));
-            Command::new(name, action).detail("took its place")
-        });
-        std::iter::once(own).chain(successor)
+    let shows_undone = context.state.is_on(Switch::UndoneChanges, false);
+    let listed = events.iter().filter(|event| shows_undone || !event.is_undone);
+    let mut widgets = vec![heading, Widget::History(listed.flat_map(|it| rows(context.timeline(), it)).collect())];
+    let undone = events.iter().filter(|event| event.is_undone).count();
+    let label = format!("{} that undo each other", count_of(undone, "change"));
+    let unfold = Command::new(label, Action::Flip(Switch::UndoneChanges)).on(shows_undone);
+    widgets.extend((undone > 0).then(|| Widget::Buttons(vec![unfold])));
+    widgets
+}
+
+/// The event's own row, and after a death that of the replacement.
+fn rows(timeline: &Timeline, event: &NodeEvent) -> impl Iterator<Item = HistoryRow> + use<> {
+    let NodeEvent { kind, step, name, is_guess, is_undone: _, replacement, lines: [old, new] } = event;
+    let against = Action::Against((*kind != NodeEventKind::Initial).then_some(Against::Previous));
+    let open = |select| Action::All(vec![Action::Step(*step), Action::View(View::Text), against.clone(), select]);
+    let select = |name: &String| Action::Select(Some(Subject::Node(name.clone())));
+    let (what, selection) = match kind {
+        NodeEventKind::Initial => ("there from the start", select(name)),
+        NodeEventKind::Born => ("born", select(name)),
+        NodeEventKind::Changed => ("changed", select(name)),
+        NodeEventKind::Kept => ("kept", select(name)),
+        NodeEventKind::Died => {
+            let step = timeline.change_before(*step).unwrap_or(*step);
+            ("died", Action::SelectGhost(Ghost { step, name: name.clone() }))
+        }
     };
-    Widget::Links(events.iter().flat_map(link).collect())
+    let detail = if *is_guess { format!("{what} (a guess)") } else { what.into() };
+    let command = Command::new(timeline.steps[*step].pass(), open(selection)).detail(detail);
+    let own =
+        HistoryRow { command, old: old.clone(), new: if replacement.is_some() { String::new() } else { new.clone() } };
+    let successor = replacement.as_ref().map(|name| HistoryRow {
+        command: Command::new(format!("replaced by {name}"), open(select(name))),
+        old: String::new(),
+        new: new.clone(),
+    });
+    std::iter::once(own).chain(successor)
 }

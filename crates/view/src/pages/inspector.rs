@@ -8,18 +8,25 @@ use crate::picture::{block_title, loop_title};
 use crate::widget::{Command, Widget};
 use irscope_analysis::dynamics::Evolution;
 use irscope_analysis::words::{figure, file_name};
-use irscope_ir::{Identity, NodeId, Op, Scalar};
+use irscope_ir::{Graph, Identity, MADE_FROM, MADE_IN, NodeId, Op, Scalar};
 use irscope_state::Action;
-use irscope_state::{Fold, Lens, Subject, View};
+use irscope_state::{Against, Fold, Ghost, Lens, Pane, Subject, View};
+use irscope_store::StepRef;
 
 const MOST_LINKS: usize = 30;
+const MOST_LETTERS: usize = 2000;
 
 /// `lists` are the view's own, which stay on top so that a click on one does not move it.
 pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution, lists: Vec<Widget>) -> Vec<Widget> {
-    let mut widgets = found::found(context, Some(current));
+    let has_source = context.state.view.pane().is_some() && context.state.beside != Some(Pane::Source);
+    // A click on a line of source starts a search, whose list must not push that line away.
+    let mut widgets = if has_source { source::glimpse(context, current) } else { Vec::new() };
+    widgets.extend(found::found(context, Some(current)));
     widgets.extend(lists);
-    let source = source::source(context, current).filter(|_| matches!(context.state.view, View::Graph | View::Loops));
-    widgets.extend(source);
+    if let Some(ghost) = &context.state.ghost {
+        widgets.extend(ghost_details(context, ghost));
+        return widgets;
+    }
     match (current.node, current.block, &context.state.selection) {
         (Some(node), ..) => widgets.extend(node_details(context, current, evolution, node)),
         (_, Some(block), _) => widgets.extend(loops::block_details(current, block)),
@@ -36,6 +43,35 @@ pub fn inspector(context: Context, current: &Current, evolution: &mut Evolution,
         }
     }
     widgets
+}
+
+fn ghost_details(context: Context, Ghost { step, name }: &Ghost) -> Vec<Widget> {
+    let mut widgets = vec![Widget::note(format!("The selection, {name}, is not in this graph."))];
+    let graph = context.graph(StepRef { step: *step, ..context.state.at() });
+    if let Some((graph, node)) = graph.as_ref().and_then(|it| Some((it, it.graph().find_node(name)?))) {
+        let line = label::cut(&irscope_text::describe(graph.graph(), node), MOST_LETTERS).into_owned();
+        let back = Command::new("Go to where it is", Action::Step(*step));
+        widgets.extend([Widget::Code(line), Widget::Buttons(vec![back])]);
+        widgets.extend(history::history(context, *step, graph, node));
+    }
+    widgets
+}
+
+/// The node that a compiler says it made this one from, and the phase in which it did.
+fn origins(context: Context, graph: &Graph, id: NodeId) -> impl Iterator<Item = Command> {
+    graph.properties(id).iter().filter_map(move |&(name, value)| {
+        let (name, value) = (graph.text(name), graph.text(value));
+        let action = match &*name {
+            MADE_FROM => Action::Origin(value.to_string()),
+            MADE_IN => {
+                let steps = &context.timeline().steps[..=context.state.step];
+                let step = steps.rposition(|step| step.heading.name == value)?;
+                Action::Step(step).then(Action::Against(Some(Against::Previous)))
+            }
+            _ => return None,
+        };
+        Some(Command::new(value, action).detail(name))
+    })
 }
 
 fn reveal(current: &Current, node: NodeId) -> Action {
@@ -109,7 +145,7 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
     }
     let mut widgets = vec![Widget::heading(label::described(graph, id))];
     let line = graph.line(id);
-    widgets.extend((!line.is_empty()).then(|| Widget::Code(label::cut(line.trim(), 2000).into_owned())));
+    widgets.extend((!line.is_empty()).then(|| Widget::Code(label::cut(line.trim(), MOST_LETTERS).into_owned())));
     widgets.extend([Widget::facts(facts), Widget::Buttons(node_buttons(current, id, is_integer))]);
     if let Some(block) = graph.nodes()[id]
         .block
@@ -117,6 +153,8 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
     {
         widgets.extend(loops::branches(shown, block));
     }
+    widgets.extend(history::history(context, context.state.step, shown, id));
+    links(&mut widgets, "Origin", origins(context, graph, id));
     let link = |node| Command::new(label::described(graph, node), reveal(current, node));
     let inputs = graph.inputs(id).iter().map(|input| {
         let from = input.from.map(|block| format!("from {}", block_title(graph, block)));
@@ -136,8 +174,6 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
     links(&mut widgets, "Uses", uses.iter().map(|&user| link(user)));
     links(&mut widgets, "Equal to", equal.iter().filter(|&&other| other != id).map(|&other| link(other)));
     links(&mut widgets, "Inside", block.into_iter().chain(around));
-    widgets.push(Widget::heading("History"));
-    widgets.push(history::history(context, current));
     widgets.extend(dump_details(current, id));
     widgets
 }

@@ -1,6 +1,7 @@
 //! One module for each view, and for each panel that they share.
 
 mod constants;
+pub mod evidence;
 mod evolution;
 mod found;
 pub mod graph;
@@ -9,6 +10,8 @@ pub mod inspector;
 pub mod loops;
 mod methods;
 mod page;
+pub mod panes;
+mod passes;
 mod phases;
 mod runs;
 pub mod sharing;
@@ -24,7 +27,7 @@ use crate::context::Context;
 use crate::current::Current;
 use irscope_analysis::dynamics::Evolution;
 use irscope_state::View;
-use page::Page;
+pub use page::Page;
 
 /// The picture alone, of the views that keep their place from one phase to the next.
 pub(super) fn picture(context: Context, current: &Current) -> Option<Picture> {

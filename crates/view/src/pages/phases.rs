@@ -102,7 +102,11 @@ fn counters(context: Context, scope: Scope) -> Widget {
 /// The diff, listed by class.
 pub fn changes(context: Context, current: &Current, Compared { diff, at, .. }: &Compared) -> Vec<Widget> {
     let other = &context.store.units[at.unit].steps[at.step].heading;
-    let run = if at.unit == context.state.unit { "" } else { "the old run, at " };
+    let run = match context.state.against {
+        Some(Against::OtherRun) => "the old run, at ".to_owned(),
+        _ if at.unit == context.state.unit => String::new(),
+        _ => format!("{}, at ", context.store.units[at.unit].title()),
+    };
     let how =
         if diff.matched() { "Nodes are matched by name and structure." } else { "Nodes are compared by identity." };
     let outcome = if diff.is_empty() { " There are no differences." } else { "" };

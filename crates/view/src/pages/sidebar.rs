@@ -1,12 +1,12 @@
 //! The sidebar: findings and units.
 
 use irscope_analysis::words::count_of;
-use irscope_state::{Action, Against, Colour, Lens, Subject, View};
+use irscope_state::{Action, View};
 use irscope_store::comparison::UnitPair;
 use irscope_store::findings::{Finding, FindingKind};
-use irscope_store::{RunId, RunPair, StepId, Store};
+use irscope_store::{RunId, RunPair, Store};
 
-use super::{runs, units};
+use super::{passes, units};
 use crate::context::Context;
 use crate::widget::{Command, Widget};
 
@@ -23,7 +23,9 @@ pub fn sidebar(context: Context) -> Vec<Widget> {
         [] => Widget::note("Nothing stands out."),
         findings => Widget::Findings(findings.iter().enumerate().map(command).collect()),
     });
-    widgets.extend(units::lists(context));
+    widgets.extend(units::units(context));
+    widgets.extend(passes::passes(context));
+    widgets.extend(units::files(context));
     widgets
 }
 
@@ -45,7 +47,7 @@ fn two_runs(context: Context) -> Vec<Widget> {
     let commands = differing
         .iter()
         .take(MOST_DIFFERENCES)
-        .map(|pair| Command::new("Difference", runs::first_difference(pair)).detail(difference(context.store, pair)));
+        .map(|pair| Command::new("Difference", Action::Difference(pair.new)).detail(difference(context.store, pair)));
     let summary = if comparison.is_empty() {
         "The two runs have no differences.".to_owned()
     } else {
@@ -88,46 +90,4 @@ fn kind_name(kind: FindingKind) -> &'static str {
         FindingKind::LostProfile => "Lost profile",
         FindingKind::DebugBlowup => "Debug blow-up",
     }
-}
-
-/// Goes to the view that proves a finding.
-pub fn evidence(finding: &Finding, store: &Store) -> Action {
-    let timeline = &store.units[finding.at.unit];
-    let subject = finding.subject.clone();
-    let node = |colour, lens: fn(String) -> Lens| {
-        let focus = Action::Focus(subject.clone().map(lens).into_iter().collect());
-        vec![
-            Action::View(View::Graph),
-            Action::Colour(colour),
-            Action::Select(subject.clone().map(Subject::Node)),
-            focus,
-        ]
-    };
-    let mut actions = vec![Action::Unit(finding.at.unit), Action::Step(finding.at.step), Action::Against(None)];
-    actions.extend(match finding.kind {
-        FindingKind::Growth => {
-            // Where it comes to the same, the previous phase is better, since that follows the user's next steps.
-            let spans_more =
-                |&since: &StepId| timeline.changes().any(|(step, _)| since < step && step < finding.at.step);
-            let is_apart = |since: &StepId| spans_more(since) || !timeline.steps[finding.at.step].changed;
-            let against =
-                Action::Against(Some(finding.since.filter(is_apart).map_or(Against::Previous, Against::Step)));
-            vec![Action::Select(None), against, Action::show(Lens::Changes)]
-        }
-        FindingKind::Duplicates | FindingKind::LostSharing => node(Colour::Sharing, Lens::Equal),
-        FindingKind::LostProfile => {
-            let call = Action::Select(subject.clone().map(Subject::Node));
-            vec![Action::View(View::Loops), call, Action::Focus(Vec::new())]
-        }
-        FindingKind::DebugBlowup => vec![Action::View(View::Phases), Action::Select(None)],
-        FindingKind::TreeBlowup => node(Colour::Visits, Lens::Blowup),
-        FindingKind::HotLoop | FindingKind::Saturated | FindingKind::StaleFrequency => {
-            vec![
-                Action::View(View::Loops),
-                Action::Select(subject.clone().map(Subject::Block)),
-                Action::Focus(Vec::new()),
-            ]
-        }
-    });
-    Action::All(actions)
 }

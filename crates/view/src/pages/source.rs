@@ -1,55 +1,126 @@
-//! The source behind a graph: its text with a heat gutter.
+//! The source behind a graph, with a heat gutter: as a pane, and in small in the inspector.
 
 use foldhash::HashMap;
+use irscope_analysis::words::file_name;
+use irscope_ir::{BlockId, NodeId, Position, Source};
+use irscope_state::{Action, Pane, TableId};
 
+use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
-use crate::paint::Scale;
+use crate::listing::{Listing, ListingId, ListingLayout, ListingLine, ListingRow, Rows, Word};
+use crate::paint::{Paint, Scale};
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
-use crate::widget::Widget;
-use irscope_analysis::words::file_name;
-use irscope_ir::{BlockId, Position};
-use irscope_state::Action;
-use irscope_state::TableId;
+use crate::widget::{Command, Widget};
 
-/// The source that the selected node comes from, or else that of the unit itself.
-pub fn source(context: Context, current: &Current) -> Option<Widget> {
+/// So many of a graph's positions are tried for one that has source text.
+const MOST_TRIED: usize = 100;
+
+/// One file's lines, with what the graph has of each.
+struct Annotated {
+    name: String,
+    lines: Vec<SourceLine>,
+    /// The line of the selection, or else the unit's first.
+    point: u32,
+    is_selection: bool,
+}
+
+struct SourceLine {
+    number: u32,
+    text: String,
+    nodes: u32,
+    heat: Paint,
+}
+
+/// Whether there is any source text that the unit might come from.
+pub fn is_open(context: Context) -> bool {
+    !context.store.sources.is_empty() || !context.timeline().sources.is_empty()
+}
+
+/// The source that the selection comes from, or else that of the unit itself.
+fn annotated(context: Context, current: &Current) -> Option<Annotated> {
+    is_open(context).then_some(())?;
     let (shown, graph) = (&*current.shown, current.shown.graph());
+    let stack = |node: NodeId| graph.inlining_stack(graph.notes(node).position).map(|at| graph.positions()[at]);
     let text_of = |at: Position| Some((at, context.store.source_at(context.state.unit, graph, at)?));
-    if context.store.sources.is_empty() && context.timeline().sources.is_empty() {
-        return None;
-    }
-    let stack = graph.inlining_stack(current.node.and_then(|node| graph.notes(node).position));
-    let selected = stack.map(|at| graph.positions()[at]).find_map(text_of);
-    let outermost = graph.positions().iter().filter(|at| at.caller.is_none()).take(100);
-    let (at, source) = selected.or_else(|| outermost.copied().find_map(text_of))?;
+    let members = current.block.into_iter().flat_map(|block| shown.members(block).iter().copied());
+    let positions = current.node.into_iter().chain(members).flat_map(stack).filter(|at| at.line > 0);
+    let selected: Option<(Position, &Source)> = positions.take(MOST_TRIED).find_map(text_of);
+    let outermost = graph.positions().iter().filter(|at| at.caller.is_none() && at.line > 0).take(MOST_TRIED);
+    let (at, source) = selected.or_else(|| outermost.copied().filter_map(text_of).min_by_key(|(at, _)| at.line))?;
     // For each line, how many nodes it has and the block of the hottest.
-    let mut lines: HashMap<u32, (u32, Option<BlockId>)> = HashMap::default();
+    let mut counts: HashMap<u32, (u32, Option<BlockId>)> = HashMap::default();
     for (node, _) in graph.counted_nodes() {
-        let Some(position) = graph.notes(node).position.map(|id| graph.positions()[id]) else { continue };
-        if position.file == at.file {
-            let (count, hottest) = lines.entry(position.line).or_default();
+        if let Some(position) = stack(node).next().filter(|position| position.file == at.file) {
+            let (count, hottest) = counts.entry(position.line).or_default();
+            let blocks = hottest.iter().copied().chain(shown.block_of(node));
+            *hottest = blocks.max_by(|&a, &b| shown.frequency(a).total_cmp(&shown.frequency(b)));
             *count += 1;
-            *hottest = hottest
-                .iter()
-                .copied()
-                .chain(shown.block_of(node))
-                .max_by(|&a, &b| shown.frequency(a).total_cmp(&shown.frequency(b)));
         }
     }
-    let (heat, name) = (Scale::of_blocks(shown), file_name(&source.file));
-    let find = |line: u32| Action::Search(format!("{} line:{line}", exactly("file", name))).then(Action::NextHit(true));
-    let rows = source.text.lines().zip(source.first_line..=u32::MAX).map(|(text, line)| {
-        let (count, hottest) = lines.get(&line).copied().unwrap_or_default();
-        let gutter = hottest.map(|block| heat.block(shown, block)).unwrap_or_default();
-        let cells = vec![
-            Cell::shown_as(line.into(), line.to_string()),
-            Cell::text(gutter.badge).fill(gutter.fill),
-            Cell::text(text),
-        ];
-        Row::new(cells, find(line)).dim(count == 0)
+    let heat = Scale::of_blocks(shown);
+    let lines = source.text.lines().zip(source.first_line..=u32::MAX).map(|(text, number)| {
+        let (nodes, hottest) = counts.get(&number).copied().unwrap_or_default();
+        let heat = hottest.map(|block| heat.block(shown, block)).unwrap_or_default();
+        SourceLine { number, text: text.to_owned(), nodes, heat }
     });
-    let table = Table::new(TableId::Source, name, &["Line", "Runs", "Source"], rows.collect());
-    Some(context.table(table, selected.map(|(at, _)| find(at.line))))
+    let name = file_name(&source.file).to_owned();
+    Some(Annotated { name, lines: lines.collect(), point: at.line, is_selection: selected.is_some() })
+}
+
+impl Annotated {
+    /// Finds the nodes of a line, and selects one.
+    fn find(&self, line: u32) -> Action {
+        Action::Search(format!("{} line:{line}", exactly("file", &self.name))).then(Action::NextHit(true))
+    }
+}
+
+impl Rows for Annotated {
+    fn count(&self) -> usize {
+        self.lines.len()
+    }
+
+    fn row(&self, index: usize) -> ListingRow {
+        let SourceLine { number, text, nodes, heat } = &self.lines[index];
+        let has_nodes = *nodes > 0;
+        ListingRow::Lines(vec![Some(ListingLine {
+            number: number.to_string(),
+            words: Vec::from_iter((!text.is_empty()).then(|| Word { text: text.clone(), ..Word::default() })),
+            gutter: if has_nodes { vec![heat.clone(), Paint::new("", nodes.to_string())] } else { Vec::new() },
+            action: has_nodes.then(|| self.find(*number)),
+            is_selected: self.is_selection && *number == self.point,
+            ..ListingLine::default()
+        })])
+    }
+}
+
+pub fn page(context: Context, current: &Current) -> Page {
+    let Some(source) = annotated(context, current) else {
+        return Page::empty("No node of this graph has a position in the source files that are open.");
+    };
+    let guess = if current.shown.graph().inherits_positions() { ", as matched in an earlier phase" } else { "" };
+    let layout = ListingLayout {
+        titles: vec![format!("{}{guess}", source.name)],
+        gutters: vec!["Runs", "Nodes"],
+        letters: source.lines.iter().map(|line| line.text.len()).max().unwrap_or(0),
+        digits: source.lines.last().map_or(1, |line| line.number.to_string().len()),
+        depth: 0,
+    };
+    let anchor = source.lines.iter().position(|line| line.number == source.point);
+    let listing = Listing::new(ListingId::Source, layout, format!("{}:{}", source.name, source.point), anchor, source);
+    Page { sheet: vec![Widget::Listing(listing)], ..Page::default() }
+}
+
+/// A few lines for the inspector, and the way to all of them.
+pub fn glimpse(context: Context, current: &Current) -> Vec<Widget> {
+    let Some(source) = annotated(context, current) else { return Vec::new() };
+    let rows = source.lines.iter().map(|SourceLine { number, text, nodes, heat }| {
+        let number_cell = Cell::shown_as((*number).into(), number.to_string());
+        let cells = vec![number_cell, Cell::text(&heat.badge).fill(heat.fill), Cell::text(text).shortened(str::trim)];
+        Row::new(cells, source.find(*number)).dim(*nodes == 0)
+    });
+    let table = Table::new(TableId::Source, &source.name, &["Line", "Runs", "Source"], rows.collect());
+    let open = Command::new("Open the source beside", Action::Beside(Some(Pane::Source)));
+    vec![context.table(table, Some(source.find(source.point))), Widget::Buttons(vec![open])]
 }

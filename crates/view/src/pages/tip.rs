@@ -1,6 +1,8 @@
 //! A few lines on what is under the pointer.
 
 use super::{inspector, loops};
+use irscope_text::describe;
+
 use crate::current::Current;
 use crate::label;
 use crate::picture::{Target, block_title, loop_title};
@@ -14,9 +16,9 @@ pub fn tip(current: &Current, target: Target) -> Option<String> {
         Target::Node(node) => {
             let facts =
                 inspector::node_facts(current, node).into_iter().map(|(name, value)| format!("\n{name}: {value}"));
-            label::cut(&label::line(graph, node), LONGEST_LINE).into_owned() + &facts.collect::<String>()
+            label::cut(&describe(graph, node), LONGEST_LINE).into_owned() + &facts.collect::<String>()
         }
-        Target::Removed(node) => format!("Removed: {}", label::line(current.compared.as_ref()?.before.graph(), node)),
+        Target::Removed(node) => format!("Removed: {}", describe(current.compared.as_ref()?.before.graph(), node)),
         Target::Block(block) => format!("{}\n{}", block_title(graph, block), runs(block)),
         Target::Loop(id) => format!("{}\n{}", loop_title(shown, id), runs(shown.flow().loops()[id].header)),
         Target::Group(group) => format!("{}\nDouble-click to fold or unfold", graph.text(group)),

@@ -2,47 +2,59 @@
 
 use std::rc::Rc;
 
+use irscope_analysis::names::distinct_names;
 use irscope_analysis::words::file_name;
-use irscope_state::{Action, TableId};
+use irscope_state::{Action, Switch, TableId};
 use irscope_store::{File, Timeline};
 
 use crate::context::Context;
 use crate::table::{Cell, Row, Table};
-use crate::widget::Widget;
+use crate::widget::{Command, Widget};
 
-pub fn lists(context: Context) -> Vec<Widget> {
-    let (store, cache) = (context.store, context.cache);
-    let units = cache.units.get((store.revision(), context.state.runs), || Rc::new(units(context)));
-    let mut widgets = vec![context.table(units, Some(Action::Unit(context.state.unit)))];
-    if store.files.len() + store.sources.len() + store.skipped.len() > 1 {
-        widgets.push(context.table(cache.files.get(store.revision(), || Rc::new(files(context))), None));
-    }
+pub fn units(context: Context) -> Vec<Widget> {
+    let (store, has_library) = (context.store, context.state.is_on(Switch::Library, true));
+    let key = (store.revision(), context.state.runs, has_library);
+    let table = context.cache.units.get(key, || Rc::new(unit_table(context)));
+    let mut widgets = vec![context.table(table, Some(Action::Unit(context.state.unit)))];
+    let hide = Command::new("Hide library code", Action::Flip(Switch::Library)).on(!has_library);
+    widgets.extend(store.units.iter().any(|it| it.unit.is_library).then(|| Widget::Buttons(vec![hide])));
     widgets
 }
 
-fn units(context: Context) -> Table {
+pub fn files(context: Context) -> Option<Widget> {
+    let store = context.store;
+    let table = || context.cache.files.get(store.revision(), || Rc::new(file_table(context)));
+    (store.files.len() + store.sources.len() + store.skipped.len() > 1).then(|| context.table(table(), None))
+}
+
+fn unit_table(context: Context) -> Table {
     let (store, runs) = (context.store, context.state.runs);
     // Where each run is one file, its prefix says as much.
     let names_files = store.files.len() > if runs.is_some() { 2 } else { 1 };
-    let title = |timeline: &Timeline| {
+    let title = |timeline: &Timeline, short: String| {
         let run = match runs {
             Some(runs) if timeline.run == runs.old => "old: ",
             Some(runs) if timeline.run == runs.new => "new: ",
             _ => "",
         };
         let fate = timeline.fate.remark();
-        Cell::text([run, timeline.title(), fate].concat())
+        Cell::text([run, timeline.title(), fate].concat()).shown_short([run, &short, fate].concat())
     };
-    let rows = store.units.iter_enumerated().map(|(unit, timeline)| {
+    let listed: Vec<_> = store.units.iter_enumerated().filter(|(_, timeline)| context.is_listed(timeline)).collect();
+    let titles = Vec::from_iter(listed.iter().map(|(_, timeline)| timeline.title()));
+    // Telling all names apart for each piece that arrives would take too long.
+    let names =
+        if context.is_loading { titles.iter().map(|&it| it.to_owned()).collect() } else { distinct_names(&titles) };
+    let rows = listed.into_iter().zip(names).map(|((unit, timeline), name)| {
         let file = names_files.then(|| Cell::text(&store.files[timeline.file].name).shortened(file_name));
-        let cells = [title(timeline), Cell::number(timeline.peak())].into_iter().chain(file);
+        let cells = [title(timeline, name), Cell::number(timeline.peak())].into_iter().chain(file);
         Row::new(cells.collect(), Action::Unit(unit)).dim(!timeline.is_emitted())
     });
     let columns: &[_] = if names_files { &["Unit", "Peak", "File"] } else { &["Unit", "Peak"] };
     Table::new(TableId::Units, "Units", columns, rows.collect()).bars(1)
 }
 
-fn files(context: Context) -> Table {
+fn file_table(context: Context) -> Table {
     let row = |path: &str, kind: &str, units, action| {
         Row::new(vec![Cell::text(path).shortened(file_name), Cell::text(kind), units], action)
     };

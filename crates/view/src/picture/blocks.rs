@@ -19,13 +19,11 @@ use irscope_state::{Lens, Switch, ViewState};
 
 const MOST_LISTED_BLOCKS: usize = 2000;
 const MOST_LINES: usize = 300;
-const MOST_LETTERS: usize = 60;
+const MOST_LETTERS: usize = 160;
 
-/// Whether blocks list their instructions. Those of a listing do at first, unless there are very many.
+/// Whether blocks list their instructions. They do at first, unless there are very many.
 pub fn lists_instructions(shown: &DisplayedGraph, state: &ViewState) -> bool {
-    let graph = shown.graph();
-    let has_instructions = graph.is_scheduled() || graph.nodes_are_blocks();
-    state.is_on(Switch::Instructions, has_instructions && graph.blocks().len() <= MOST_LISTED_BLOCKS)
+    state.is_on(Switch::Instructions, shown.graph().blocks().len() <= MOST_LISTED_BLOCKS)
 }
 
 pub fn picture(current: &Current, state: &ViewState) -> Picture {
@@ -97,8 +95,10 @@ fn block_figure(shown: &DisplayedGraph, heat: Scale, block: BlockId, visibilitie
         let left_out = nodes.len().saturating_sub(MOST_LINES);
         // The terminator stays, since the arrows below start from it.
         nodes.truncate(MOST_LINES - 1);
-        let line =
-            |node| Line { node: Some(node), text: label::cut(&label::line(graph, node), MOST_LETTERS).into_owned() };
+        let line = |node| Line {
+            node: Some(node),
+            text: label::cut(&irscope_text::describe(graph, node), MOST_LETTERS).into_owned(),
+        };
         figure.lines = nodes.iter().copied().map(line).collect();
         if left_out > 0 {
             figure.lines.push(Line { node: None, text: format!("… {left_out} more") });

@@ -10,6 +10,7 @@ use irscope_store::{Content, Cursor, Event, RunId, RunPair, Snapshot, StepRef, S
 
 use super::Session;
 use crate::memo::Versioned;
+use crate::pages::evidence;
 use crate::reducer::CameraMove;
 
 /// How far the reading has got.
@@ -18,6 +19,7 @@ pub(super) struct Loading {
     pub is_active: bool,
     /// The user has done something, so the page must no longer choose what to show.
     pub is_steered: bool,
+    opens_on_evidence: bool,
     cursor: Cursor,
     /// The run that the user opened to compare with, while it is being read.
     newer_run: Option<RunId>,
@@ -36,6 +38,20 @@ impl Session {
         let mut session = Session { store: Versioned::new(store), ..Session::default() };
         session.finish(view);
         session
+    }
+
+    /// Makes the first screen the answer: a listing opens as text, and once all is read, on [`Self::go_to_evidence`].
+    pub fn open_on_evidence(&mut self) {
+        self.loading.opens_on_evidence = true;
+    }
+
+    /// Goes to where two runs first differ, else to the evidence for the first finding, else to the graph's best view.
+    pub fn go_to_evidence(&mut self) {
+        if self.has_graph() {
+            self.reduce(evidence::first(self.context()));
+            self.state.left_at.clear();
+            self.screen.camera_move = CameraMove::Afresh;
+        }
     }
 
     /// Adds to a dump that is still being read. What is already there adds nothing to the cost.
@@ -99,6 +115,9 @@ impl Session {
             let units = self.store.units.iter_enumerated();
             let graphs = units.flat_map(|(unit, it)| it.changes().map(move |(step, _)| StepRef { unit, step }));
             self.start_at(self.best_start(graphs));
+            if self.loading.opens_on_evidence && state.is_none() {
+                self.go_to_evidence();
+            }
         }
         if let Some(state) = state {
             self.loading.is_steered = true;
@@ -123,6 +142,9 @@ impl Session {
             let ViewState { runs, edits, stages, .. } = std::mem::take(&mut self.state);
             self.state = ViewState { unit, step, runs, edits, stages, ..ViewState::default() };
             self.screen.camera_move = CameraMove::Afresh;
+        }
+        if self.loading.opens_on_evidence && at.is_some() {
+            self.state.view = evidence::best_view(self.context(), self.state.at());
         }
     }
 }

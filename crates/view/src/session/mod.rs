@@ -32,6 +32,8 @@ pub struct Session {
     state: ViewState,
     cache: Cache,
     screen: Screen,
+    /// That of the second pane. Its lists are kept with the first's.
+    second: Screen,
     loading: load::Loading,
 }
 
@@ -82,10 +84,20 @@ impl Session {
         if self.store.step(self.state.at()).is_none() {
             return;
         }
-        let camera_move = std::mem::take(&mut self.screen.camera_move);
-        let (state, camera_move) = Reducer::new(self.context(), self.screen.scene.as_ref(), camera_move).run(action);
+        let (camera_move, fits_second) = (std::mem::take(&mut self.screen.camera_move), action.fits_second());
+        let (state, camera_move) = Reducer::new(self.context(), self.screen.scene.as_ref(), camera_move)
+            .with_second(self.second.scene.as_ref())
+            .run(action);
         let before = std::mem::replace(&mut self.state, state);
         self.screen.camera_move = camera_move;
+        if fits_second {
+            self.second.camera_move = CameraMove::Fit;
+        } else if (before.unit, before.beside, &before.focus) != (self.state.unit, self.state.beside, &self.state.focus)
+        {
+            self.second.camera_move = CameraMove::Afresh;
+        } else if before.selection != self.state.selection && matches!(self.second.camera_move, CameraMove::Stay) {
+            self.second.camera_move = CameraMove::Selection;
+        }
         if before.at() != self.state.at() {
             let is_back = before.unit == self.state.unit && self.state.step < before.step;
             self.screen.likely_step = Some(Action::Onward(!is_back));
@@ -110,9 +122,9 @@ impl Session {
     /// The page for the current state. There must be a graph: see [`Self::has_graph`].
     pub fn frame(&mut self, viewport: Viewport) -> Frame {
         self.camera(viewport);
-        let mut screen = std::mem::take(&mut self.screen);
-        let frame = frame::frame(Context { width: viewport.width, ..self.context() }, &mut screen);
-        (self.screen, self.state.camera) = (screen, frame.state.camera.clone());
+        let (mut screen, mut second) = (std::mem::take(&mut self.screen), std::mem::take(&mut self.second));
+        let frame = frame::frame(Context { width: viewport.width, ..self.context() }, &mut screen, &mut second);
+        (self.screen, self.second, self.state.camera) = (screen, second, frame.state.camera.clone());
         frame
     }
 
@@ -137,9 +149,20 @@ impl Session {
         self.screen.draw_for_panning()
     }
 
-    /// A few lines on what the last frame has at a point.
-    pub fn tip(&self, x: f32, y: f32) -> Option<String> {
-        crate::pages::tip::tip(self.screen.current.as_ref()?, self.screen.scene.as_ref()?.target_at(x, y)?)
+    /// Notes the window of the second pane.
+    pub fn set_second_viewport(&mut self, viewport: Viewport) {
+        self.second.viewport = viewport;
+    }
+
+    /// Draws the second pane's picture for its window.
+    pub fn look_in_second(&self) -> Option<Drawing> {
+        self.second.draw_for_panning()
+    }
+
+    /// A few lines on what the last frame has at a point of one pane.
+    pub fn tip(&self, x: f32, y: f32, is_second: bool) -> Option<String> {
+        let screen = if is_second { &self.second } else { &self.screen };
+        crate::pages::tip::tip(screen.current.as_ref()?, screen.scene.as_ref()?.target_at(x, y)?)
     }
 
     /// Some rows of a listing in the last frame.

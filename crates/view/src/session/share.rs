@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 use std::io;
 
 use irscope_analysis::GraphAnalyses;
+use irscope_analysis::structure::Change;
 use irscope_ir::NodeId;
 use irscope_link::{self as link, Choice, Evidence, Needs, Opened, Request};
-use irscope_state::{Against, Scope, View};
+use irscope_state::{Against, Pane, Scope, View};
 use irscope_store::carried::LeftOut;
 use irscope_store::partial::DuplicateSet;
 use serde::{Deserialize, Serialize};
@@ -131,16 +132,16 @@ impl Session {
         let against = state.against.or(Query::new(&state.search).needs_diff().then_some(Against::Previous));
         let duplicates = current.as_ref().filter(|_| state.view == View::Sharing).map(|it| duplicate_sets(&it.shown));
         let (findings, comparison, hit_counts) = (context.findings(), context.comparison(), context.hit_counts());
-        let history = current.as_ref().and_then(|current| context.history(current));
+        let history = current.as_ref().and_then(|current| context.history(state.step, &current.shown, current.node?));
         let searched = current.as_ref().map(|current| searched_nodes(current, &state.search)).unwrap_or_default();
-        let has_lines =
-            |current: &Current| current.shown.graph().is_scheduled() || current.shown.graph().nodes_are_blocks();
+        let shows = |pane: Pane| state.beside == Some(pane) || pane.view() == Some(state.view);
         let needs = Needs {
             // A node has the same index in the twin.
             nodes: &self.nodes_in_view(duplicates.as_deref()),
             searched: &searched,
-            lines: state.view == View::Text || state.view == View::Loops && current.as_ref().is_some_and(has_lines),
+            lines: shows(Pane::Text) || shows(Pane::Loops),
             class_counts: matches!(state.view, View::Sharing | View::Phases),
+            sources: shows(Pane::Source),
             constants: state.view == View::Constants,
             duplicates: duplicates.as_deref(),
             scope: if matches!(state.view, View::Constants | View::Phases) { context.scope() } else { Scope::Graph },
@@ -172,7 +173,11 @@ impl Session {
         let operands = most_visited.into_iter().flat_map(|node| current.shown.graph().operands(node));
         let listed =
             most_visited.into_iter().chain(operands).chain(duplicates.into_iter().flatten().filter_map(|set| set.node));
-        current.node.into_iter().chain(drawn).chain(current.hits.iter().copied()).chain(listed).collect()
+        let changed = current.compared.iter().flat_map(|compared| {
+            let nodes = current.shown.graph().nodes().indices().filter(|_| self.state.view == View::Text);
+            nodes.filter(|&node| compared.diff.change(node) != Change::Same)
+        });
+        current.node.into_iter().chain(drawn).chain(changed).chain(current.hits.iter().copied()).chain(listed).collect()
     }
 }
 

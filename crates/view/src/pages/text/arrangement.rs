@@ -54,9 +54,11 @@ pub enum Row {
 
 pub struct Arrangement {
     pub rows: Vec<Row>,
-    /// The row of the selection, or else of the first change.
+    /// The row of the selection, else of the first hit, else of the first change.
     pub anchor: Option<usize>,
     pub selected: Option<LineId>,
+    /// The line of the old text that has the selection, if the new has none.
+    pub removed: Option<LineId>,
     pub hits: HashSet<LineId>,
     /// For each loop, the outermost folded one around it, itself included.
     pub folded: IndexVec<LoopId, Option<LoopId>>,
@@ -76,6 +78,7 @@ pub fn arrange(state: &ViewState, current: &Current, options: Options) -> Arrang
     let (shown, text) = (&*current.shown, current.shown.text());
     let selected = current.node.and_then(|node| text.line_of_node(node));
     let selected = selected.or_else(|| text.line_of_block(current.block?));
+    let removed = current.removed.and_then(|node| current.compared.as_ref()?.before.text().line_of_node(node));
     let hits: HashSet<LineId> = current.hits.iter().filter_map(|&hit| text.line_of_node(hit)).collect();
     let folded = folded_loops(state, current);
     let is_wanted = |line: LineId| selected == Some(line) || hits.contains(&line);
@@ -111,9 +114,10 @@ pub fn arrange(state: &ViewState, current: &Current, options: Options) -> Arrang
     let find = |is_meant: &dyn Fn(Cell) -> bool| {
         rows.iter().position(|row| matches!(row, Row::Cells(cells) if cells.iter().flatten().any(|&it| is_meant(it))))
     };
-    let anchor =
-        find(&|cell| !cell.is_old && Some(cell.line) == selected).or_else(|| find(&|it| it.change != LineChange::Same));
-    Arrangement { rows, anchor, selected, hits, folded }
+    let anchor = find(&|cell| Some(cell.line) == if cell.is_old { removed } else { selected })
+        .or_else(|| find(&|cell| !cell.is_old && hits.contains(&cell.line)))
+        .or_else(|| find(&|it| it.change != LineChange::Same));
+    Arrangement { rows, anchor, selected, removed, hits, folded }
 }
 
 fn add_rows(rows: &mut Vec<Row>, lines: &[DiffRow], options: Options) {

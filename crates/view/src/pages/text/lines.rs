@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use irscope_analysis::words::count_of;
 use irscope_ir::{BlockId, NodeId};
-use irscope_state::{Action, Fold, Subject};
+use irscope_state::{Action, Fold, Ghost, Subject};
 use irscope_store::StepId;
 use irscope_text::{LineChange, TokenKind};
 
@@ -130,16 +130,19 @@ impl TextRows {
         if cell.is_old { self.of_old_text(cell, line) } else { self.of_shown_text(cell, line) }
     }
 
-    /// A click selects the line's node, in the phase before if it is gone.
+    /// A click selects the line's node, as a ghost if it is gone.
     fn of_old_text(&self, cell: Cell, line: ListingLine) -> ListingLine {
         let select =
             |shown: &DisplayedGraph, node| Action::Select(Some(Subject::Node(shown.graph().node_name(node).into())));
         let action =
             self.side(cell).text().lines()[cell.line].node.and_then(|node| match self.shown_node(cell, node) {
                 Some(kept) => Some(select(&self.shown, kept)),
-                None => Some(Action::Step(self.old_step?).then(select(self.side(cell), node))),
+                None => {
+                    let name = self.side(cell).graph().node_name(node).into();
+                    Some(Action::SelectGhost(Ghost { step: self.old_step?, name }))
+                }
             });
-        ListingLine { action, ..line }
+        ListingLine { action, is_selected: self.arrangement.removed == Some(cell.line), ..line }
     }
 
     fn of_shown_text(&self, cell: Cell, line: ListingLine) -> ListingLine {

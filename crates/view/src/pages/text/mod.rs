@@ -4,6 +4,8 @@ mod arrangement;
 mod lines;
 mod words;
 
+use std::mem::discriminant;
+
 use irscope_state::{Action, Against, Switch};
 use irscope_text::LineChange;
 
@@ -35,14 +37,26 @@ pub fn page(context: Context, current: &Current) -> Page {
         buttons.push(flip("Side by side", Switch::SideBySide, options.is_split));
         buttons.push(flip("All lines", Switch::EqualLines, options.shows_equal));
     }
-    if context.pair().is_some() {
-        let is_on = context.state.against == Some(Against::OtherRun);
-        buttons.push(Command::new("Against old run", Action::Against((!is_on).then_some(Against::OtherRun))).on(is_on));
-    }
-    let mut toolbar =
-        vec![Widget::Switches(CommandGroup { label: "Show".to_owned(), commands: switches }), Widget::Buttons(buttons)];
+    let menu = |label: &str, commands| Widget::Switches(CommandGroup { label: label.to_owned(), commands });
+    let mut toolbar = vec![menu("Show", switches), menu("Against", other_sides(context)), Widget::Buttons(buttons)];
     toolbar.extend(is_diff.then(|| Widget::Note(diff_summary(current))));
     Page { toolbar, sheet: vec![Widget::Listing(listing(context, current))], ..Page::default() }
+}
+
+/// What the text can be compared with. A pinned phase stays the old side while the user goes to others.
+fn other_sides(context: Context) -> Vec<Command> {
+    let state = context.state;
+    let sides = [
+        Some(("The phase before", Against::Previous)),
+        Some(("This phase, pinned for other phases", Against::Step(state.step))),
+        (context.store.units.len() > 1).then(|| ("This unit, pinned for other units", Against::Unit(state.at()))),
+        context.pair().map(|_| ("The old run", Against::OtherRun)),
+    ];
+    let command = |(name, side)| {
+        let is_on = state.against.is_some_and(|against| discriminant(&against) == discriminant(&side));
+        Command::new(name, Action::Against((!is_on).then_some(side))).on(is_on)
+    };
+    sides.into_iter().flatten().map(command).collect()
 }
 
 /// Such as `3 added, 1 changed`.
@@ -68,7 +82,11 @@ pub fn listing(context: Context, current: &Current) -> Listing {
     let heading = |at| context.store.step(at).map_or(String::new(), |step| step.heading.name.clone());
     let old_title = current.compared.as_ref().map(|compared| {
         let other = &context.store.units[compared.at.unit];
-        let owner = if compared.at.unit == state.unit { "" } else { &context.store.files[other.file].name };
+        let owner = match state.against {
+            Some(Against::OtherRun) => &context.store.files[other.file].name,
+            _ if compared.at.unit == state.unit => "",
+            _ => other.title(),
+        };
         format!("{owner} {}", heading(compared.at)).trim().to_owned()
     });
     let titles = match old_title {
@@ -86,7 +104,7 @@ pub fn listing(context: Context, current: &Current) -> Listing {
         digits: last_number.unwrap_or(0).to_string().len(),
         depth: loops.iter().map(|found| found.depth).max().unwrap_or(0).min(lines::DEEPEST_BRACKET),
     };
-    let subject = format!("{:?}", (state.at(), &state.selection, state.against));
+    let subject = format!("{:?}", (state.at(), &state.selection, &state.ghost, state.against, &state.search));
     Listing::new(
         ListingId::Text,
         layout,

@@ -1,0 +1,49 @@
+//! The sidebar's list of the passes that ran on the unit.
+
+use std::rc::Rc;
+
+use irscope_analysis::words::count_of;
+use irscope_state::{Action, Switch, TableId};
+use irscope_store::Timeline;
+
+use crate::context::Context;
+use crate::table::{Cell, Row, Table};
+use crate::widget::{Command, Widget};
+
+const DEEPEST_INDENT: usize = 6;
+
+pub fn passes(context: Context) -> Vec<Widget> {
+    let (state, timeline) = (context.state, context.timeline());
+    if timeline.steps.len() < 2 {
+        return Vec::new();
+    }
+    let has_all = state.is_on(Switch::UnchangedPasses, false);
+    let key = (context.store.revision(), state.unit, has_all);
+    let table = context.cache.passes.get(key, || Rc::new(table(timeline, has_all)));
+    let current = if has_all { Some(state.step) } else { timeline.maker_of(state.step) };
+    let mut widgets = vec![context.table(table, current.map(Action::Step))];
+    let unchanged = timeline.steps.iter().filter(|step| !step.changed).count();
+    let label = format!("{} with no change", count_of(unchanged, "phase"));
+    let unfold = Command::new(label, Action::Flip(Switch::UnchangedPasses)).on(has_all);
+    widgets.extend((unchanged > 0).then(|| Widget::Buttons(vec![unfold])));
+    widgets
+}
+
+fn table(timeline: &Timeline, has_all: bool) -> Table {
+    let listed = timeline.steps.iter_enumerated().filter(|(_, step)| has_all || step.changed);
+    let outermost = listed.clone().map(|(_, step)| step.heading.path.len()).min().unwrap_or(0);
+    let mut size = None;
+    let rows = listed.map(|(id, step)| {
+        let summary = step.summary().filter(|_| step.changed);
+        let counts = summary.and_then(|summary| {
+            let (before, added) = (i64::from(size.replace(summary.unique)?), i64::from(summary.unique_from_previous?));
+            Some([added, i64::from(summary.unique) - before - added])
+        });
+        let (path, pass) = (&step.heading.path, step.pass());
+        let whole = [&path[..], &[pass.to_string()]].concat().join(" › ");
+        let name = Cell::text(whole).shown_short(" ".repeat((path.len() - outermost).min(DEEPEST_INDENT)) + &pass);
+        let cells = [name].into_iter().chain(counts.unwrap_or_default().map(Cell::change));
+        Row::new(cells.collect(), Action::Step(id)).dim(!step.changed)
+    });
+    Table::new(TableId::Passes, "Passes", &["Pass", "New", "Gone"], rows.collect())
+}
