@@ -29,7 +29,7 @@ pub use error::BuildError;
 pub use graph::{BlockParts, ClassLabel, Graph, GraphParts, Identity, NodeParts, Shape};
 pub use ids::{BlockId, NodeId, PositionId, RegionId, RegisterId, SymbolId};
 pub use literal::Literal;
-pub use node::{EdgeKind, Flags, Input, Node, NodeResult, Notes, Op, Predicate, Property, Scalar};
+pub use node::{EdgeKind, Flags, Input, MADE_FROM, MADE_IN, Node, NodeResult, Notes, Op, Predicate, Property, Scalar};
 pub use packing::{GraphHandle, Packer};
 pub use phase::{Attribution, Fate, Heading, LikelyPass, PassKind, Phase, Source, Stage, Unit};
 pub use position::{Listing, Position, Span};

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use irscope_analysis::words::{count_of, list};
 
-use crate::comparison::Comparison;
+use crate::comparison::result::Comparison;
 use crate::finding::Finding;
 use crate::history::NodeEvent;
 use crate::ids::{RunPair, StepId, StepRef, UnitId};

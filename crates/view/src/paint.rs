@@ -1,8 +1,9 @@
 //! Which colour stands for which number. The colours themselves are in `svg/drawing.css`.
 
+use serde::Serialize;
+use tsify::Tsify;
 use super::displayed::DisplayedGraph;
 use super::label::{brief, marked};
-use super::widget::Legend;
 use crate::current::Current;
 use irscope_analysis::dynamics::{Basis, SATURATION, is_leader};
 use irscope_analysis::structure::Change;
@@ -214,4 +215,12 @@ fn kind(shown: &DisplayedGraph, node: NodeId) -> &'static str {
     };
     let (fill, _) = KINDS[index];
     fill
+}
+
+/// What colours and strokes mean.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Tsify)]
+pub struct Legend {
+    pub title: String,
+    /// A class of the drawing's style sheet, and its meaning.
+    pub entries: Vec<(&'static str, String)>,
 }

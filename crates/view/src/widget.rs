@@ -4,6 +4,7 @@ use serde::Serialize;
 use tsify::Tsify;
 
 use super::listing::Listing;
+pub use super::paint::Legend;
 use super::table::TableHead;
 use irscope_state::Action;
 use irscope_state::ProbabilityEdit;
@@ -69,14 +70,6 @@ pub struct HistoryRow {
     pub command: Command,
     pub old: String,
     pub new: String,
-}
-
-/// What colours and strokes mean.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Tsify)]
-pub struct Legend {
-    pub title: String,
-    /// A class of the drawing's style sheet, and its meaning.
-    pub entries: Vec<(&'static str, String)>,
 }
 
 /// A branch whose probability the user can set.

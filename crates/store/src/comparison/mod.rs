@@ -3,41 +3,19 @@
 mod alignment;
 mod names;
 mod outcome;
+pub(crate) mod result;
 
 use std::collections::BTreeMap;
 
 pub use alignment::{AlignedStep, Difference, Side, Sides};
 pub use names::pair_units;
 pub use outcome::{ConstantChange, LoopChange, LoopFigure, Outcome};
+pub use result::{Comparison, UnitPair};
 
 use crate::counters::Counters;
 use crate::ids::{RunPair, StepId, StepRef, UnitId};
 use crate::store::Store;
 use crate::timeline::{Stages, Step};
-
-/// How a new run differs from an old one.
-#[derive(Clone, Debug, Default)]
-pub struct Comparison {
-    /// In the order of the new run.
-    pub units: Vec<UnitPair>,
-    /// The units that only the old run has.
-    pub removed: Vec<UnitId>,
-    /// The units that only the new run has.
-    pub added: Vec<UnitId>,
-}
-
-/// One unit in both runs.
-#[derive(Clone, Debug)]
-pub struct UnitPair {
-    pub old: UnitId,
-    pub new: UnitId,
-    /// The steps of the two timelines side by side.
-    pub phases: Vec<AlignedStep>,
-    /// Where the graphs first differ in structure, if they ever do.
-    pub first_difference: Option<Difference>,
-    /// How the last graphs differ.
-    pub outcome: Outcome,
-}
 
 /// A `NodeCounter_<STAGE>_<Class>` that differs.
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
