@@ -10,7 +10,8 @@ use irscope_state::{Camera, TableId};
 use irscope_store::{Content, Event, ingest, ingest_as};
 use irscope_store::{Skipped, Snapshot, StepRef};
 use irscope_view::{
-    self as view, Action, AddressProblems, Drawing, Export, Frame, Growth, LinkOptions, LinkReport, ListingId, ListingRow, Raster, Viewport,
+    self as view, Action, AddressProblems, Drawing, Export, Frame, LinkOptions, LinkReport, ListingId, ListingRow,
+    Lists, Raster, Viewport,
 };
 use js_sys::{Date, Function, Uint8Array};
 use serde::Serialize;
@@ -284,13 +285,13 @@ impl Session {
     }
 
     /// Prepares the likely next frame. It is for idle moments, and changes no answer.
-    pub fn anticipate(&mut self) {
-        self.view.anticipate();
+    pub fn prefetch(&mut self) {
+        self.view.prefetch();
     }
 
-    pub fn growth(&mut self) -> Result<Ts<Growth>, JsError> {
+    pub fn lists(&mut self) -> Result<Ts<Lists>, JsError> {
         self.expect_graph()?;
-        to_js(self.view.growth())
+        to_js(self.view.lists())
     }
 
     pub fn look(&mut self, viewport: Ts<Viewport>) -> Result<Option<Ts<Drawing>>, JsError> {

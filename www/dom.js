@@ -28,6 +28,12 @@ export function setChildren(parent, children) {
 /** @param {string} id */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
+/**
+ * @param {Element} whole
+ * @param {string} className
+ */
+export const partOf = (whole, className) => /** @type {HTMLElement} */ (whole.querySelector(`.${className}`));
+
 /** @param {string} id */
 export const inputById = (id) => /** @type {HTMLInputElement} */ (byId(id));
 

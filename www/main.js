@@ -8,16 +8,15 @@ import { untilOpening } from "./open/opening.js";
 import { warmUp } from "./open/warm-up.js";
 import { watchExports } from "./share/exports.js";
 import { watchLinks } from "./share/link.js";
-import { watchCanvas } from "./view/canvas.js";
 import { watchControls } from "./view/controls.js";
+import { watchDividers } from "./view/dividers.js";
 import { watchNotices } from "./view/notices.js";
-import { look, recordCamera } from "./view/page.js";
 import { watchPointer } from "./view/pointer.js";
 import { watchPresses } from "./view/press.js";
 import { watchTheme } from "./view/theme.js";
 
 Core.startSpares();
-watchCanvas({ onStale: look, onMove: recordCamera });
+watchDividers();
 watchTheme();
 watchPointer();
 watchPresses();

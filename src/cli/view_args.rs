@@ -69,6 +69,10 @@ impl ViewArgs {
                 .into_iter()
                 .flat_map(|search| [Action::Search(search), Action::Focus(vec![Lens::Hits])]),
         );
+        // Text has no picture, so its graph is drawn.
+        if !may_lead && self.view.is_none() && session.state().view == View::Text {
+            actions.insert(0, Action::View(View::Graph));
+        }
         if may_lead && !has_view && actions.is_empty() {
             session.go_to_evidence();
         }

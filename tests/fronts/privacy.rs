@@ -48,7 +48,7 @@ fn dumps() -> Vec<(&'static str, Vec<u8>)> {
 }
 
 fn tables(page: &Page) -> Vec<TableId> {
-    let widgets = [&page.frame.growth.sidebar, &page.frame.sheet, &page.frame.inspector].into_iter().flatten();
+    let widgets = [&page.frame.lists.sidebar, &page.frame.sheet, &page.frame.inspector].into_iter().flatten();
     widgets.filter_map(|widget| if let Widget::Table(table) = widget { Some(table.id) } else { None }).collect()
 }
 

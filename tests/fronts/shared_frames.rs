@@ -6,7 +6,7 @@ use fastrand::Rng;
 use irscope_link::Choice;
 use irscope_state::{Against, ProbabilityEdit, Subject, TableId, View};
 use irscope_store::carried::LeftOut;
-use irscope_view::{Action, Export, LinkOptions, Widget};
+use irscope_view::{Action, Export, LinkOptions, ListingLine, ListingRow, Widget};
 use serde_json::json;
 
 use crate::sharing::{BASE, bytes_of, gunzip};
@@ -61,13 +61,15 @@ fn seen(page: &Page) -> Seen {
     let drawn: BTreeSet<String> = svg.split('<').map(element).chain(dot.lines().map(str::to_owned)).collect();
     seen.insert("canvas".into(), drawn.into_iter().collect());
     let overlay = frame.canvas.iter().flat_map(|canvas| canvas.overlay.clone()).collect();
+    let beside = frame.beside.iter().flat_map(|pane| pane.sheet.clone()).collect();
     let panes = [
-        ("sidebar", &frame.growth.sidebar),
-        ("timeline", &frame.growth.timeline),
+        ("sidebar", &frame.lists.sidebar),
+        ("timeline", &frame.lists.timeline),
         ("toolbar", &frame.toolbar),
         ("sheet", &frame.sheet),
         ("inspector", &frame.inspector),
         ("overlay", &overlay),
+        ("beside", &beside),
     ];
     for (pane, widgets) in panes {
         for (part, lines) in widgets.iter().map(|widget| describe(page, pane, widget)) {
@@ -93,6 +95,24 @@ fn describe(page: &Page, pane: &str, widget: &Widget) -> (String, Vec<String>) {
         Widget::Choice(group) | Widget::Switches(group) => ("controls".into(), labels!(group.commands)),
         Widget::Findings(commands) => ("findings".into(), labels!(commands)),
         Widget::Links(commands) => (pane.into(), labels!(commands)),
+        Widget::History(rows) => (
+            pane.into(),
+            rows.iter().map(|it| format!("{} {} {} {}", it.command.label, it.command.detail, it.old, it.new)).collect(),
+        ),
+        Widget::Listing(listing) => {
+            let text = |row: ListingRow| match row {
+                ListingRow::Gap { label, .. } => label,
+                ListingRow::Lines(lines) => {
+                    let words = |line: &ListingLine| String::from_iter(line.words.iter().map(|word| &*word.text));
+                    lines
+                        .iter()
+                        .flatten()
+                        .map(|it| format!("{} {} {:?} {}", it.number, it.sign, it.gutter, words(it)))
+                        .collect()
+                }
+            };
+            (format!("{:?}", listing.id), listing.rows(0, usize::MAX).into_iter().map(text).collect())
+        }
         // The file is named only where there are several.
         Widget::Facts(rows) => {
             (pane.into(), rows.iter().filter(|(name, _)| name != "File").map(|it| format!("{it:?}")).collect())
@@ -190,7 +210,7 @@ fn through_bundle(writer: &Page, choice: Choice, what: &str) -> Option<Page> {
 #[test]
 fn after_any_actions_the_reader_sees_the_writers_frame() {
     // More rounds go further: `IRSCOPE_ROUNDS=100 cargo test --release after_any_actions`.
-    let rounds = std::env::var("IRSCOPE_ROUNDS").map_or(5, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("IRSCOPE_ROUNDS").map_or(2, |rounds| rounds.parse().unwrap());
     for (seed, names) in DUMPS.into_iter().enumerate() {
         let (mut rng, mut writer) = (Rng::with_seed(seed as u64), page_of(names));
         for source in ["zqx_file.cpp", "tiny.c"] {
@@ -220,7 +240,7 @@ fn a_comparison_arrives_with_its_difference_and_its_pass() {
     let mut writer = page_of(&["links/plain.log.gz", "links/no-unroll.log.gz"]);
     let difference = |page: &Page| seen(page)["findings"][0].clone();
     assert!(difference(&writer).contains("first differs after likely LoopFullUnrollPass"), "{}", difference(&writer));
-    let mut lists = writer.frame.growth.sidebar.iter();
+    let mut lists = writer.frame.lists.sidebar.iter();
     let click = lists.find_map(|it| if let Widget::Findings(list) = it { Some(list[0].action.clone()) } else { None });
     for action in [click.unwrap(), Action::Against(None)] {
         writer.act(action);

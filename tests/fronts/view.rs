@@ -70,19 +70,23 @@ impl Page {
 
     /// All of the last frame but where its boxes stand, which also depends on where they stood before.
     fn panes(&self) -> impl PartialEq + use<> {
-        let Frame { phase, counts, notices, growth, toolbar, sheet, inspector, canvas, .. } = self.frame.clone();
+        let Frame { phase, counts, notices, lists, toolbar, sheet, inspector, canvas, .. } = self.frame.clone();
         let picture = canvas.map(|canvas| (canvas.overlay, self.session.export(Export::Dot, false)));
-        (phase, counts, notices, [growth.sidebar, growth.timeline, toolbar, sheet, inspector], picture)
+        (phase, counts, notices, [lists.sidebar, lists.timeline, toolbar, sheet, inspector], picture)
     }
 
     /// All that the last frame offers to do.
     pub fn commands(&self) -> Vec<Action> {
         let frame = &self.frame;
-        let widgets = [&frame.toolbar, &frame.sheet, &frame.inspector, &frame.growth.sidebar].into_iter().flatten();
+        let widgets = [&frame.toolbar, &frame.sheet, &frame.inspector, &frame.lists.sidebar]
+            .into_iter()
+            .flatten()
+            .chain([&frame.pane_menu]);
         let actions = widgets.flat_map(|widget| match widget {
             Widget::Links(commands) | Widget::Buttons(commands) | Widget::Findings(commands) => {
                 commands.iter().map(|command| command.action.clone()).collect()
             }
+            Widget::History(rows) => rows.iter().map(|row| row.command.action.clone()).collect(),
             Widget::Choice(group) | Widget::Switches(group) => {
                 group.commands.iter().map(|command| command.action.clone()).collect()
             }
@@ -201,9 +205,41 @@ fn a_selected_node_has_its_birth_changes_and_death_listed() {
         phase("Kill", json!([a, b])),
     ]));
     page.act(Action::Step(StepId::new(1))).act(Action::Select(Some(Subject::Node("3".into()))));
-    let Some(Widget::Links(events)) = page.frame.inspector.last() else { panic!("no history") };
-    let events: Vec<_> = events.iter().map(|event| format!("{} {}", event.detail, event.label)).collect();
-    assert_eq!(events, ["born Make", "changed Rewire", "died Kill"]);
+    let Some(Widget::History(rows)) = page.frame.inspector.last().cloned() else { panic!("no history") };
+    let events =
+        rows.iter().map(|row| format!("{} {}: {} > {}", row.command.detail, row.command.label, row.old, row.new));
+    let told = ["born Make:  > %3 = Neg %1", "changed Rewire: %3 = Neg %1 > %3 = Neg %2", "died Kill: %3 = Neg %2 > "];
+    assert_eq!(Vec::from_iter(events), told);
+    let state = &page.act(rows[2].command.action.clone()).frame.state;
+    assert_eq!((state.step.index(), state.view, state.against), (3, View::Text, Some(Against::Previous)));
+    assert_eq!((&state.selection, state.ghost.as_ref().map(|ghost| &*ghost.name)), (&None, Some("3")));
+    let state = &page.act(Action::Onward(false)).frame.state;
+    assert_eq!((&state.selection, &state.ghost), (&Some(Subject::Node("3".into())), &None));
+}
+
+#[test]
+fn changes_that_undo_each_other_are_folded_out_of_a_history() {
+    let phase = |name: &str, input: u32| {
+        let params = [1, 2, 3].map(|id| json!({"id": id, "class": "Param", "opaque": true}));
+        let nodes = [&params[..], &[json!({"id": 4, "class": "Neg", "inputs": [input]})]].concat();
+        json!({"unit": "f", "phase": name, "nodes": nodes})
+    };
+    let mut page = Page::of_graphs(json!([phase("A", 1), phase("B", 2), phase("C", 1), phase("D", 3)]));
+    let passes = |page: &Page| {
+        let history =
+            page.frame.inspector.iter().find_map(|it| if let Widget::History(rows) = it { Some(rows) } else { None });
+        history.unwrap().iter().map(|row| &*row.command.label).collect::<String>()
+    };
+    assert_eq!(passes(page.act(Action::Select(Some(Subject::Node("4".into()))))), "AD");
+    assert_eq!(passes(page.act(Action::Flip(Switch::UndoneChanges))), "ABCD");
+}
+
+#[test]
+fn the_list_of_passes_tells_what_each_added_and_removed() {
+    let phase = |name: &str, ids: &[u32]| json!({"unit": "f", "phase": name, "nodes": Vec::from_iter(ids.iter().map(|id| json!({"id": id, "class": "Call"})))});
+    let mut page = Page::of_graphs(json!([phase("A", &[1, 2, 3]), phase("B", &[1, 2, 3]), phase("C", &[1, 4])]));
+    assert_eq!(page.rows(TableId::Passes), [["A", "", ""], ["C", "+1", "-2"]]);
+    assert_eq!(page.act(Action::Flip(Switch::UnchangedPasses)).rows(TableId::Passes).len(), 3);
 }
 
 #[test]
@@ -312,11 +348,11 @@ fn lists_keep_their_rows_and_grow_while_a_dump_is_read() {
     let phases = [2, 8, 3].map(|count| json!({"unit": "g", "phase": count.to_string(), "nodes": calls(count)}));
     feed(&mut page.session, json!(phases));
     assert_eq!(page.rows(TableId::Phases).len(), 1);
-    page.session.growth();
+    page.session.lists();
     assert_eq!(page.rows(TableId::Units), [["g", "8", "dump"], ["f", "4", "dump"]]);
     let grown = page.session.rows(TableId::Units, 0, 9);
     page.session.finish(None);
-    page.session.growth();
+    page.session.lists();
     assert_eq!((grown[1].bar, &grown), (0.5, &page.session.rows(TableId::Units, 0, 9)));
 }
 
@@ -331,7 +367,7 @@ fn a_dump_that_is_being_read_opens_on_its_first_body() {
     assert_eq!(session.state().unit, 1000);
     feed(&mut session, json!([{"unit": "f", "nodes": calls(2)}, {"unit": "g", "nodes": calls(2)}]));
     assert_eq!(session.state().unit, 1001);
-    session.growth();
+    session.lists();
     assert_eq!(session.rows(TableId::Units, 1000, 9).len(), 3);
 }
 
@@ -366,7 +402,7 @@ fn a_view_exported_as_dot_opens_with_its_nodes_and_edges() {
 }
 
 #[test]
-fn anticipating_a_step_changes_no_frame() {
+fn prefetching_a_step_changes_no_frame() {
     for sample in ["Loops-sieve.bgv.gz", "blowup-changed.log.gz"] {
         let [mut eager, mut lazy] = [(); 2].map(|()| Page::open(&format!("www/samples/{sample}")));
         let mut random = fastrand::Rng::with_seed(1);
@@ -377,7 +413,7 @@ fn anticipating_a_step_changes_no_frame() {
                 2 => Action::View(VIEWS[random.usize(..3)]),
                 way => Action::Onward(way > 4),
             };
-            eager.act(action.clone()).session.anticipate();
+            eager.act(action.clone()).session.prefetch();
             lazy.act(action);
             let all = |page: &Page| json!([page.frame, page.session.state(), page.rows(TableId::Loops)]);
             assert!(all(&eager) == all(&lazy), "{sample}, round {round}");
@@ -416,7 +452,7 @@ fn an_edit_follows_its_edge_and_all_that_depends_on_it_is_worked_out_again() {
     let before = page.act(Action::View(View::Phases)).panes();
     page.act(rare_exit());
     assert_eq!(Vec::from_iter(page.rows(TableId::Phases).into_iter().map(|row| row[7].clone())), ["~1.0k"; 2]);
-    let Widget::Findings(findings) = &page.frame.growth.sidebar[1] else { panic!("no finding") };
+    let Widget::Findings(findings) = &page.frame.lists.sidebar[1] else { panic!("no finding") };
     assert!(findings[0].detail.contains("1,000 times a call"), "{}", findings[0].detail);
     assert!(page.act(Action::UndoEdit).panes() == before);
     page.act(rare_exit()).act(Action::Onward(true)).act(Action::View(View::Loops));

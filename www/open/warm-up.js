@@ -9,9 +9,9 @@ import { render } from "../view/widgets.js";
 const SAMPLES_WITH_ALL_FONTS = 3;
 
 /** @param {import("#core").Frame} frame */
-function layOutUnseen({ growth, toolbar, inspector, canvas }) {
+function layOutUnseen({ lists, toolbar, sheet, inspector, canvas }) {
   const panel = make("div", { className: "panel unseen" });
-  render(panel, [...growth.sidebar, ...growth.timeline, ...toolbar, ...inspector], {
+  render(panel, [...lists.sidebar, ...lists.timeline, ...toolbar, ...sheet, ...inspector], {
     dispatch() {},
     core: () => undefined,
   });

@@ -9,9 +9,11 @@ import { standalone } from "./standalone.js";
 
 /** @typedef {import("#core").Choice} Choice */
 /** @typedef {import("#core").Export} Export */
-/** @typedef {"svg" | "png" | "window-svg" | "window-png" | "dot" | "graph-json"} Form */
+/** @typedef {"svg" | "png" | "window-svg" | "window-png" | "dot" | "graph-json" | "text"} Form */
 
 const SVG = "image/svg+xml";
+/** Where it is not the name of the form. @type {Partial<Record<Form, string>>} */
+const EXTENSIONS = { "graph-json": "graph.json", text: "txt" };
 
 /**
  * @param {import("#core").Raster} raster
@@ -79,7 +81,7 @@ function saveTable(table) {
 async function offerExports() {
   const core = await settledCore();
   for (const button of byId("exports").querySelectorAll("button")) {
-    const { export: form, bundle, standalone } = button.dataset;
+    const { copy, export: form = copy, bundle, standalone } = button.dataset;
     const isOffered = form
       ? core.call("canExport", /** @type {Export} */ (form.replace("png", "svg")))
       : core.call("canBundle", /** @type {Choice} */ (bundle ?? standalone));
@@ -93,11 +95,16 @@ export function watchExports() {
     () => byId("exports").hasAttribute("open") && offerExports().catch(complain),
   );
   onClickOf("export", (/** @type {Form} */ form) =>
-    save(form === "graph-json" ? "graph.json" : form.replace("window-", ""), (anonymous) => viewFile(form, anonymous)),
+    save(EXTENSIONS[form] ?? form.replace("window-", ""), (anonymous) => viewFile(form, anonymous)),
   );
   onClickOf("bundle", (/** @type {Choice} */ choice) => save("json.gz", (anonymous) => bundle(choice, anonymous)));
   onClickOf("standalone", (/** @type {Choice} */ choice) =>
     save("html", (anonymous) => bundle(choice, anonymous).then(standalone)),
+  );
+  onClickOf("copy", (/** @type {"text"} */ form) =>
+    exported(form, isAnonymous())
+      .then((text) => navigator.clipboard.writeText(text))
+      .catch(complain),
   );
   onClickOf("csv", saveTable);
   byId("exports").onclick = ({ target }) => {

@@ -2,13 +2,13 @@
 
 import { dismiss } from "../alert.js";
 import { byId, definitions, dialogById, inputById, onClickOf } from "../dom.js";
-import * as canvas from "./canvas.js";
+import { openPanel } from "./dividers.js";
 import { dispatch } from "./page.js";
+import { first } from "./panes.js";
 
 /** @typedef {import("#core").Action} Action */
 
 const PAN_PIXELS = 120;
-const ZOOM_STEP = 1.4;
 const SEARCH_MILLISECONDS = 120;
 /** @type {import("#core").View[]} */
 const VIEWS = ["graph", "loops", "sharing", "evolution", "constants", "phases"];
@@ -16,12 +16,25 @@ const VIEWS = ["graph", "loops", "sharing", "evolution", "constants", "phases"];
 /** A key does nothing while its control is not on the page. @param {string} id */
 const click = (id) => () => void (byId(id).getClientRects().length && byId(id).click());
 
+/**
+ * @param {string} panel
+ * @param {string} selector
+ */
+const focusIn = (panel, selector) => () => {
+  openPanel(panel, true);
+  /** @type {HTMLElement} */ (byId(panel).querySelector(selector) ?? byId(panel)).focus();
+};
+
 /** Keys, and for each what it does. @type {[string, Record<string, Action | (() => void)>][]} */
 const BINDINGS = [
   ["Previous or next phase that changed the graph", { ArrowLeft: { onward: false }, ArrowRight: { onward: true } }],
   ["Previous or next unit", { "[": { "next-unit": false }, "]": { "next-unit": true } }],
   ["Text", { t: { view: "text" } }],
   ["The other views", Object.fromEntries(VIEWS.map((view, place) => [place + 1, { view }]))],
+  ["The next pane beside the view", { b: "next-beside" }],
+  ["Close or open the left or right panel", { "{": click("toggle-sidebar"), "}": click("toggle-inspector") }],
+  ["Go to the list of passes", { p: focusIn("sidebar", '[data-table="passes"] .scroller') }],
+  ["Go to the selection's history", { h: focusIn("inspector", ".history button") }],
   ["Select the previous or next box or line", { ArrowUp: { "next-box": false }, ArrowDown: { "next-box": true } }],
   ["Select the first input or use", { i: { follow: false }, u: { follow: true } }],
   ["Show only the selection's neighbours, or everything", { e: "neighbours", E: { focus: [] } }],
@@ -35,10 +48,10 @@ const BINDINGS = [
   [
     "Pan",
     {
-      w: () => canvas.pan(0, -PAN_PIXELS),
-      a: () => canvas.pan(-PAN_PIXELS, 0),
-      s: () => canvas.pan(0, PAN_PIXELS),
-      d: () => canvas.pan(PAN_PIXELS, 0),
+      w: () => first.canvas.pan(0, -PAN_PIXELS),
+      a: () => first.canvas.pan(-PAN_PIXELS, 0),
+      s: () => first.canvas.pan(0, PAN_PIXELS),
+      d: () => first.canvas.pan(PAN_PIXELS, 0),
     },
   ],
   ["Zoom in, zoom out, fit", { "+": click("zoom-in"), "=": click("zoom-in"), "-": click("zoom-out"), f: "fit" }],
@@ -62,6 +75,11 @@ function watchKeys() {
     if (key === "Escape" && closePopups(null)) return;
     const isTyping =
       target instanceof Element && target.matches("input:not([type=checkbox], [type=file]), textarea, dialog *");
+    if (isTyping && key === "Escape" && target instanceof HTMLElement && !target.closest("dialog")) {
+      // A search field would be emptied as well.
+      event.preventDefault();
+      target.blur();
+    }
     if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     const binding = BINDINGS.find(([, keys]) => Object.hasOwn(keys, key))?.[1][key];
     if (!binding) return;
@@ -90,7 +108,6 @@ function watchSearch() {
     timer = window.setTimeout(() => dispatch({ search: search.value }), SEARCH_MILLISECONDS);
   };
   search.onkeydown = ({ key, shiftKey }) => {
-    if (key === "Escape") search.blur();
     if (key !== "Enter") return;
     clearTimeout(timer);
     dispatch({ all: [{ search: search.value }, { "next-hit": !shiftKey }] });
@@ -104,9 +121,6 @@ export function watchControls() {
   onClickOf("view", (/** @type {import("#core").View} */ view) => dispatch({ view }));
   byId("previous").onclick = () => dispatch({ onward: false });
   byId("next").onclick = () => dispatch({ onward: true });
-  byId("fit").onclick = () => dispatch("fit");
-  byId("zoom-in").onclick = () => canvas.zoom(ZOOM_STEP);
-  byId("zoom-out").onclick = () => canvas.zoom(1 / ZOOM_STEP);
   byId("show-help").onclick = () => dialogById("help").showModal();
   byId("dismiss").onclick = dismiss;
 }

@@ -3,8 +3,8 @@
 import { complain } from "../alert.js";
 import { byId, dialogById, inputById } from "../dom.js";
 import { isNavigation, writeEntry } from "../history.js";
-import * as canvas from "./canvas.js";
 import { showNotices } from "./notices.js";
+import { first, second, secondViewport } from "./panes.js";
 import { untilReleased } from "./press.js";
 import { hideTip } from "./tip.js";
 import { render } from "./widgets.js";
@@ -12,6 +12,7 @@ import { render } from "./widgets.js";
 /** @typedef {import("#core").Action} Action */
 /** @typedef {import("#core").Frame} Frame */
 /** @typedef {import("#core").ViewState} ViewState */
+/** @typedef {import("./panes.js").Pane} Pane */
 /** @typedef {import("../core.js").Core} Core */
 /** @typedef {import("../history.js").Entry} Entry */
 /** @typedef {{core: Core, entry: Entry, address: string, frame?: Frame}} OpenSession */
@@ -23,7 +24,7 @@ const CAMERA_REST_MILLISECONDS = 500;
 let shown;
 /** @type {Action[]} */
 const actions = [];
-const wanted = { frame: false, growth: false, drawing: false };
+const wanted = { frame: false, lists: false, drawing: false, secondDrawing: false };
 /** @type {Promise<void> | undefined} */
 let exchange;
 let cameraTimer = 0;
@@ -35,7 +36,7 @@ export const shownId = () => shown?.entry.id;
 export async function settledCore() {
   await exchange;
   if (!shown) throw new Error("No dump is open.");
-  await shown.core.call("camera", canvas.viewport());
+  await shown.core.call("camera", first.canvas.viewport());
   return shown.core;
 }
 
@@ -77,8 +78,8 @@ export function showWelcome() {
   switchTo(false);
   document.title = "irscope";
   byId("title").textContent = "";
-  for (const id of ["sidebar", "timeline", "toolbar", "sheet", "overlay", "inspector"]) byId(id).replaceChildren();
-  canvas.show(null, canvas.viewport());
+  for (const id of ["sidebar", "timeline", "inspector"]) byId(id).replaceChildren();
+  for (const pane of [first, second]) pane.paint(null, pane.canvas.viewport(), host);
 }
 
 /**
@@ -100,9 +101,9 @@ export function dispatch(action) {
 
 export const redraw = () => want("frame");
 /** Brings the lists up to a dump that is still being read. */
-export const refresh = () => want("growth");
-/** Draws for the window that the user has panned or zoomed to. */
-export const look = () => want("drawing");
+export const refresh = () => want("lists");
+/** Draws for the window that the user has panned or zoomed to. @param {Pane} pane */
+export const look = (pane) => want(pane === first ? "drawing" : "secondDrawing");
 
 /** @param {keyof typeof wanted} what */
 function want(what) {
@@ -122,16 +123,18 @@ function complainIfAlive(error) {
 
 /** @param {OpenSession} asked */
 async function exchangeOnce(asked) {
-  const [{ core }, needs, viewport] = [asked, { ...wanted }, canvas.viewport()];
+  const [{ core }, needs, viewport] = [asked, { ...wanted }, first.canvas.viewport()];
   const { isLoading } = asked.entry;
-  wanted.frame = wanted.growth = wanted.drawing = false;
-  if (needs.frame || (needs.growth && (await core.call("hasMoved")))) {
+  wanted.frame = wanted.lists = wanted.drawing = wanted.secondDrawing = false;
+  const besideViewport = secondViewport();
+  core.call("setSecondViewport", besideViewport).catch(complainIfAlive);
+  if (needs.frame || (needs.lists && (await core.call("hasMoved")))) {
     const batch = actions.splice(0);
     const acted = batch.length && core.call("act", { all: batch }, viewport);
     const [frame] = await Promise.all([core.call("frame", viewport), acted]);
     await untilReleased();
     if (asked !== shown) return;
-    paint(frame, viewport);
+    paint(frame, [viewport, besideViewport]);
     // Only what the user does makes an entry, and not the core's choice of a better graph to start on.
     const isByUser = batch.length > 0 && !batch.some(isRestore);
     const isNew = isByUser && asked.frame && isNavigation(asked.frame.state, frame.state);
@@ -139,43 +142,47 @@ async function exchangeOnce(asked) {
     asked.frame = frame;
     return;
   }
-  if (needs.growth) {
-    const growth = await core.call("growth");
+  if (needs.lists) {
+    const lists = await core.call("lists");
     await untilReleased();
-    if (asked === shown) paintGrowth(growth);
+    if (asked === shown) paintLists(lists);
   }
   if (needs.drawing) {
     const drawing = await core.call("look", viewport);
-    if (drawing && asked === shown) canvas.showDrawing(drawing);
+    if (drawing && asked === shown) first.canvas.showDrawing(drawing);
+  }
+  if (needs.secondDrawing) {
+    const drawing = await core.call("lookInSecond");
+    if (drawing && asked === shown) second.canvas.showDrawing(drawing);
   }
 }
 
-/** @param {import("#core").Growth} growth */
-function paintGrowth({ sidebar, timeline }) {
+/** @param {import("#core").Lists} lists */
+function paintLists({ sidebar, timeline }) {
   render(byId("sidebar"), sidebar, host);
   render(byId("timeline"), timeline, host);
 }
 
 /**
  * @param {Frame} frame
- * @param {import("#core").Viewport} asked
+ * @param {import("#core").Viewport[]} asked The windows of the two panes.
  */
 function paint(frame, asked) {
   const { title, unit, phase, counts, state } = frame;
   for (const [id, text] of Object.entries({ title, unit, phase, counts })) {
     if (byId(id).textContent !== text) byId(id).textContent = text;
   }
+  byId("unit").title = frame.whole_unit;
   document.title = `${title} – irscope`;
   showNotices(frame.notices);
   if (document.activeElement !== byId("search")) inputById("search").value = state.search ?? "";
   for (const tab of byId("tabs").children) tab.ariaSelected = String(tab.getAttribute("data-view") === state.view);
-  paintGrowth(frame.growth);
-  render(byId("toolbar"), frame.toolbar, host);
+  paintLists(frame.lists);
+  render(byId("pane-menu"), [frame.pane_menu], host);
   render(byId("inspector"), frame.inspector, host);
-  byId("sheet").hidden = Boolean(frame.canvas);
-  render(byId("sheet"), frame.sheet, host);
-  render(byId("overlay"), frame.canvas?.overlay ?? [], host);
-  canvas.show(frame.canvas, asked);
+  second.element.hidden = !frame.beside;
+  first.paint(frame, asked[0], host);
+  second.paint(frame.beside, asked[1], host);
   hideTip();
   // A task queued from an animation frame runs once that frame is on screen.
   requestAnimationFrame(() => setTimeout(onPainted));
@@ -183,7 +190,7 @@ function paint(frame, asked) {
 
 function onPainted() {
   performance.mark("irscope:painted");
-  if (!exchange) shown?.core.call("anticipate").catch(complainIfAlive);
+  if (!exchange) shown?.core.call("prefetch").catch(complainIfAlive);
 }
 
 /** @param {Action} action */
@@ -207,7 +214,7 @@ export function recordCamera() {
   cameraTimer = window.setTimeout(async () => {
     await exchange;
     const [session, frame] = [shown, shown?.frame];
-    const camera = await session?.core.call("camera", canvas.viewport()).catch(() => undefined);
+    const camera = await session?.core.call("camera", first.canvas.viewport()).catch(() => undefined);
     if (!camera || !session || !frame || frame !== shown?.frame || actions.length) return;
     frame.state.camera = camera;
     record(session, "replaceState", { view: frame.state, isLoading: session.entry.isLoading });
@@ -215,7 +222,8 @@ export function recordCamera() {
 }
 
 /**
- * @param {number} x
- * @param {number} y
+ * @param {Pane} pane
+ * @param {[number, number]} point
  */
-export const tipAt = async (x, y) => (exchange ? undefined : shown?.core.call("tip", x, y).catch(() => undefined));
+export const tipAt = async (pane, [x, y]) =>
+  exchange ? undefined : shown?.core.call("tip", x, y, pane === second).catch(() => undefined);

@@ -1,17 +1,29 @@
 // What the mouse, the wheel and fingers do on a picture.
 
-import { byId } from "../dom.js";
-import * as canvas from "./canvas.js";
-import { dispatch, tipAt } from "./page.js";
+import { partOf } from "../dom.js";
+import { dispatch, look, recordCamera, tipAt } from "./page.js";
+import { first, second } from "./panes.js";
 import { hideTip, showTip } from "./tip.js";
 
 /** A press that moves less than this many pixels is a click. */
 const SLOP = 4;
 const HOVER_MILLISECONDS = 150;
 const LINE_PIXELS = 30;
+const ZOOM_STEP = 1.4;
 
 export function watchPointer() {
-  const [surface, minimap] = [byId("surface"), byId("minimap")];
+  first.canvas.onMove = recordCamera;
+  [first, second].forEach(watchPane);
+}
+
+/** @param {import("./panes.js").Pane} pane */
+function watchPane(pane) {
+  const { canvas, element } = pane;
+  const [surface, minimap] = [partOf(element, "surface"), partOf(element, "minimap")];
+  canvas.onStale = () => look(pane);
+  partOf(element, "fit").onclick = () => dispatch(pane.own("fit"));
+  partOf(element, "zoom-in").onclick = () => canvas.zoom(ZOOM_STEP);
+  partOf(element, "zoom-out").onclick = () => canvas.zoom(1 / ZOOM_STEP);
   /** @type {Map<number, PointerEvent>} */
   const pressed = new Map();
   let [travel, hoverTimer] = [0, 0];
@@ -25,7 +37,7 @@ export function watchPointer() {
   /** @param {PointerEvent} event */
   function hover(event) {
     const timer = (hoverTimer = window.setTimeout(async () => {
-      const text = await tipAt(...canvas.pointOf(event));
+      const text = await tipAt(pane, canvas.pointOf(event));
       if (text && timer === hoverTimer) showTip(text, event);
     }, HOVER_MILLISECONDS));
   }
@@ -49,8 +61,8 @@ export function watchPointer() {
   };
   surface.onpointerup = surface.onpointercancel = (event) => pressed.delete(event.pointerId);
   surface.onpointerleave = endHover;
-  surface.onclick = (event) => travel < SLOP && event.detail < 2 && dispatch({ pick: canvas.pointOf(event) });
-  surface.ondblclick = (event) => dispatch({ expand: canvas.pointOf(event) });
+  surface.onclick = (event) => travel < SLOP && event.detail < 2 && dispatch(pane.own({ pick: canvas.pointOf(event) }));
+  surface.ondblclick = (event) => dispatch(pane.own({ expand: canvas.pointOf(event) }));
   surface.addEventListener(
     "wheel",
     (event) => {

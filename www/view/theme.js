@@ -1,20 +1,9 @@
 // Light or dark: as the system has it, until the user chooses the other.
 
 import { byId } from "../dom.js";
+import { withStorage } from "../storage.js";
 
 const KEY = "irscope-theme";
-
-/**
- * A browser may forbid storage. The choice then lasts as long as the page.
- * @param {(storage: Storage) => string | null | void} use
- */
-function withStorage(use) {
-  try {
-    return use(localStorage);
-  } catch {
-    return null;
-  }
-}
 
 export function watchTheme() {
   const { dataset } = document.documentElement;

@@ -90,6 +90,13 @@ function create({ kind, body }, { dispatch }) {
           make("button", acts(command), make("b", {}, command.label), make("span", {}, command.detail)),
         ),
       );
+    case "history": {
+      const rows = body.map(({ command, old, new: now }) => {
+        const head = make("div", {}, make("b", {}, command.label), make("span", {}, command.detail));
+        return make("button", acts(command), head, old && make("del", {}, old), now && make("ins", {}, now));
+      });
+      return make("div", { className: kind }, ...rows);
+    }
     case "buttons":
       return make("div", { className: kind }, ...body.map(button));
     case "choice":

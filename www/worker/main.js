@@ -17,6 +17,7 @@ const functions = {
   start(module) {
     initSync({ module });
     session = new Session();
+    session.openOnEvidence();
   },
   /**
    * Opens a dump only to have the code for that compiled.
@@ -24,6 +25,7 @@ const functions = {
    */
   warmUp(file) {
     const trial = new Session();
+    trial.openOnEvidence();
     trial.expectViewOf(file);
     readFile(
       file,

@@ -30,7 +30,7 @@ pub struct Frame {
     pub counts: String,
     /// What the reader must know of this dump: where it was cut, or that it is a part.
     pub notices: Vec<String>,
-    pub growth: Growth,
+    pub lists: Lists,
     pub toolbar: Vec<Widget>,
     pub canvas: Option<Canvas>,
     pub sheet: Vec<Widget>,
@@ -50,7 +50,7 @@ pub struct SecondPane {
 
 /// The parts of the page that grow while a dump is read.
 #[derive(Clone, Debug, Serialize, Tsify)]
-pub struct Growth {
+pub struct Lists {
     pub sidebar: Vec<Widget>,
     pub timeline: Vec<Widget>,
 }
@@ -61,10 +61,10 @@ pub fn frame(context: Context, screen: &mut Screen, second: &mut Screen) -> Fram
     let beside = second_pane(context, screen.current.as_ref(), second);
     let mut page = pages::page(context, screen.current.as_ref());
     [&mut page.toolbar, &mut page.inspector].into_iter().for_each(|widgets| withhold_futile(context, widgets));
-    let growth = growth(context, screen.current.as_ref());
+    let lists = lists(context, screen.current.as_ref());
     let canvas = screen.show(context.state, page.picture, page.overlay);
     (screen.tables, screen.listings) = Default::default();
-    screen.keep_lists([&growth.sidebar, &page.sheet, &page.inspector].into_iter().flatten());
+    screen.keep_lists([&lists.sidebar, &page.sheet, &page.inspector].into_iter().flatten());
     screen.keep_lists(beside.iter().flat_map(|pane| &pane.sheet));
     Frame {
         state: ViewState { camera: screen.camera(), ..context.state.clone() },
@@ -74,7 +74,7 @@ pub fn frame(context: Context, screen: &mut Screen, second: &mut Screen) -> Fram
         phase: context.step().pass().into_owned(),
         counts: context.step().summary().map(timeline::counts).unwrap_or_default(),
         notices: notices(context),
-        growth,
+        lists,
         toolbar: page.toolbar,
         canvas,
         sheet: page.sheet,
@@ -99,12 +99,12 @@ fn second_pane(context: Context, current: Option<&Current>, screen: &mut Screen)
     Some(SecondPane { toolbar, canvas: screen.show(&state, picture, overlay), sheet })
 }
 
-pub fn growth(context: Context, current: Option<&Current>) -> Growth {
+pub fn lists(context: Context, current: Option<&Current>) -> Lists {
     let other = current.and_then(|current| Some(current.compared.as_ref()?.at));
     let base = other.filter(|other| other.unit == context.state.unit).map(|other| other.step);
     let mut sidebar = sidebar::sidebar(context);
     withhold_futile(context, &mut sidebar);
-    Growth { sidebar, timeline: timeline::timeline(context, base) }
+    Lists { sidebar, timeline: timeline::timeline(context, base) }
 }
 
 fn title(files: &[File]) -> String {

@@ -27,10 +27,10 @@ mod svg;
 mod table;
 mod widget;
 
-pub use frame::{Frame, Growth};
+pub use frame::{Frame, Lists};
 pub use irscope_state::Action;
-pub use raster::{NoRaster, Raster};
 pub use listing::{Listing, ListingId, ListingLine, ListingRow};
+pub use raster::{NoRaster, Raster};
 pub use scene::Viewport;
 pub use screen::Canvas;
 pub use search::{HitChange, Query};

@@ -4,7 +4,9 @@ use serde::Deserialize;
 use tsify::Tsify;
 
 use super::Session;
+use crate::current::Current;
 use crate::raster::{NoRaster, Raster};
+use crate::screen::Screen;
 use crate::svg::Standalone;
 use crate::table::TableHead;
 use crate::{Widget, dot, pages, svg};
@@ -21,6 +23,8 @@ pub enum Export {
     WindowSvg,
     Dot,
     GraphJson,
+    /// The graph as text, or in a diff what changed in that, in the unified form.
+    Text,
     Csv(TableId),
 }
 
@@ -47,6 +51,7 @@ impl Session {
             return export(self);
         }
         let mut twin = self.anonymous_twin();
+        twin.set_second_viewport(self.second.viewport);
         twin.frame(self.screen.viewport);
         // A filter may be any part of a name, so the twin has none.
         for (id, table) in &mut twin.screen.tables {
@@ -58,9 +63,10 @@ impl Session {
     /// Whether the last frame has such a thing.
     pub fn can_export(&self, export: Export) -> bool {
         match export {
-            Export::Svg => self.screen.scene.is_some() || self.chart().is_some(),
-            Export::WindowSvg | Export::Dot => self.screen.scene.is_some(),
+            Export::Svg => self.pictured().scene.is_some() || self.chart().is_some(),
+            Export::WindowSvg | Export::Dot => self.pictured().scene.is_some(),
             Export::GraphJson => self.screen.current.is_some() && self.store.partial.is_none(),
+            Export::Text => self.screen.current.is_some(),
             Export::Csv(table) => self.screen.tables.contains_key(&table),
         }
     }
@@ -69,8 +75,12 @@ impl Session {
         match export {
             Export::Svg => self.standalone(false).map(|picture| picture.svg()).or_else(|| self.chart()),
             Export::WindowSvg => self.standalone(true).map(|picture| picture.svg()),
-            Export::Dot => self.screen.scene.as_ref().map(|scene| dot::of_picture(&scene.picture)),
+            Export::Dot => self.pictured().scene.as_ref().map(|scene| dot::of_picture(&scene.picture)),
             Export::Csv(table) => self.screen.tables.get(&table).map(TableHead::csv),
+            Export::Text => {
+                let Current { shown, compared, .. } = self.screen.current.as_ref()?;
+                Some(compared.as_ref().map_or_else(|| shown.text().source().into(), |it| it.text_diff(shown).unified()))
+            }
             Export::GraphJson if !self.can_export(export) => None,
             Export::GraphJson => {
                 let (timeline, graph) =
@@ -84,8 +94,13 @@ impl Session {
         }
     }
 
+    /// The view's pane, unless only the second has a picture.
+    fn pictured(&self) -> &Screen {
+        if self.screen.scene.is_some() { &self.screen } else { &self.second }
+    }
+
     fn standalone(&self, is_window: bool) -> Option<Standalone<'_>> {
-        Some(Standalone::new(self.screen.scene.as_ref()?, is_window.then(|| self.screen.viewport.window(1.0))))
+        Some(Standalone::new(self.pictured().scene.as_ref()?, is_window.then(|| self.pictured().viewport.window(1.0))))
     }
 
     /// The chart of a view that has no picture.

@@ -15,8 +15,7 @@ pub use export::Export;
 pub use share::{AddressProblems, LinkOptions, LinkReport};
 
 use crate::context::{Cache, Context};
-use crate::current::Current;
-use crate::frame::{self, Frame, Growth};
+use crate::frame::{self, Frame, Lists};
 use crate::listing::{ListingId, ListingRow};
 use crate::memo::Versioned;
 use crate::reducer::{CameraMove, Reducer};
@@ -129,10 +128,10 @@ impl Session {
     }
 
     /// The parts of the page that grow while a dump is read.
-    pub fn growth(&mut self) -> Growth {
-        let growth = frame::growth(self.context(), self.screen.current.as_ref());
-        self.screen.keep_lists(&growth.sidebar);
-        growth
+    pub fn lists(&mut self) -> Lists {
+        let lists = frame::lists(self.context(), self.screen.current.as_ref());
+        self.screen.keep_lists(&lists.sidebar);
+        lists
     }
 
     /// Notes where the user is looking, and returns that as the state's camera.
@@ -168,12 +167,6 @@ impl Session {
     /// Some rows of a listing in the last frame.
     pub fn lines(&self, listing: ListingId, first: usize, count: usize) -> Vec<ListingRow> {
         self.screen.listings.get(&listing).map(|listing| listing.rows(first, count)).unwrap_or_default()
-    }
-
-    /// The last frame's graph as text, or in a diff what changed in that, in the unified form.
-    pub fn text(&self) -> Option<String> {
-        let Current { shown, compared, .. } = self.screen.current.as_ref()?;
-        Some(compared.as_ref().map_or_else(|| shown.text().source().to_owned(), |it| it.text_diff(shown).unified()))
     }
 
     /// Some rows of a list in the last frame.

@@ -14,13 +14,13 @@ const MOST_NODES: u32 = 25_000;
 
 impl Session {
     /// After opening or a step, prepares the likely next step. This changes no frame, only how long one takes.
-    pub fn anticipate(&mut self) {
+    pub fn prefetch(&mut self) {
         if let Some(step) = self.screen.likely_step.take().filter(|_| self.has_graph()) {
-            self.screen.prefetched = self.prefetch(step);
+            self.screen.prefetched = self.prefetched(step);
         }
     }
 
-    fn prefetch(&self, step: Action) -> Option<Prefetched> {
+    fn prefetched(&self, step: Action) -> Option<Prefetched> {
         let reducer = Reducer::new(self.context(), self.screen.scene.as_ref(), CameraMove::Stay);
         let step @ Action::Step(next) = reducer.resolve(step)? else { return None };
         self.context().timeline().steps[next].summary().filter(|summary| summary.unique <= MOST_NODES)?;
