@@ -60,7 +60,11 @@ pub fn short_name(title: &str) -> String {
     let scopes = scopes(&bare);
     // A closure is known by its function.
     let kept = if scopes.last().is_some_and(|last| last.starts_with('{')) { 3 } else { 2 };
-    let short = Vec::from_iter(scopes[scopes.len().saturating_sub(kept)..].iter().map(|scope| own_name(scope)));
+    let mut short = Vec::from_iter(scopes[scopes.len().saturating_sub(kept)..].iter().map(|scope| own_name(scope)));
+    // A constructor or a destructor names its class already.
+    if matches!(short[..], [class, own] if own.trim_start_matches('~') == class) {
+        short.remove(0);
+    }
     short.join("::")
 }
 
@@ -125,6 +129,7 @@ mod tests {
             ("<alloc::vec::Vec<T,A> as core::ops::drop::Drop>::drop", "Vec::drop"),
             ("core::fmt::num::<impl core::fmt::Debug for usize>::fmt", "usize::fmt"),
             ("core::iter::traits::iterator::Iterator::sum::{{closure}}", "Iterator::sum::{{closure}}"),
+            ("std::vector<int, std::allocator<int> >::~vector()", "~vector"),
             ("Sieve.run(int)", "Sieve.run(int)"),
         ] {
             assert_eq!(short_name(title), short);

@@ -101,7 +101,7 @@ fn counters(context: Context, scope: Scope) -> Widget {
 
 /// The diff, listed by class.
 pub fn changes(context: Context, current: &Current, Compared { diff, at, .. }: &Compared) -> Vec<Widget> {
-    let other = &context.store.units[at.unit].steps[at.step].heading;
+    let other = &context.store.units[at.unit].steps[at.step];
     let run = match context.state.against {
         Some(Against::OtherRun) => "the old run, at ".to_owned(),
         _ if at.unit == context.state.unit => String::new(),
@@ -123,7 +123,7 @@ pub fn changes(context: Context, current: &Current, Compared { diff, at, .. }: &
         Command::new("End diff", Action::Against(None)),
     ];
     let mut widgets =
-        vec![Widget::Text(format!("Compared with {run}{}. {how}{outcome}", other.name)), Widget::Buttons(commands)];
+        vec![Widget::Text(format!("Compared with {run}{}. {how}{outcome}", other.pass())), Widget::Buttons(commands)];
     widgets.extend((!diff.by_class().is_empty()).then(|| context.table(table, None)));
     widgets
 }

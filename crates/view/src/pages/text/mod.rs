@@ -79,7 +79,7 @@ pub fn listing(context: Context, current: &Current) -> Listing {
     let (state, options) = (context.state, Options::new(context.state, current));
     let arrangement = arrange(state, current, options);
     let texts = || current.compared.iter().map(|it| it.before.text()).chain([current.shown.text()]);
-    let heading = |at| context.store.step(at).map_or(String::new(), |step| step.heading.name.clone());
+    let heading = |at| context.store.step(at).map_or(String::new(), |step| step.pass().into_owned());
     let old_title = current.compared.as_ref().map(|compared| {
         let other = &context.store.units[compared.at.unit];
         let owner = match state.against {
