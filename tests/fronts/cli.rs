@@ -235,7 +235,7 @@ fn completions_know_the_options() {
 #[test]
 fn a_link_shows_the_first_finding_and_opens_on_the_command_line() {
     let link = irscope(&["link", BLOWUP, "--base", "https://example.org/irscope/"]);
-    assert!(link.status == 0 && link.errors.starts_with("irscope: This excerpt leaves out 3 other units, "));
+    assert!(link.status == 0 && link.errors.starts_with("irscope: This excerpt leaves out 3 other units "));
     assert!(link.out.starts_with("https://example.org/irscope/#"));
     let report = irscope(&["report", link.out.trim()]).json();
     assert_eq!(report["graphs"].as_array().unwrap().last().unwrap()["unique"], 1584);
@@ -272,7 +272,7 @@ fn show_prints_a_phase_as_the_log_has_it_or_its_diff() {
     assert!(
         diff.starts_with("--- mix16\t") && diff.lines().any(|line| line.starts_with('-') && line.contains("alloca"))
     );
-    assert!(!diff.lines().any(|line| line.starts_with('+') && line.contains(" = ")), "{diff}");
+    assert!(diff.contains("\n+  %call = call i32 @mix4(i32 noundef %x, i32 noundef %k)\n"), "{diff}");
     assert_eq!(irscope(&["show", BLOWUP, "--unit", "nothing"]).status, 2);
 }
 

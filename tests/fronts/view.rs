@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use irscope_read::Detail;
 use irscope_report::ComparisonReport;
-use irscope_state::{Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
+use irscope_state::{Against, Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
 use irscope_store::comparison::Comparison;
 use irscope_store::{Event, NewGraph, RunPair, StepId, Store, UnitId, ingest};
 use irscope_view::{Action, Export, Frame, ListingId, ListingLine, ListingRow, Session, Viewport, Widget};
@@ -496,7 +496,7 @@ fn two_runs_are_swapped_undone_and_redone_in_one_action_each() {
     let mut press = |label: &str| {
         let buttons = page
             .frame
-            .growth
+            .lists
             .sidebar
             .iter()
             .filter_map(|it| if let Widget::Buttons(all) = it { Some(all) } else { None });
@@ -533,7 +533,7 @@ fn a_search_across_the_dump_gives_the_steps_that_change_it_and_the_units_that_ke
     assert_eq!(page.rows(TableId::HitChanges), [["B", "+3", "f"], ["D", "-5", "f"]]);
     assert_eq!(page.rows(TableId::Survivors), [["g", "3"]]);
     let action = page.session.rows(TableId::HitChanges, 1, 1).remove(0).action.unwrap();
-    assert_eq!(page.act(action).session.text().unwrap().matches("\n-").count(), 5);
+    assert_eq!(page.act(action).session.export(Export::Text, false).unwrap().matches("\n-").count(), 5);
 }
 
 #[test]

@@ -32,8 +32,11 @@ pub fn hot(history: &UnitHistory) -> Option<Candidate> {
     let at = history.points[nth];
     let is_estimate = hot.basis >= Basis::Estimate;
     // Every loop nest is hot by estimate, so only the deep ones are news.
-    let score =
-        if hot.basis == Basis::Estimate { (0.25 * hot.runs.log10()).min(1.2) } else { (0.45 + 0.45 * hot.runs.log10()).min(2.5) };
+    let score = if hot.basis == Basis::Estimate {
+        (0.25 * hot.runs.log10()).min(1.2)
+    } else {
+        (0.45 + 0.45 * hot.runs.log10()).min(2.5)
+    };
     let nest = if hot.depth > 1 { format!(", {} deep,", hot.depth) } else { String::new() };
     let text = format!(
         "The loop at {} in {}{nest} runs {}{} times a call and does {} of the unit's work.",
