@@ -4,6 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { after, marks, open, warmedUp } from "../tests/browser/support.js";
 import { watchMemory } from "./process.js";
 
+export { toFirstGraph } from "../tests/browser/support.js";
+
 const PATIENCE_MILLISECONDS = 600_000;
 /** Time for the page to load. A user takes longer to find a file, and meanwhile the page warms up. */
 const HASTE_MILLISECONDS = 300;

@@ -7,7 +7,7 @@ import { parseArgs } from "node:util";
 import { root, run } from "../scripts/commands.js";
 import { setUp } from "../scripts/toolchain.js";
 
-const QUICK = ["native", "readers", "open", "step", "diff", "layout", "pan", "size", "features"];
+const QUICK = ["native", "readers", "open", "step", "diff", "layout", "pan", "text", "size", "features"];
 const SECTIONS = [...QUICK, "growth", "scale", "peers"];
 
 const { values, positionals } = parseArgs({

@@ -1,5 +1,5 @@
 import { graphJson } from "../generate.js";
-import { timeKey, timeOpening, withPage } from "../page.js";
+import { timeKey, timeOpening, toFirstGraph, withPage } from "../page.js";
 import { printTable } from "../table.js";
 
 export const title = "A diff of two graphs of 20,000 nodes";
@@ -12,6 +12,7 @@ export async function measure(inputs, site) {
     const dump = graphJson(20_000, STEPS + 1).replaceAll('"unit":', `"identity":"${identity}","unit":`);
     const ms = await withPage(site, async (page) => {
       await timeOpening(page, [inputs.write(`${identity}.json`, dump)]);
+      await toFirstGraph(page);
       for (const key of ["6", "x"]) await timeKey(page, key);
       const times = [];
       while (times.length < STEPS) times.push(await timeKey(page, "ArrowRight"));

@@ -1,12 +1,13 @@
 import { basename } from "node:path";
 import { sample } from "../../tests/browser/support.js";
-import { timeKey, timeOpening, unlessAlerted, withPage } from "../page.js";
+import { timeKey, timeOpening, toFirstGraph, unlessAlerted, withPage } from "../page.js";
 import { IRSCOPE, runOnce } from "../process.js";
 import { printTable } from "../table.js";
 
 export const title = "Every feature, worst first";
 
 const KEYS = [
+  ["Text view", "t"],
   ["Loops view", "2"],
   ["Sharing view", "3"],
   ["Evolution view", "4"],
@@ -42,8 +43,9 @@ async function timeButton(page, button, done) {
 
 async function timePage(page, file) {
   const times = { open: (await timeOpening(page, [file])).ms };
+  await toFirstGraph(page);
   for (const [name, key] of KEYS) times[name] = await timeKey(page, key);
-  for (const button of await page.locator("#exports button").all()) {
+  for (const button of await page.locator("#exports button:not([data-copy])").all()) {
     times[`export: ${await button.textContent()}`] = await timeButton(page, button, page.waitForEvent("download"));
   }
   const isOpen = () => document.getElementById("sharing").open;

@@ -1,5 +1,5 @@
 import { graphJson } from "../generate.js";
-import { timeKey, timeOpening, unfold, withPage } from "../page.js";
+import { timeKey, timeOpening, toFirstGraph, unfold, withPage } from "../page.js";
 import { printTable } from "../table.js";
 
 export const title = "Panning and zooming 100,000 nodes";
@@ -36,6 +36,7 @@ async function turnWheel({ deltaY, ctrlKey }) {
 export function measure(inputs, site) {
   return withPage(site, async (page) => {
     await timeOpening(page, [inputs.write("generated.json", graphJson(100_000))]);
+    await toFirstGraph(page);
     if (!(await unfold(page))) throw new Error("The graph did not open as an overview that could be unfolded.");
     const row = async (motion, wheel) => ({ motion, ...(await page.evaluate(turnWheel, wheel)) });
     const rows = [await row("pan", { deltaY: 30 }), await row("zoom out and in", { deltaY: 6, ctrlKey: true })];

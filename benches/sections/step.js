@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { graphJson } from "../generate.js";
-import { timeKey, timeOpening, unfold, withPage } from "../page.js";
+import { timeKey, timeOpening, toFirstGraph, unfold, withPage } from "../page.js";
 import { printTable } from "../table.js";
 
 export const title = "Stepping to the next phase";
@@ -31,6 +31,7 @@ export async function measure(inputs, site) {
     for (const drawn of ["as it opens", "unfolded"]) {
       const steps = await withPage(site, async (page) => {
         await timeOpening(page, [file]);
+        await toFirstGraph(page);
         if (drawn === "unfolded") await unfold(page);
         return walk(page);
       });

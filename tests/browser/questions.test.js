@@ -14,6 +14,7 @@ const fillOf = (page, selector) => page.$eval(`${selector} > rect`, (rect) => ge
 async function dropped(path, options) {
   const page = await app.visit(app.url, options);
   await ui.drop(page, [path]);
+  await ui.toFirstGraph(page);
   return page;
 }
 
@@ -59,7 +60,7 @@ for (const [name, pass] of [
     const finding = page.locator(".findings button");
     assert.match(await finding.first().textContent(), new RegExp(pass));
     await ui.click(page, finding);
-    assert.ok(await page.locator("#surface .figure.added").count());
+    assert.ok(await page.locator("#surface .figure.added, .line[data-change=added]").count());
     assert.ok(Number((await ui.rows(page, "changes"))[0][1]) > 10);
   });
 }

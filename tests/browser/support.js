@@ -69,6 +69,9 @@ export const tab = (page, name) => click(page, page.getByRole("tab", { name }));
 export const button = (page, name) => click(page, page.getByRole("button", { name, exact: true }));
 export const text = (name, content) => ({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
 
+/** Leaves the evidence that a dump opens on, for all of the unit's first graph in the Graph view. */
+export const toFirstGraph = (page) => press(page, "g");
+
 /** Drops files on an element, as a user does from a file manager. */
 export async function drop(page, paths, selector = "main") {
   const files = paths.map((path) => [basename(path), [...readFileSync(path)]]);

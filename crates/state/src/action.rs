@@ -19,6 +19,8 @@ pub enum Action {
     /// Goes to the next phase that changed something, or back if false.
     Onward(bool),
     NextUnit(bool),
+    /// Draws all of the unit's first graph that has a body, with nothing selected or compared.
+    StartOver,
     View(View),
     Beside(Option<Pane>),
     NextBeside,

@@ -159,6 +159,12 @@ impl<'a> Reducer<'a> {
                 let mut others = std::iter::successors(next(&unit), next).take(units.len());
                 others.find(|&unit| context.is_listed(&units[unit])).map(Action::Unit)
             }
+            Action::StartOver => {
+                let with_body = context.timeline().changes().find(|(_, snapshot)| snapshot.summary.has_body());
+                let first = with_body.map(|(step, _)| step).or(changes.next()).unwrap_or(step);
+                let plain = [Action::Select(None), Action::Against(None), Action::Focus(Vec::new())];
+                Some(Action::All([&plain[..], &[Action::View(View::Graph), Action::Step(first)]].concat()))
+            }
             Action::NextBeside => {
                 let choices = [None].into_iter().chain(panes::offered(context).into_iter().map(Some));
                 Some(Action::Beside(choices.skip_while(|&it| it != self.state.beside).nth(1).flatten()))
