@@ -8,7 +8,7 @@ use irscope_analysis::summary::Summary;
 use irscope_analysis::words::{count_of, figure};
 use irscope_ir::Fate;
 use irscope_report::document::Align::{Left, Right};
-use irscope_report::document::{Part, table};
+use irscope_report::document::{Element, table};
 use irscope_store::comparison::Comparison;
 use irscope_store::{RunPair, Step, StepId, Store, Timeline};
 use serde::Serialize;
@@ -152,16 +152,19 @@ impl Budgets {
 }
 
 impl Outcome<'_> {
-    pub fn document(&self, most: usize) -> Vec<Part> {
+    pub fn document(&self, most: usize) -> Vec<Element> {
         let units = count_of(self.units, "unit");
         if self.passed {
-            return vec![Part::Paragraph(format!("Within budget: {units}."))];
+            return vec![Element::Paragraph(format!("Within budget: {units}."))];
         }
         let cells = |row: &Violation| {
             vec![row.budget.clone(), row.title.to_owned(), row.pass.to_string(), figure(row.value), figure(row.limit)]
         };
         let columns = [("budget", Left), ("unit", Left), ("after", Left), ("found", Right), ("limit", Right)];
         let verdict = format!("Over budget: {} in {units}.", count_of(self.violations.len(), "violation"));
-        [Part::Paragraph(verdict)].into_iter().chain(table(&columns, self.violations.iter().map(cells), most)).collect()
+        [Element::Paragraph(verdict)]
+            .into_iter()
+            .chain(table(&columns, self.violations.iter().map(cells), most))
+            .collect()
     }
 }

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
 use indicatif::ProgressBar;
-use irscope_report::document::{Part, printable};
+use irscope_report::document::{Element, printable};
 use irscope_report::{ComparisonReport, Overview, Report, Row, markdown, write_json};
 use irscope_store::comparison::{Comparison, UnitPair};
 use irscope_store::{Cursor, Event, NewGraph, Store};
@@ -179,7 +179,7 @@ impl Output {
         &self,
         out: &mut impl Write,
         data: &impl serde::Serialize,
-        document: impl FnOnce() -> Vec<Part>,
+        document: impl FnOnce() -> Vec<Element>,
     ) -> Result<(), Failure> {
         let text = match self {
             Output { json: true, .. } => write_json(out, data).map(|()| "\n".to_owned())?,

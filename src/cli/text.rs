@@ -1,21 +1,21 @@
 //! Sets a document as plain text.
 
 use irscope_analysis::words::shorten;
-use irscope_report::document::{Align, Part, Table, printable};
+use irscope_report::document::{Align, Element, Table, printable};
 
 /// Longer cells lose their middle, so that one long name does not push a table off the screen.
 const WIDEST_CELL: usize = 56;
 
-pub fn plain(document: &[Part]) -> String {
+pub fn plain(document: &[Element]) -> String {
     let mut text = String::new();
     for (place, part) in document.iter().enumerate() {
         match part {
-            Part::Heading(title) => text += &format!("{}{}\n", if place > 0 { "\n" } else { "" }, printable(title)),
-            Part::Paragraph(line) => text += &format!("{}{}\n", if place > 0 { "  " } else { "" }, printable(line)),
-            Part::List(items) => {
+            Element::Heading(title) => text += &format!("{}{}\n", if place > 0 { "\n" } else { "" }, printable(title)),
+            Element::Paragraph(line) => text += &format!("{}{}\n", if place > 0 { "  " } else { "" }, printable(line)),
+            Element::List(items) => {
                 text.extend(items.iter().zip(1..).map(|(item, nth)| format!("  {nth}. {}\n", printable(item))))
             }
-            Part::Table(table) => text += &set_table(table),
+            Element::Table(table) => text += &set_table(table),
         }
     }
     text

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use irscope_analysis::words::{count_of, figure, signed};
 use irscope_report::document::Align::{Left, Right};
-use irscope_report::document::{Part, table};
+use irscope_report::document::{Element, table};
 use irscope_store::{Store, Timeline};
 use irscope_view::{HitChange, Query};
 use rayon::prelude::*;
@@ -59,16 +59,16 @@ impl<'a> Answer<'a> {
         Answer { steps: steps.collect(), survivors: ends.filter(|&(_, hits)| hits > 0).collect() }
     }
 
-    pub fn document(&self, most: usize) -> Vec<Part> {
+    pub fn document(&self, most: usize) -> Vec<Element> {
         let count = |hits: usize| figure(hits as f64);
         let step = |row: &StepRow| {
             let change = signed(row.after as i64 - row.before as i64);
             vec![row.title.to_owned(), row.pass.to_string(), count(row.before), count(row.after), change]
         };
         let columns = [("unit", Left), ("pass", Left), ("before", Right), ("after", Right), ("change", Right)];
-        let mut parts = vec![Part::Heading(format!("The hits change at {}", count_of(self.steps.len(), "step")))];
+        let mut parts = vec![Element::Heading(format!("The hits change at {}", count_of(self.steps.len(), "step")))];
         parts.extend(table(&columns, self.steps.iter().map(step), most));
-        parts.push(Part::Heading(format!("Left in {}", count_of(self.survivors.len(), "unit"))));
+        parts.push(Element::Heading(format!("Left in {}", count_of(self.survivors.len(), "unit"))));
         let survivors = self.survivors.iter().map(|&(title, hits)| vec![title.to_owned(), count(hits)]);
         parts.extend(table(&[("unit", Left), ("hits", Right)], survivors, most));
         parts

@@ -12,6 +12,7 @@ after(app.close);
 async function opened(file = ui.sample("Loops-sieve.bgv.gz"), options = {}) {
   const page = await app.visit(app.url, options);
   await ui.open(page, file);
+  await ui.toFirstGraph(page);
   return page;
 }
 
@@ -71,7 +72,7 @@ test("a dropped source file is shown with its heat, and selects both ways", asyn
   ];
   const page = await opened(ui.text("dump", JSON.stringify({ irscope: 1, graphs: [{ positions, nodes, blocks }] })));
   await ui.open(page, ui.text("a.c", "int f() {\n  n++;\n}\n"));
-  assert.deepEqual((await ui.rows(page, "source"))[1], ["2", "4", "  n++;"]);
+  assert.deepEqual((await ui.rows(page, "source"))[1], ["2", "4", "n++;"]);
   await ui.click(page, page.getByText("n++;"));
   assert.equal((await ui.facts(page)).Id, "2");
   await page.locator("[data-table=source] [aria-current=true]", { hasText: "n++" }).waitFor();

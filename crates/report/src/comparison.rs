@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::document::Align::{Left, Right};
-use super::document::{Part, table};
+use super::document::{Element, table};
 
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::words::{count_of, figure, signed};
@@ -105,17 +105,17 @@ impl<'a> ComparisonReport<'a> {
     }
 
     /// With at most `most` rows to a table.
-    pub fn document(&self, most: usize) -> Vec<Part> {
+    pub fn document(&self, most: usize) -> Vec<Element> {
         let compared = count_of(self.compared, "unit");
         if self.same {
-            return vec![Part::Paragraph(format!("No differences in {compared}."))];
+            return vec![Element::Paragraph(format!("No differences in {compared}."))];
         }
         let verdict = format!("Differences in {} of {compared} that both runs have.", figure(self.units.len() as f64));
-        let mut parts = vec![Part::Paragraph(verdict)];
+        let mut parts = vec![Element::Paragraph(verdict)];
         let mut section = |title: &str, names: &[&'static str], numbers: &[&'static str], rows: Vec<Vec<String>>| {
             let columns: Vec<_> =
                 names.iter().map(|&name| (name, Left)).chain(numbers.iter().map(|&name| (name, Right))).collect();
-            parts.extend((!rows.is_empty()).then(|| Part::Heading(title.to_owned())));
+            parts.extend((!rows.is_empty()).then(|| Element::Heading(title.to_owned())));
             parts.extend(table(&columns, rows.into_iter(), most));
         };
         let change = ["old", "new", "change"];

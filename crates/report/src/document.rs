@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// One part of a document. Its strings may come from a dump, and are escaped only when it is set.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Part {
+pub enum Element {
     Heading(String),
     Paragraph(String),
     /// A numbered list.
@@ -31,12 +31,12 @@ pub fn table(
     columns: &[(&'static str, Align)],
     rows: impl ExactSizeIterator<Item = Vec<String>>,
     most: usize,
-) -> impl Iterator<Item = Part> {
+) -> impl Iterator<Item = Element> {
     let rest = rows.len().saturating_sub(most);
     let table = Table { columns: columns.to_vec(), rows: rows.take(most).collect() };
     let note =
-        (rest > 0).then(|| Part::Paragraph(format!("And {} more.", irscope_analysis::words::figure(rest as f64))));
-    (!table.rows.is_empty()).then_some(Part::Table(table)).into_iter().chain(note)
+        (rest > 0).then(|| Element::Paragraph(format!("And {} more.", irscope_analysis::words::figure(rest as f64))));
+    (!table.rows.is_empty()).then_some(Element::Table(table)).into_iter().chain(note)
 }
 
 /// Whether a character would command a terminal, end a line, or turn the text around it about.

@@ -1,6 +1,6 @@
 //! Sets a document as Markdown, in which no text from a dump is markup.
 
-use super::document::{Align, Part, Table, printable};
+use super::document::{Align, Element, Table, printable};
 
 /// Text that shows as it is, in a paragraph, a list or a table's cell.
 pub fn escape(text: &str) -> String {
@@ -23,12 +23,12 @@ pub fn escape(text: &str) -> String {
     escaped
 }
 
-pub fn markdown(document: &[Part]) -> String {
-    let set = |part: &Part| match part {
-        Part::Heading(text) => format!("## {}\n", escape(text)),
-        Part::Paragraph(text) => escape(text) + "\n",
-        Part::List(items) => items.iter().zip(1..).map(|(item, nth)| format!("{nth}. {}\n", escape(item))).collect(),
-        Part::Table(table) => set_table(table),
+pub fn markdown(document: &[Element]) -> String {
+    let set = |part: &Element| match part {
+        Element::Heading(text) => format!("## {}\n", escape(text)),
+        Element::Paragraph(text) => escape(text) + "\n",
+        Element::List(items) => items.iter().zip(1..).map(|(item, nth)| format!("{nth}. {}\n", escape(item))).collect(),
+        Element::Table(table) => set_table(table),
     };
     document.iter().map(set).collect::<Vec<String>>().join("\n")
 }

@@ -6,7 +6,7 @@ use std::cmp::Reverse;
 use serde::Serialize;
 
 use super::document::Align::{Left, Right};
-use super::document::{Part, table};
+use super::document::{Element, table};
 use irscope_analysis::words::{count_of, figure, signed};
 use irscope_ir::{Fate, Heading};
 use irscope_store::findings::{Finding, FindingKind, findings_where};
@@ -135,7 +135,7 @@ impl<'a> UnitRow<'a> {
     }
 
     /// The passes that changed its size most, in the order in which they ran.
-    fn passes(&self, most: usize) -> Vec<Part> {
+    fn passes(&self, most: usize) -> Vec<Element> {
         let mut graphs: Vec<_> =
             self.graphs.iter().enumerate().filter(|(_, graph)| graph.growth.unwrap_or(0) != 0).collect();
         graphs.sort_by_key(|(_, graph)| Reverse(graph.growth.map(i64::abs)));
@@ -146,7 +146,7 @@ impl<'a> UnitRow<'a> {
             [graph.pass.to_string(), signed(graph.growth.unwrap_or(0))].into_iter().chain(sizes).collect()
         };
         let columns = [("pass", Left), ("change", Right), ("nodes", Right), ("distinct", Right), ("weighted", Right)];
-        let heading = (!graphs.is_empty()).then(|| Part::Heading(format!("Largest changes in {}", self.title)));
+        let heading = (!graphs.is_empty()).then(|| Element::Heading(format!("Largest changes in {}", self.title)));
         heading.into_iter().chain(table(&columns, graphs.into_iter().map(cells), most)).collect()
     }
 }
@@ -160,13 +160,13 @@ impl<'a> Overview<'a> {
     }
 
     /// The findings, then the units, then the passes of the largest unit, with at most `most` rows to a table.
-    pub fn document(&self, most: usize) -> Vec<Part> {
+    pub fn document(&self, most: usize) -> Vec<Element> {
         let findings = match self.findings.iter().map(|finding| finding.text.clone()).collect::<Vec<_>>() {
-            texts if texts.is_empty() => Part::Paragraph("Nothing stands out.".into()),
-            texts => Part::List(texts),
+            texts if texts.is_empty() => Element::Paragraph("Nothing stands out.".into()),
+            texts => Element::List(texts),
         };
         let mut parts =
-            vec![Part::Heading("Findings".into()), findings, Part::Heading(count_of(self.units.len(), "unit"))];
+            vec![Element::Heading("Findings".into()), findings, Element::Heading(count_of(self.units.len(), "unit"))];
         let has_history = self.units.iter().any(|unit| unit.phases > 1);
         let numbers: &[_] = if has_history { &["phases", "first", "peak", "last"] } else { &["nodes"] };
         let numbers = numbers.iter().chain(&["distinct", "redundant"]).map(|&title| (title, Right));

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use irscope_analysis::words::figure;
 use irscope_link::Link;
-use irscope_report::document::{self, Align, Part};
+use irscope_report::document::{self, Align, Element};
 use irscope_store::{StepId, Timeline};
 
 use crate::context::Context;
@@ -22,7 +22,7 @@ pub fn markdown(context: Context, link: &Link) -> String {
     format!("[Open in irscope](<{}>)\n\n{}{summary}", link.url, if link.is_local { HOW_TO_OPEN } else { "" })
 }
 
-fn summary(context: Context) -> Vec<Part> {
+fn summary(context: Context) -> Vec<Element> {
     let (timeline, state) = (context.timeline(), context.state);
     let (comparison, findings) = (context.comparison(), context.findings());
     let pair = comparison.iter().flat_map(|it| &it.units).find(|pair| [pair.old, pair.new].contains(&state.unit));
@@ -35,11 +35,11 @@ fn summary(context: Context) -> Vec<Part> {
         [format!("{}{mark}", step.heading.name)].into_iter().chain(counts.map(|count| figure(count.into()))).collect()
     });
     let columns = [("Phase", Align::Left), ("Unique", Align::Right), ("Distinct", Align::Right)];
-    let mut parts = vec![Part::Heading(timeline.title().to_owned())];
-    parts.extend((!state.note.is_empty()).then(|| Part::Paragraph(state.note.clone())));
-    parts.extend(warnings.map(|warning| Part::Paragraph(format!("Warning: {warning}"))));
-    parts.extend(pair.map(|pair| Part::Paragraph(format!("Of two runs: {}", difference(context.store, pair)))));
-    parts.extend((!findings.is_empty()).then_some(Part::List(findings)));
+    let mut parts = vec![Element::Heading(timeline.title().to_owned())];
+    parts.extend((!state.note.is_empty()).then(|| Element::Paragraph(state.note.clone())));
+    parts.extend(warnings.map(|warning| Element::Paragraph(format!("Warning: {warning}"))));
+    parts.extend(pair.map(|pair| Element::Paragraph(format!("Of two runs: {}", difference(context.store, pair)))));
+    parts.extend((!findings.is_empty()).then_some(Element::List(findings)));
     parts.extend(document::table(&columns, rows, usize::MAX));
     parts
 }
