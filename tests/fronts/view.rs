@@ -7,7 +7,7 @@ use irscope_report::ComparisonReport;
 use irscope_state::{Against, Colour, Fold, Lens, ProbabilityEdit, Subject, Switch, TableId, View};
 use irscope_store::comparison::Comparison;
 use irscope_store::{Event, NewGraph, RunPair, StepId, Store, UnitId, ingest};
-use irscope_view::{Action, Export, Frame, ListingId, ListingLine, ListingRow, Session, Viewport, Widget};
+use irscope_view::{Action, Export, Frame, HistoryRow, ListingId, ListingLine, ListingRow, Session, Viewport, Widget};
 use serde_json::{Value, json};
 
 pub const VIEWS: [View; 7] =
@@ -62,6 +62,11 @@ impl Page {
     pub fn rows(&self, table: TableId) -> Vec<Vec<String>> {
         let rows = self.session.rows(table, 0, usize::MAX).into_iter();
         rows.map(|row| row.cells.into_iter().map(|cell| cell.text).collect()).collect()
+    }
+
+    fn history(&self) -> Vec<HistoryRow> {
+        let rows = |widget: &Widget| if let Widget::History(rows) = widget { Some(rows.clone()) } else { None };
+        self.frame.inspector.iter().find_map(rows).unwrap()
     }
 
     fn hits(&mut self, search: &str) -> Vec<String> {
@@ -205,7 +210,7 @@ fn a_selected_node_has_its_birth_changes_and_death_listed() {
         phase("Kill", json!([a, b])),
     ]));
     page.act(Action::Step(StepId::new(1))).act(Action::Select(Some(Subject::Node("3".into()))));
-    let Some(Widget::History(rows)) = page.frame.inspector.last().cloned() else { panic!("no history") };
+    let rows = page.history();
     let events =
         rows.iter().map(|row| format!("{} {}: {} > {}", row.command.detail, row.command.label, row.old, row.new));
     let told = ["born Make:  > %3 = Neg %1", "changed Rewire: %3 = Neg %1 > %3 = Neg %2", "died Kill: %3 = Neg %2 > "];
@@ -225,11 +230,7 @@ fn changes_that_undo_each_other_are_folded_out_of_a_history() {
         json!({"unit": "f", "phase": name, "nodes": nodes})
     };
     let mut page = Page::of_graphs(json!([phase("A", 1), phase("B", 2), phase("C", 1), phase("D", 3)]));
-    let passes = |page: &Page| {
-        let history =
-            page.frame.inspector.iter().find_map(|it| if let Widget::History(rows) = it { Some(rows) } else { None });
-        history.unwrap().iter().map(|row| &*row.command.label).collect::<String>()
-    };
+    let passes = |page: &Page| page.history().into_iter().map(|row| row.command.label).collect::<String>();
     assert_eq!(passes(page.act(Action::Select(Some(Subject::Node("4".into()))))), "AD");
     assert_eq!(passes(page.act(Action::Flip(Switch::UndoneChanges))), "ABCD");
 }

@@ -37,4 +37,4 @@ pub use search::{HitChange, Query};
 pub use session::{AddressProblems, Export, LinkOptions, LinkReport, Session};
 pub use svg::Drawing;
 pub use table::Row;
-pub use widget::Widget;
+pub use widget::{HistoryRow, Widget};
