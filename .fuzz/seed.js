@@ -52,9 +52,12 @@ for (const name of readdirSync(path("../tests/fixtures"), { recursive: true })) 
   }
 }
 
-const dictionary = readFileSync(path("../crates/link/src/dictionary.txt"));
-for (const [, length, data] of String(fixture("links/version-1.txt")).matchAll(/#ir1\.(\d+)\.(\S+)/g)) {
-  seed("link", data.slice(-8), inflateRawSync(Buffer.from(data.slice(0, length), "base64url"), { dictionary }));
+const dictionaries = ["dictionary", "dictionary-2"].map((name) => readFileSync(path(`../crates/link/src/${name}.txt`)));
+for (const version of [1, 2]) {
+  const dictionary = Buffer.concat(dictionaries.slice(0, version));
+  for (const [, length, data] of String(fixture(`links/version-${version}.txt`)).matchAll(/#ir\d\.(\d+)\.(\S+)/g)) {
+    seed("link", data.slice(-8), inflateRawSync(Buffer.from(data.slice(0, length), "base64url"), { dictionary }));
+  }
 }
 seed("link", "hosted", fixture("links/version-1.hosted.txt"));
 

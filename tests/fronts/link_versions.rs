@@ -1,16 +1,24 @@
 //! Links and bundles that have been released open for ever, and those of a newer irscope open as far as they can.
 
+use std::fs::File;
+use std::io::Write;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use fastrand::Rng;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::summary::Summary;
-use irscope_ir::NodeId;
-use irscope_link::{self as link, Error, Opened};
-use irscope_state::{ProbabilityEdit, View, ViewState};
+use irscope_ir::{Attribution, NodeId};
+use irscope_link::{self as link, Choice, Error, Opened};
+use irscope_state::{Against, ProbabilityEdit, View, ViewState};
 use irscope_store::Store;
+use irscope_store::comparison::UnitPair;
 use irscope_view::{Action, Session};
 use serde_json::{Value, json};
 
-use crate::sharing::{bytes_of, gunzip, inflated, open, sealed};
+use crate::sharing::{bytes_of, fixture, gunzip, inflated, open, sealed};
 use crate::view::{Page, VIEWS};
 
 /// Each link's name and text.
@@ -113,6 +121,84 @@ fn version_1_gives_the_answers_of_its_release() {
         assert_eq!([&frame.unit, &frame.counts], ["zorgscramble", "23 unique · 23 distinct"]);
         assert!(frame.state.runs.is_some() && frame.state.against.is_some() && frame.notices.is_empty());
     }
+}
+
+/// The digest, and what version 2 added.
+fn second_digest(store: &Store, state: &ViewState) -> Value {
+    let (carried, mut seen) = (&store.carried, digest(store, state));
+    let graph = store.snapshot(state.at()).unwrap().graph.load().unwrap();
+    let steps = store.units.iter().flat_map(|timeline| &timeline.steps);
+    let likely = |it: &Attribution| it.likely.as_ref().map(|likely| format!("{}: {}", likely.pass, likely.reason));
+    let attributions = steps.map(|step| &step.attribution).map(|it| json!([it.passes, likely(it), it.flag]));
+    let pairs = carried.comparison.iter().flat_map(|(_, comparison)| &comparison.units);
+    let difference = |pair: &UnitPair| pair.first_difference.map(|it| [it.steps.old, it.steps.new]);
+    let events = carried.history.iter().flat_map(|history| &history.events);
+    seen["attributions"] = attributions.collect();
+    seen["text"] = graph.nodes().indices().map(|node| json!(graph.line(node))).collect();
+    seen["findings"] = carried.findings.iter().map(|it| json!([it.kind, it.at.step, it.text])).collect();
+    seen["comparison"] = pairs.map(|pair| json!([pair.old, pair.new, difference(pair), pair.outcome.nodes])).collect();
+    seen["history"] = events.map(|event| json!([event.step, event.name, event.replacement, event.lines])).collect();
+    seen["hits"] = carried.hits.iter().flat_map(|hits| &hits.counts).map(|count| json!(count)).collect();
+    seen["left out"] = carried.left_out.iter().map(|count| json!(format!("{count:?}"))).collect();
+    seen["others"] = json!([store.warnings, carried.unknown, state.runs, state.beside]);
+    seen["part"] = json!(store.partial.as_ref().map(|part| (part.carried, part.whole)));
+    seen
+}
+
+/// Each line of the file is a name and a link, or a name and a bundle in base64.
+fn second_digests() -> Value {
+    let digests = frozen_links("version-2.txt").into_iter().map(|(name, text)| {
+        let page = URL_SAFE_NO_PAD.decode(&text).map_or_else(|_| Page::of_link(&text), |it| Page::of_bundle(&it));
+        (name, second_digest(page.session.store(), &page.frame.state))
+    });
+    digests.collect()
+}
+
+#[test]
+fn version_2_opens_for_ever() {
+    assert_eq!(crc32fast::hash(include_bytes!("../../crates/link/src/dictionary-2.txt")), 0xd58c_fe2e);
+    let (seen, expected) = (second_digests(), expected("version-2.expected.json.gz"));
+    for (name, expected) in expected.as_object().unwrap() {
+        assert_eq!(&seen[name], expected, "{name}");
+    }
+}
+
+/// `cargo test --test fronts freeze -- --ignored` writes the fixtures of version 2. It overwrites nothing.
+#[test]
+#[ignore = "run once, when a version is released"]
+fn freeze() {
+    let mut file = File::create_new(fixture("links/version-2.txt")).unwrap();
+    let mut add = |name: &str, text: &str| writeln!(file, "{name} {text}").unwrap();
+    let dumps = [
+        "bgv/Loops-sieve.bgv.gz",
+        "dot/tally.cfg.dot",
+        "firrtl/Beacon.trace.log.gz",
+        "ion/sieve-zjit.json.gz",
+        "llvm/tiny-changed-quiet-g.log.gz",
+        "spirv/modes.print-all.log.gz",
+        "v8/gcd-node26.json.gz",
+    ];
+    for (name, view) in dumps.into_iter().zip(VIEWS) {
+        let mut page = Page::of(&bytes_of(name));
+        page.act(Action::View(View::Graph)).act(Action::NextBox(true).then(Action::Search("add".into())));
+        add(name, &page.act(Action::View(view)).link(false).url);
+    }
+    let [old, new] = ["plain", "no-unroll"].map(|name| bytes_of(&format!("links/{name}.log.gz")));
+    let mut runs = Page::of_runs(&[("old", &old), ("new", &new)]);
+    runs.act(Action::Against(Some(Against::OtherRun)).then(Action::Note("Two runs".into())));
+    add("runs", &runs.link(false).url);
+    add("anonymous", &runs.link(true).url);
+    let small = Page::of_runs(&[("old", &bytes_of("firrtl/Beacon.fir")), ("new", &bytes_of("firrtl/Beacon.lo.fir"))]);
+    for (page, choice) in [(&runs, Choice::Phase), (&small, Choice::Unit), (&small, Choice::Dump)] {
+        add(&format!("{choice:?}"), &URL_SAFE_NO_PAD.encode(page.bundle(choice)));
+    }
+    let whole = gunzip(&bytes_of("ion/sieve-zjit.json.gz"));
+    add("cut", &Page::of(&whole[..whole.len() / 2]).link(false).url);
+    add("part", &crate::shared_frames::vast(20).act(Action::View(View::Sharing)).link(false).url);
+    let file = File::create_new(fixture("links/version-2.expected.json.gz")).unwrap();
+    let mut packed = GzEncoder::new(file, Compression::best());
+    serde_json::to_writer(&mut packed, &second_digests()).unwrap();
+    packed.finish().unwrap();
 }
 
 /// Links of version 2 that have every section between them.

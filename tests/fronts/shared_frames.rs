@@ -280,7 +280,7 @@ fn a_dropped_source_arrives_in_a_bundle() {
 }
 
 /// A loop around `pairs` of equal nodes, among so much else that it is too large for a link.
-fn vast(pairs: usize) -> Page {
+pub fn vast(pairs: usize) -> Page {
     let mut rng = Rng::with_seed(1);
     let filler = (0..30_000).map(
         |id| json!({"id": id, "class": format!("C{}", rng.u8(..50)), "opaque": true, "inputs": [rng.usize(..=id)]}),
