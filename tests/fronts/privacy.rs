@@ -98,7 +98,7 @@ fn steer(page: &mut Page) {
     let store = page.session.store();
     let graph = store.snapshot(page.frame.state.at()).unwrap().graph.load().unwrap();
     let node = graph.node_name(graph.counted_nodes().last().unwrap().0).into_owned();
-    let block = graph.blocks().indices().last().map(|block| graph.block_name(block).into_owned());
+    let block = graph.blocks().indices().next_back().map(|block| graph.block_name(block).into_owned());
     let titles: Vec<&str> = store.units.iter().map(|timeline| timeline.title()).collect();
     let note = format!("In {}, see C:\\zqx\\a.c, /home/zqx/b and zqx_dump.log.", titles.join(" and "));
     let mut actions =

@@ -43,7 +43,7 @@ pub enum Column {
     File,
     Method,
     SourceLine,
-    SourceColumn,
+    SourceOffset,
     Position,
     Line,
     Property,

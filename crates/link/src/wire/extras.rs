@@ -9,9 +9,11 @@ use irscope_ir::{
 use super::columns::{Column, Reader, Writer};
 use super::listing::{self, Edges};
 
+type WriteExtra = fn(&mut Writer, &Graph);
+
 pub fn write(out: &mut Writer, graph: &Graph) {
     let (parts, nodes) = (graph.parts(), || graph.nodes().indices());
-    let kinds: [(bool, fn(&mut Writer, &Graph)); 9] = [
+    let kinds: [(bool, WriteExtra); 9] = [
         (!parts.class_labels.is_empty(), write_class_labels),
         (parts.nodes.iter().any(|node| !node.attributes.is_empty()), write_attributes),
         (!parts.symbols.is_empty(), write_references),

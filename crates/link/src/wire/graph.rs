@@ -66,7 +66,7 @@ fn write_position(out: &mut Writer, graph: &Graph, Position { file, method, line
     out.text(Column::File, &graph.text(file));
     out.text(Column::Method, &graph.text(method));
     out.near(Column::SourceLine, Some(line));
-    out.uint(Column::SourceColumn, column);
+    out.uint(Column::SourceOffset, column);
     out.optional(Column::Method, caller.map(PositionId::index));
 }
 
@@ -150,7 +150,7 @@ impl Rebuilding {
             file: self.sym(input, Column::File)?,
             method: self.sym(input, Column::Method)?,
             line: input.near(Column::SourceLine)??,
-            column: input.uint(Column::SourceColumn)?,
+            column: input.uint(Column::SourceOffset)?,
             caller: match input.optional(Column::Method)? {
                 Some(caller) => Some(*self.positions.get(caller)?),
                 None => None,
