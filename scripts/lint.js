@@ -9,6 +9,7 @@ import { WASM } from "./toolchain.js";
 /** Packages that stand outside the workspace. */
 const OUTSIDE = [".bindgen", ".fuzz"].map((folder) => `--manifest-path=${folder}/Cargo.toml`);
 
+run(process.execPath, "scripts/circles.js");
 run("cargo", "fmt", "--check", "--all");
 for (const manifest of OUTSIDE) run("cargo", "fmt", "--check", manifest);
 run(process.execPath, "node_modules/prettier/bin/prettier.cjs", "--check", "**/*.{js,mjs,ts}");
