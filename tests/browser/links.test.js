@@ -35,8 +35,9 @@ async function sight(page) {
   return {
     view,
     heading: await all("#phase-line > :not(button)"),
-    nodes: await ui.drawn(page),
-    blocks: await ui.drawn(page, "block"),
+    // Which lines of a text exist depends on how it was scrolled.
+    nodes: view === "Text" ? await all(".line[aria-current]") : await ui.drawn(page),
+    blocks: view === "Text" ? [] : await ui.drawn(page, "block"),
     selected: await all("#surface .figure.selected"),
     badges: (await all("#surface :is(text.badge, .amount)")).sort(),
     tiles: await all("#sheet .tile"),
@@ -55,23 +56,22 @@ async function opened(address) {
 async function explored(path) {
   const page = await app.visit();
   await ui.open(page, path);
-  for (const key of ["ArrowRight", "ArrowDown", "ArrowDown", "ArrowDown"]) await ui.press(page, key);
+  for (const key of ["g", "ArrowRight", "ArrowDown", "ArrowDown", "ArrowDown"]) await ui.press(page, key);
   return page;
 }
 
 for (const name of readdirSync(ui.sample(""))) {
   test(`a link to each view of ${name} shows the same in a fresh profile`, async () => {
-    const writer = await explored(ui.sample(name));
-    for (const view of ["Graph", "Loops", "Sharing", "Evolution", "Constants", "Phases"]) {
+    const [writer, reader] = [await explored(ui.sample(name)), await app.visit("about:blank")];
+    for (const view of ["Text", "Graph", "Loops", "Sharing", "Evolution", "Constants", "Phases"]) {
       await ui.tab(writer, view);
       const link = await copied(writer);
       assert.match(link, /[a-z0-9]$/i);
-      const reader = await opened(link);
+      await ui.after(reader, () => reader.goto(link), "loaded");
       assert.deepEqual(await sight(reader), await sight(writer));
       assert.deepEqual([...reader.problems, ...writer.problems], []);
-      await reader.context().close();
     }
-    await writer.context().close();
+    for (const page of [writer, reader]) await page.context().close();
   });
 }
 

@@ -69,8 +69,9 @@ fn outputs(page: &Page, anonymous: bool) -> Vec<(String, String)> {
     let hosted = anonymous.then(|| "https://zqx.example.org/zqx.log".to_owned());
     let link = page.session.link(&LinkOptions { base: BASE.into(), anonymous, hosted }).unwrap();
     let mut outputs = vec![("link".to_owned(), format!("{} {:?} {:?}", link.markdown, link.discloses, link.notices))];
-    let exports =
-        [Export::Svg, Export::Dot, Export::GraphJson].into_iter().chain(tables(page).into_iter().map(Export::Csv));
+    let exports = [Export::Svg, Export::Dot, Export::GraphJson, Export::Text]
+        .into_iter()
+        .chain(tables(page).into_iter().map(Export::Csv));
     outputs.extend(exports.filter_map(|export| Some((format!("{export:?}"), page.session.export(export, anonymous)?))));
     // The larger bundles are the same from any view, but for the state that the smallest has too.
     let choices = [Choice::Phase, Choice::Unit, Choice::Dump];

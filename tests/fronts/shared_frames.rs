@@ -188,6 +188,7 @@ fn random_action(page: &Page, rng: &mut Rng) -> Action {
         5 | 6 => Action::NextBox(rng.bool()),
         7 => Action::Against(Some(rng.choice([Against::Previous, Against::OtherRun, Against::Step(step)]).unwrap())),
         8 => Action::Unit(rng.usize(..store.units.len()).into()),
+        9 => Action::Against(Some(Against::Unit(state.at()))).then(Action::NextUnit(rng.bool())),
         _ => rng.choice(page.commands()).unwrap_or(Action::Fit),
     }
 }

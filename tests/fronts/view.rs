@@ -236,6 +236,17 @@ fn changes_that_undo_each_other_are_folded_out_of_a_history() {
 }
 
 #[test]
+fn an_origin_leads_to_the_node_that_the_phase_was_given() {
+    let made = json!({"id": 1, "class": "Load", "properties": {"made in": "Lower", "made from": 1}});
+    let phase = |name: &str, node: Value| json!({"unit": "f", "phase": name, "identity": "matched", "nodes": [node]});
+    let mut page = Page::of_graphs(json!([phase("Parse", json!({"id": 1, "class": "Field"})), phase("Lower", made)]));
+    page.act(Action::Onward(true)).act(Action::Select(Some(Subject::Node("1".into()))));
+    let buttons = page.frame.inspector.iter().flat_map(|it| if let Widget::Buttons(all) = it { &all[..] } else { &[] });
+    let origin = buttons.into_iter().find(|button| button.label == "Made from #1").unwrap().action.clone();
+    assert_eq!(page.act(origin).frame.inspector[0], Widget::Heading("1: Field".into()));
+}
+
+#[test]
 fn the_list_of_passes_tells_what_each_added_and_removed() {
     let phase = |name: &str, ids: &[u32]| json!({"unit": "f", "phase": name, "nodes": Vec::from_iter(ids.iter().map(|id| json!({"id": id, "class": "Call"})))});
     let mut page = Page::of_graphs(json!([phase("A", &[1, 2, 3]), phase("B", &[1, 2, 3]), phase("C", &[1, 4])]));

@@ -17,9 +17,6 @@ const ADDRESS_FIELDS = /** @type {const} */ (["base", "hosted"]);
 /** The address that was typed for each dump. @type {Map<string, string>} */
 const hostedAddresses = new Map();
 
-/** A second run keeps the id and changes the title, and is not at the first one's address. */
-const dumpKey = () => `${shownId()} ${lastFrame()?.title}`;
-
 /** The address of a standalone file is a path on the writer's machine, which is nothing to hand out. */
 const defaultBase = () =>
   BUILD_BASE || (location.protocol === "file:" ? LOCAL_BASE : location.origin + location.pathname);
@@ -86,7 +83,7 @@ async function copyAndShow() {
   const frame = lastFrame();
   if (!frame) return;
   inputById("note").value = frame.state.note ?? "";
-  Object.assign(inputById("hosted"), { value: hostedAddresses.get(dumpKey()) ?? "", disabled: isAnonymous() });
+  Object.assign(inputById("hosted"), { value: hostedAddresses.get(shownId()) ?? "", disabled: isAnonymous() });
   await copy("url");
   if (!dialogById("sharing").open) dialogById("sharing").show();
   const invalid = ADDRESS_FIELDS.find((id) => byId(id).ariaInvalid === "true");
@@ -99,7 +96,7 @@ export function watchLinks() {
   inputById("base").value = defaultBase();
   byId("copy-link").onclick = () => copyAndShow().catch(complain);
   byId("copy-markdown").onclick = () => copy("markdown").catch(complain);
-  byId("hosted").oninput = () => hostedAddresses.set(dumpKey(), inputById("hosted").value);
+  byId("hosted").oninput = () => hostedAddresses.set(shownId(), inputById("hosted").value);
   for (const id of ADDRESS_FIELDS) byId(id).onchange = copyAgain;
   byId("note").onchange = () => {
     dispatch({ note: inputById("note").value });

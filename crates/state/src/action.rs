@@ -32,8 +32,6 @@ pub enum Action {
     Select(Option<Subject>),
     /// Selects a node that the shown graph lacks.
     SelectGhost(Ghost),
-    /// Goes back to the latest phase that has a node of this name, and selects that.
-    Origin(String),
     /// Selects something and brings it into sight, in another view if need be.
     Reveal(Subject),
     /// Selects what is drawn at a point.

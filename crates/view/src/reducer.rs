@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use irscope_ir::Flags;
 use irscope_state::{Action, Against, Colour, Fold, Ghost, Lens, Pane, Subject, TableId, TableState, View, ViewState};
-use irscope_store::{ProbabilityEdit, Snapshot, StepId, StepRef, UnitId};
+use irscope_store::{ProbabilityEdit, StepId, StepRef, UnitId};
 
 use crate::carry::Carry;
 use crate::context::Context;
@@ -168,13 +168,6 @@ impl<'a> Reducer<'a> {
             Action::NextBeside => {
                 let choices = [None].into_iter().chain(panes::offered(context).into_iter().map(Some));
                 Some(Action::Beside(choices.skip_while(|&it| it != self.state.beside).nth(1).flatten()))
-            }
-            Action::Origin(name) => {
-                let has_node = |&(_, snapshot): &(StepId, &Snapshot)| {
-                    snapshot.graph.load().is_some_and(|graph| graph.find_node(&name).is_some())
-                };
-                let (found, _) = context.timeline().changes().rev().filter(|&(it, _)| it <= step).find(has_node)?;
-                Some(Action::Step(found).then(Action::Reveal(Subject::Node(name))))
             }
             Action::Difference(unit) => {
                 let comparison = context.comparison()?;

@@ -1,11 +1,11 @@
 //! The selected node's life, as links to the diffs that prove it.
 
 use irscope_analysis::words::count_of;
-use irscope_ir::NodeId;
+use irscope_ir::{Graph, MADE_FROM, MADE_IN, NodeId};
 use irscope_state::{Action, Against, Ghost, Subject, Switch, View};
 use irscope_store::carried::LeftOut;
 use irscope_store::history::{NodeEvent, NodeEventKind};
-use irscope_store::{StepId, Timeline};
+use irscope_store::{StepId, StepRef, Timeline};
 
 use crate::context::Context;
 use crate::displayed::DisplayedGraph;
@@ -56,4 +56,21 @@ fn rows(timeline: &Timeline, event: &NodeEvent) -> impl Iterator<Item = HistoryR
         new: new.clone(),
     });
     std::iter::once(own).chain(successor)
+}
+
+/// The phase in which the compiler says that it made a node, and the node that it made it from.
+pub fn origins(context: Context, graph: &Graph, node: NodeId) -> Option<Widget> {
+    let property = |wanted| graph.properties(node).iter().find(|&&(name, _)| graph.text(name) == wanted);
+    let [phase, origin] = [MADE_IN, MADE_FROM].map(|name| property(name).map(|&(_, value)| graph.text(value)));
+    let (phase, timeline) = (phase?, context.timeline());
+    let step = timeline.steps[..=context.state.step].rposition(|step| step.heading.name == phase)?;
+    let diff = Action::Step(step).then(Action::Against(Some(Against::Previous)));
+    // A phase may number its nodes afresh, so the origin's name is one of the graph that the phase was given.
+    let source = origin.and_then(|name| {
+        let before = timeline.maker_of(StepId::new(step.index().checked_sub(1)?))?;
+        context.graph(StepRef { step: before, ..context.state.at() })?.graph().find_node(&name)?;
+        let reveal = Action::Step(before).then(Action::Reveal(Subject::Node(name.to_string())));
+        Some(Command::new(format!("Made from #{name}"), reveal))
+    });
+    Some(Widget::Buttons([Command::new(format!("Made in {phase}"), diff)].into_iter().chain(source).collect()))
 }

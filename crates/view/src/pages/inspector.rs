@@ -8,9 +8,9 @@ use crate::picture::{block_title, loop_title};
 use crate::widget::{Command, Widget};
 use irscope_analysis::dynamics::Evolution;
 use irscope_analysis::words::{figure, file_name};
-use irscope_ir::{Graph, Identity, MADE_FROM, MADE_IN, NodeId, Op, Scalar};
+use irscope_ir::{Identity, NodeId, Op, Scalar};
 use irscope_state::Action;
-use irscope_state::{Against, Fold, Ghost, Lens, Pane, Subject, View};
+use irscope_state::{Fold, Ghost, Lens, Pane, Subject, View};
 use irscope_store::StepRef;
 
 const MOST_LINKS: usize = 30;
@@ -55,23 +55,6 @@ fn ghost_details(context: Context, Ghost { step, name }: &Ghost) -> Vec<Widget> 
         widgets.extend(history::history(context, *step, graph, node));
     }
     widgets
-}
-
-/// The node that a compiler says it made this one from, and the phase in which it did.
-fn origins(context: Context, graph: &Graph, id: NodeId) -> impl Iterator<Item = Command> {
-    graph.properties(id).iter().filter_map(move |&(name, value)| {
-        let (name, value) = (graph.text(name), graph.text(value));
-        let action = match &*name {
-            MADE_FROM => Action::Origin(value.to_string()),
-            MADE_IN => {
-                let steps = &context.timeline().steps[..=context.state.step];
-                let step = steps.rposition(|step| step.heading.name == value)?;
-                Action::Step(step).then(Action::Against(Some(Against::Previous)))
-            }
-            _ => return None,
-        };
-        Some(Command::new(value, action).detail(name))
-    })
 }
 
 fn reveal(current: &Current, node: NodeId) -> Action {
@@ -154,7 +137,7 @@ fn node_details(context: Context, current: &Current, evolution: &mut Evolution, 
         widgets.extend(loops::branches(shown, block));
     }
     widgets.extend(history::history(context, context.state.step, shown, id));
-    links(&mut widgets, "Origin", origins(context, graph, id));
+    widgets.extend(history::origins(context, graph, id));
     let link = |node| Command::new(label::described(graph, node), reveal(current, node));
     let inputs = graph.inputs(id).iter().map(|input| {
         let from = input.from.map(|block| format!("from {}", block_title(graph, block)));
