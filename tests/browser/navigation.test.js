@@ -102,6 +102,7 @@ test("a view exports as SVG, PNG, DOT and Graph JSON", async () => {
   const viewer = await app.visit(`file://${await ui.exported(page, "SVG")}`);
   assert.deepEqual(await ui.drawn(viewer), nodes);
   await ui.open(page, await ui.exported(page, "Graph JSON"));
+  await ui.toFirstGraph(page);
   assert.deepEqual(await ui.drawn(page), nodes);
 });
 

@@ -26,6 +26,7 @@ const unitCount = async (page) => Number(await page.textContent("[data-table=uni
 test("bad input gives an alert that names the cause, and what was open stays", async () => {
   const page = await app.visit();
   await ui.open(page, SIEVE);
+  await ui.toFirstGraph(page);
   await choose(page, ui.text("a.bc", Buffer.from([0x42, 0x43, 0xc0, 0xde, 0x35, 0x14, 0, 0])));
   assert.match(await ui.alertOf(page), /a\.bc.*llvm-dis/);
   await ui.tab(page, "Loops");
@@ -130,6 +131,7 @@ for (const name of ["RuntimeError", "InternalError"]) {
   test(`when the worker dies of ${name}, the page says so and comes back to the same view`, async () => {
     const page = await app.visit();
     await ui.open(page, SIEVE);
+    await ui.toFirstGraph(page);
     await ui.tab(page, "Loops");
     const trapOnFit = (name) => {
       const serve = self.onmessage;
@@ -180,7 +182,7 @@ test("text from a dump stays text, and no request leaves the origin", async () =
   });
   await ui.open(page, ui.text(bad, JSON.stringify({ irscope: 1, graphs: [graph(bad), graph("next")] })));
   assert.equal(await page.textContent("#unit"), bad);
-  for (const key of ["ArrowDown", "ArrowDown", "2", "3", "4", "5", "6", "1"]) {
+  for (const key of ["ArrowDown", "ArrowDown", "2", "3", "4", "5", "6", "t", "x", "b", "1"]) {
     await ui.press(page, key);
     assert.equal(await page.locator(".planted").count(), 0);
   }

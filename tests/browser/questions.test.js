@@ -77,7 +77,8 @@ test("what is duplicated?", async () => {
 test("which loops are hot, and because of which branch?", async () => {
   const page = await dropped(SIEVE);
   await ui.tab(page, "Loops");
-  await ui.click(page, page.locator('[data-block="30"]'));
+  await ui.rows(page, "loops");
+  await ui.click(page, page.locator("[data-table=loops] .row"));
   assert.equal((await ui.facts(page))["With outer loops"], "28.8 × 4 = 115");
   const [exit, cool] = [page.getByLabel("Exit B30 → B38"), await fillOf(page, '[data-block="30"]')];
   await exit.fill("0.01");

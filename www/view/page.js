@@ -30,7 +30,7 @@ let exchange;
 let cameraTimer = 0;
 
 export const lastFrame = () => shown?.frame;
-export const shownId = () => shown?.entry.id;
+export const shownId = () => shown?.entry.id ?? "";
 
 /** The core, once it has caught up with all that the user did. */
 export async function settledCore() {

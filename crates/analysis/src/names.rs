@@ -51,9 +51,9 @@ fn own_name(scope: &str) -> &str {
     path.rsplit("::").next().unwrap_or(path).trim_start_matches("impl ")
 }
 
-/// A long name as its innermost scope and its own name, such as `vector::push_back`.
+/// A long name with scopes as its innermost scope and its own name, such as `vector::push_back`.
 pub fn short_name(title: &str) -> String {
-    if title.len() <= SHORT {
+    if title.len() <= SHORT || !title.contains("::") {
         return title.to_owned();
     }
     let bare = bare_name(title);
@@ -130,7 +130,7 @@ mod tests {
             ("core::fmt::num::<impl core::fmt::Debug for usize>::fmt", "usize::fmt"),
             ("core::iter::traits::iterator::Iterator::sum::{{closure}}", "Iterator::sum::{{closure}}"),
             ("std::vector<int, std::allocator<int> >::~vector()", "~vector"),
-            ("Sieve.run(int)", "Sieve.run(int)"),
+            ("java.lang.String.<init>(byte[], int, int)", "java.lang.String.<init>(byte[], int, int)"),
         ] {
             assert_eq!(short_name(title), short);
         }

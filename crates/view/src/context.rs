@@ -37,12 +37,14 @@ const QUICK_HISTORY_NODES: u64 = 20_000;
 pub type HitCounts = BTreeMap<StepId, usize>;
 pub type UnitsByName = foldhash::HashMap<String, UnitId>;
 type SnapshotKey = ByAddress<Arc<Snapshot>>;
+/// The later graph, the earlier, and where that stands.
+type DiffKey = (ByAddress<Rc<DisplayedGraph>>, SnapshotKey, StepRef);
 type OrderKey = (ByAddress<Rc<Table>>, TableState);
 
 /// It changes no frame, only how long one takes.
 pub struct Cache {
     graphs: Memo<SnapshotKey, Option<Rc<DisplayedGraph>>>,
-    diffs: Memo<(ByAddress<Rc<DisplayedGraph>>, SnapshotKey, StepRef), Option<Rc<Compared>>>,
+    diffs: Memo<DiffKey, Option<Rc<Compared>>>,
     findings: Memo<(Revision, Option<RunId>), Rc<[Finding]>>,
     comparison: Memo<(Revision, RunPair), Rc<Comparison>>,
     history: Memo<(Revision, StepRef, NodeId), Rc<[NodeEvent]>>,
