@@ -7,8 +7,7 @@ use irscope_ir::Packer;
 use irscope_link::{self as link, Choice, NamedView, Opened};
 use irscope_read::{Detail, Origin};
 use irscope_state::{Camera, TableId};
-use irscope_store::{Content, Event, ingest, ingest_as};
-use irscope_store::{Skipped, Snapshot, StepRef};
+use irscope_store::{Content, Event, Skipped, Snapshot, StepRef, ingest, ingest_as};
 use irscope_view::{
     self as view, Action, AddressProblems, Drawing, Export, Frame, LinkOptions, LinkReport, ListingId, ListingRow,
     Lists, Raster, Viewport,

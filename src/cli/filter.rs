@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use clap::Args;
-use irscope_ir::Heading;
-use irscope_ir::Unit;
+use irscope_ir::{Heading, Unit};
 use irscope_store::{Step, StepRef, Store, Timeline, UnitId};
 
 use super::Failure;

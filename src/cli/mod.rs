@@ -17,21 +17,19 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use args::{Command, Output};
 use clap::{CommandFactory, Parser};
+use filter::Filter;
 use indicatif::ProgressBar;
+use inputs::Inputs;
+use irscope_read::Detail;
 use irscope_report::document::{Element, printable};
 use irscope_report::{ComparisonReport, Overview, Report, Row, markdown, write_json};
 use irscope_store::comparison::{Comparison, UnitPair};
-use irscope_store::{Cursor, Event, NewGraph, Store};
-use irscope_store::{RunPair, Snapshot};
+use irscope_store::{Cursor, Event, NewGraph, RunPair, Snapshot, Store};
 use irscope_view::LinkOptions;
-use rayon::prelude::*;
-
-use args::{Command, Output};
-use filter::Filter;
-use inputs::Inputs;
-use irscope_read::Detail;
 use pipeline::{Reading, Work};
+use rayon::prelude::*;
 use render::Form;
 
 /// The exit status when a budget is passed, or `diff --exit-code` finds differences.

@@ -1,11 +1,12 @@
 //! Scalar evolution, against an interpreter and on shapes that could go wrong.
 
-use crate::dynamics_support::Sketch;
-use crate::machine::{Machine, Tally, holds};
-use crate::programs::{Form, PREDICATES, Program};
 use fastrand::Rng;
 use irscope_analysis::dynamics::{Basis, Dynamics, Evolution, Flow, LoopFrequency, LoopId};
 use irscope_ir::{Graph, NodeId, Op, Predicate};
+
+use crate::dynamics_support::Sketch;
+use crate::machine::{Machine, Tally, holds};
+use crate::programs::{Form, PREDICATES, Program};
 
 #[test]
 fn every_expression_and_trip_count_is_true_when_the_program_runs() {

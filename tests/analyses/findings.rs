@@ -4,10 +4,9 @@ use std::io::Cursor;
 
 use fastrand::Rng;
 use irscope_ir::Unit;
-use irscope_store::Store;
 use irscope_store::comparison::{Comparison, Sides, counter_changes};
 use irscope_store::findings::{Finding, FindingKind};
-use irscope_store::{RunPair, StepId, Timeline};
+use irscope_store::{RunPair, StepId, Store, Timeline};
 use serde_json::{Value, json};
 
 fn timelines(graphs: Vec<Value>) -> Store {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::dynamics_support::Sketch;
 use fastrand::Rng;
 use irscope_analysis::dynamics::{Basis, Dynamics, Edit, Flow, LoopId, SATURATION};
 use irscope_ir::{BlockId, Graph, Op, Predicate};
+
+use crate::dynamics_support::Sketch;
 
 type Edges = Vec<Vec<(usize, Option<f64>)>>;
 

@@ -13,8 +13,7 @@ use irscope_link::{self as link, Choice, Error, Evidence, Link, NamedView, Needs
 use irscope_state::*;
 use irscope_store::carried::LeftOut;
 use irscope_store::findings::{Finding, findings};
-use irscope_store::{Content, Event, NewGraph, Store};
-use irscope_store::{Counters, RunPair, StepId, StepRef, UnitId};
+use irscope_store::{Content, Counters, Event, NewGraph, RunPair, StepId, StepRef, Store, UnitId};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::sharing::{BASE, fixture, inflated, open, sealed};

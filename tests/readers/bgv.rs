@@ -4,11 +4,12 @@ mod encoder;
 
 use std::sync::Arc;
 
-use crate::harness::*;
 use encoder::{Encoder, Node, Value, text};
 use irscope_analysis::structure::{Equivalence, constants};
 use irscope_ir::{EdgeKind, Flags, Graph, Op, Stage};
 use irscope_read::Detail;
+
+use crate::harness::*;
 
 fn path(name: &str) -> String {
     format!("bgv/{name}.bgv.gz")

@@ -2,12 +2,15 @@
 
 use std::io::{self, Cursor, Read, Seek, SeekFrom, Write};
 
-use crate::harness::*;
-use flate2::{Compression, write::GzEncoder};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use irscope_read::{Collected, Detail, Error, read};
 use irscope_store::Store;
 use ruzstd::encoding::{CompressionLevel, compress_to_vec};
-use zip::{CompressionMethod, ZipWriter, write::SimpleFileOptions};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipWriter};
+
+use crate::harness::*;
 
 fn binary() -> Vec<u8> {
     fixture("bgv/Loops-sieve.bgv.gz")

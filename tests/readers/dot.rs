@@ -1,9 +1,10 @@
 //! DOT, read and written.
 
-use crate::harness::*;
 use irscope_analysis::structure::Equivalence;
 use irscope_ir::{Graph, Shape};
 use irscope_view::dot;
+
+use crate::harness::*;
 
 fn edge_list(graph: &Graph) -> String {
     let names = graph.nodes().indices().map(|id| graph.node_name(id));

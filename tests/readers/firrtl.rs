@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use crate::harness::*;
 use irscope_analysis::structure::{Equivalence, constants, equal_groups};
 use irscope_ir::{EdgeKind, Graph, NodeId};
 use irscope_read::Detail;
+
+use crate::harness::*;
 
 const CIRCUITS: [&str; 5] = ["Beacon.fir", "Beacon.lo.fir", "Beacon.v3.fir", "Corners.fir", "Layers.fir"];
 

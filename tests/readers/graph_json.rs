@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::harness::*;
 use irscope_graph_json::Writer;
 use irscope_ir::{Graph, Op, Scalar, Stage, Sym};
 use irscope_read::{Collected, Detail};
 use serde_json::value::RawValue;
+
+use crate::harness::*;
 
 fn file(graphs: &str) -> String {
     format!("{{\"irscope\": 1, \"graphs\": [{graphs}]}}")

@@ -1,10 +1,11 @@
 //! iongraph JSON.
 
-use crate::harness::*;
 use irscope_analysis::structure::{Diff, Equivalence};
 use irscope_ir::{Identity, Op};
 use irscope_read::Detail;
 use serde_json::{Value, json};
+
+use crate::harness::*;
 
 #[test]
 fn a_loop_that_is_left_in_the_middle_of_a_block_ends() {

@@ -5,7 +5,8 @@
 use std::io::{Cursor, Write};
 use std::process::Command;
 
-use flate2::{Compression, write::GzEncoder};
+use flate2::Compression;
+use flate2::write::GzEncoder;
 use irscope_store::Store;
 
 const CIRCUIT: &str = "circuit A :\n  module A :\n    wire w : UInt<1>\n";

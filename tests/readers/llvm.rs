@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::harness::*;
 use irscope_ir::{Flags, Op, Predicate, Scalar};
 use irscope_read::Collected;
+
+use crate::harness::*;
 
 /// Each phase as its unit, series and passes, with `-` after one that has no graph.
 fn outline(dump: &Collected) -> Vec<String> {

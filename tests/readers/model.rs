@@ -3,12 +3,13 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use crate::harness::*;
 use fastrand::Rng;
 use irscope_analysis::dynamics::Dynamics;
 use irscope_analysis::structure::{Diff, Equivalence, redundant};
 use irscope_graph_json::Writer;
 use irscope_ir::*;
+
+use crate::harness::*;
 
 /// Every text holds this, so that one which escapes a rewrite is seen.
 const MARKER: &str = "secret";

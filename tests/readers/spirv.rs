@@ -3,10 +3,11 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use crate::harness::*;
 use irscope_analysis::structure::{Diff, unique_from};
 use irscope_ir::{Flags, Op};
 use irscope_read::Collected;
+
+use crate::harness::*;
 
 #[test]
 fn a_binary_of_either_byte_order_reads_as_its_text_does() {

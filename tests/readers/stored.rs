@@ -2,8 +2,9 @@
 
 use std::io::Cursor;
 
-use crate::harness::*;
 use irscope_store::Store;
+
+use crate::harness::*;
 
 fn store(bytes: &[u8]) -> Store {
     let mut dump = Store::default();

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use crate::harness::*;
 use irscope_analysis::dynamics::Dynamics;
 use irscope_analysis::structure::{Diff, Equivalence};
 use irscope_ir::{Flags, Graph, Identity, Op, Shape};
 use irscope_read::Collected;
+
+use crate::harness::*;
 
 fn graph_of<'a>(dump: &'a Collected, pass: &str) -> &'a Arc<Graph> {
     dump.phases

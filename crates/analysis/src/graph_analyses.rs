@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use irscope_ir::Graph;
+
 use super::dynamics::{Dynamics, Edit};
 use super::structure::{self, Constant, Equivalence, Uses, Visits};
-use irscope_ir::Graph;
 
 /// An analysed graph.
 pub struct GraphAnalyses {

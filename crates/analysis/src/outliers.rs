@@ -1,12 +1,12 @@
 //! What findings need to know of one graph, worked out while it is at hand.
 
+use irscope_ir::{Flags, Graph, Node, NodeId, Op, Sym};
 use serde::{Deserialize, Serialize};
 
 use super::GraphAnalyses;
 use super::calls::{ProfiledCalls, profiled_calls};
 use super::dynamics::{Basis, Loop, LoopFrequency, LoopId, SATURATION};
 use super::structure::redundant;
-use irscope_ir::{Flags, Graph, Node, NodeId, Op, Sym};
 
 /// Below this, a node's visits are of no interest.
 const MANY_VISITS: f64 = 256.0;

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use irscope_ir::{Graph, SymMap};
 use serde::{Deserialize, Serialize};
 
 use super::GraphAnalyses;
@@ -9,7 +10,6 @@ use super::calls::{CallSites, removed_calls};
 use super::dynamics::SATURATION;
 use super::outliers::Outliers;
 use super::structure::unique_from;
-use irscope_ir::{Graph, SymMap};
 
 /// What timelines, counters and findings know of a graph.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,16 +1,16 @@
 //! Spells one graph. Each record is taken apart in full, so that a new field of the model cannot be forgotten.
 
+use irscope_ir::{
+    Block, BlockId, BlockParts, ClassLabel, EdgeKind, Flags, Graph, GraphParts, Input, Listing, Node, NodeId,
+    NodeParts, NodeResult, Notes, Op, Position, Reference, Region, Register, RegisterOperand, Span, Successor, Sym,
+    Symbol,
+};
 use serde::{Serialize, Serializer};
 
 use crate::extension::{self, Extension};
 use crate::schema;
 use crate::text::Text;
 use crate::words::{self, CLASS_SUFFIX, EDGE_KINDS, IDENTITIES, OPS, REGISTER_KINDS, SHAPES, SYMBOL_KINDS};
-use irscope_ir::{
-    Block, BlockId, BlockParts, ClassLabel, EdgeKind, Flags, Graph, GraphParts, Input, Listing, Node, NodeId,
-    NodeParts, NodeResult, Notes, Op, Position, Reference, Region, Register, RegisterOperand, Span, Successor, Sym,
-    Symbol,
-};
 
 pub type Entry<'a> = schema::Entry<'a, Vec<LazyNode<'a>>>;
 

@@ -1,5 +1,6 @@
 //! The fields of Graph JSON.
 
+use irscope_ir::Flags;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -7,7 +8,6 @@ use serde_json::value::RawValue;
 use super::attribution;
 use super::extension::{self, Extension, Span, is_default};
 use super::text::{Text, cause};
-use irscope_ir::Flags;
 
 pub const VERSION: u32 = 1;
 

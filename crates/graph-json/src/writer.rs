@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::sync::Arc;
 
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 use serde_json::value::RawValue;
 
 use crate::attribution::{Attribution, Original, SourceFile};
@@ -11,7 +12,6 @@ use crate::extension::Extension;
 use crate::schema::{self, VERSION};
 use crate::text::Text;
 use crate::words::STAGES;
-use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 const GRAPHS: &[u8] = b"\"graphs\":[\n";
 

@@ -1,8 +1,9 @@
 //! Chooses the edges that point up, so that the others form no cycle.
 
+use irscope_lists::{Lists, Visited, postorder};
+
 use crate::diagram::{Diagram, Edge, Role};
 use crate::table::Table;
-use irscope_lists::{Lists, Visited, postorder};
 
 /// A diagram with the edges that point down indexed by box.
 pub struct Graph<'a> {

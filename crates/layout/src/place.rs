@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use irscope_lists::Lists;
+
 use crate::columns::{Columns, Kind};
 use crate::diagram::Diagram;
 use crate::rank::Ranks;
 use crate::table::{NONE, Table};
 use crate::wiring::{End, Wiring};
-use irscope_lists::Lists;
 
 /// The free space on each side of a box, a lane and a region's border.
 const BOX_MARGIN: i64 = 9;

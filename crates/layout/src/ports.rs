@@ -1,9 +1,10 @@
 //! Spreads the pins along the top and bottom of each box.
 
+use irscope_lists::Lists;
+
 use crate::diagram::Diagram;
 use crate::table::{NONE, Table};
 use crate::wiring::Wiring;
-use irscope_lists::Lists;
 
 /// The widest spacing of pins.
 const PITCH: f32 = 20.0;

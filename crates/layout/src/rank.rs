@@ -1,11 +1,12 @@
 //! Gives each box a layer: control as early as it can be, floating values as late.
 
+use irscope_lists::Lists;
+
 use crate::components::Components;
 use crate::cycles::Graph;
 use crate::diagram::Role;
 use crate::groups::{Groups, ROOT};
 use crate::table::{NONE, Table};
-use irscope_lists::Lists;
 
 /// A range of layers, both ends included. Gap `g` lies just above layer `g`.
 #[derive(Clone, Copy)]

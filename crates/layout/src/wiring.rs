@@ -2,12 +2,13 @@
 //!
 //! The edges of a net share one pin, the hub: a value's edges share their source, and control shares its target.
 
+use irscope_lists::Lists;
+
 use crate::columns::{Column, Columns, Kind, SHORT_REACH};
 use crate::diagram::{Diagram, Edge, Role};
 use crate::groups::Groups;
 use crate::rank::{Ranks, Span};
 use crate::table::{NONE, Table};
-use irscope_lists::Lists;
 
 /// With more successors than this, and no numbered ports, control leaves a box by one pin.
 const MOST_BRANCHES: u32 = 4;

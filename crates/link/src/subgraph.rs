@@ -3,7 +3,6 @@
 use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
-
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::structure::Diff;

@@ -2,9 +2,9 @@
 
 mod traversal;
 
-pub use traversal::{Visited, postorder, reachable};
-
 use std::ops::{Index, IndexMut, Range};
+
+pub use traversal::{Visited, postorder, reachable};
 
 /// Many short lists, stored one after the other (compressed sparse rows).
 #[derive(Clone, Debug)]

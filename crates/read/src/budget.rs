@@ -2,9 +2,10 @@
 
 use std::sync::{Arc, Weak};
 
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
+
 use super::meter::Meter;
 use super::{Detail, Error, Sink};
-use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 /// Any file may make graphs of this many bytes, and so many more for each byte of its own.
 const ALLOWANCE: u64 = 256 << 20;

@@ -26,14 +26,13 @@ mod v8;
 mod warnings;
 mod wrapping;
 
-pub use clutter::is_clutter;
-pub use open::Origin;
-pub use sink::{Collected, Detail, Error, Sink};
-
 use std::io::{self, BufRead, BufReader, Read, Seek};
 
+pub use clutter::is_clutter;
 use meter::Meter;
+pub use open::Origin;
 use pass_log::PassLog;
+pub use sink::{Collected, Detail, Error, Sink};
 
 const FAMILIES: [&[Format]; 8] = [
     bgv::FORMATS,

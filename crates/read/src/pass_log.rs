@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use irscope_ir::{Fate, Graph, Heading, PassKind, Phase, Source, Stage, Unit};
 
 use super::attribution::{answering_pass, by_heading, kind_of};
 use super::warnings::Warnings;
 use super::{Detail, Error, Sink};
-use irscope_ir::{Fate, Graph, Heading, PassKind, Phase, Source, Stage, Unit};
 
 /// Stands for a unit while it is open. Keys rise in the order in which units were opened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

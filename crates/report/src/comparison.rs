@@ -3,15 +3,14 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use serde::Serialize;
-
-use super::document::Align::{Left, Right};
-use super::document::{Element, table};
-
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::words::{count_of, figure, signed};
 use irscope_store::comparison::{Comparison, CounterChange, LoopFigure, Outcome, Side, UnitPair, counter_changes};
 use irscope_store::{RunPair, StepRef, Store, UnitId};
+use serde::Serialize;
+
+use super::document::Align::{Left, Right};
+use super::document::{Element, table};
 
 /// What differs between two runs.
 #[derive(Serialize)]

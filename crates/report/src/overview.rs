@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 
-use serde::Serialize;
-
-use super::document::Align::{Left, Right};
-use super::document::{Element, table};
 use irscope_analysis::words::{count_of, figure, signed};
 use irscope_ir::{Fate, Heading};
 use irscope_store::findings::{Finding, FindingKind, findings_where};
 use irscope_store::{Step, StepId, Store, Timeline};
+use serde::Serialize;
+
+use super::document::Align::{Left, Right};
+use super::document::{Element, table};
 
 /// The most bars in a sparkline.
 const BARS: usize = 32;

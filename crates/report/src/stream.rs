@@ -3,17 +3,16 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use serde::Serialize;
-
-use super::overview::{Phases, finding_rows};
-use super::write_json;
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::{Basis, Evolution};
 use irscope_analysis::summary::Summary;
 use irscope_ir::Fate;
 use irscope_read::{Detail, Error};
-use irscope_store::{Content, Cursor, Event, NewGraph, Store, ingest};
-use irscope_store::{Counters, Snapshot};
+use irscope_store::{Content, Counters, Cursor, Event, NewGraph, Snapshot, Store, ingest};
+use serde::Serialize;
+
+use super::overview::{Phases, finding_rows};
+use super::write_json;
 
 /// A new graph's share of the report.
 pub struct Row {

@@ -1,9 +1,8 @@
 //! All that decides what the page shows, as one value. The address, back and forward, links and bundles hold it.
 
+use irscope_store::{ProbabilityEdit, RunPair, StepId, StepRef, UnitId};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
-
-use irscope_store::{ProbabilityEdit, RunPair, StepId, StepRef, UnitId};
 
 /// The view state. Stored links hold it as JSON, so a field may be added but never renamed or given a new meaning.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, Tsify)]

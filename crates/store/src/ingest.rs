@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use serde::{Deserialize, Serialize};
-
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::structure::Diff;
 use irscope_analysis::summary::Summary;
 use irscope_ir::{Attribution, Fate, Graph, GraphHandle, Heading, Packer, Phase, Source, Stage, Unit};
 use irscope_read::{Detail, Error, Origin, Sink};
+use serde::{Deserialize, Serialize};
 
 use crate::skipped::Skipped;
 use crate::timeline::Snapshot;

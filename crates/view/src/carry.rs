@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use foldhash::HashMap;
+use irscope_state::{Fold, Ghost, Lens, Subject, ViewState};
 
 use crate::current::Compared;
 use crate::displayed::DisplayedGraph;
 use crate::picture::Target;
 use crate::scene::{Hints, Scene, centre};
-use irscope_state::{Fold, Ghost, Lens, Subject, ViewState};
 
 /// The way from the graph that was shown to the one that will be.
 pub struct Carry {

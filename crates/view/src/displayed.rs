@@ -4,7 +4,6 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use index_vec::{IndexVec, index_vec};
-
 use irscope_analysis::GraphAnalyses;
 use irscope_analysis::dynamics::{Basis, Evolution, Flow, LoopFrequency, LoopId, SATURATION, schedule};
 use irscope_analysis::structure::{Change, ClassChange, Constant, Diff, Redundancy, redundant};

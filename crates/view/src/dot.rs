@@ -1,8 +1,9 @@
 //! Graphviz's DOT.
 
+use irscope_ir::EdgeKind;
+
 use crate::picture::{Arrow, Figure, Form, Picture, Region};
 use crate::svg::{kind_class, light_style};
-use irscope_ir::EdgeKind;
 
 /// A `digraph` under construction. Whatever its ids and labels hold, Graphviz takes them as plain text.
 pub struct Digraph {

@@ -1,12 +1,11 @@
 //! Makes all that the page shows for the current state.
 
-use serde::Serialize;
-use tsify::Tsify;
-
 use irscope_analysis::names::short_name;
 use irscope_analysis::words::{count_of, figure, file_name, list};
 use irscope_state::ViewState;
 use irscope_store::{File, Store};
+use serde::Serialize;
+use tsify::Tsify;
 
 use crate::context::Context;
 use crate::current::Current;

@@ -1,14 +1,15 @@
 //! Which colour stands for which number. The colours themselves are in `svg/drawing.css`.
 
-use super::displayed::DisplayedGraph;
-use super::label::{brief, marked};
-use crate::current::Current;
 use irscope_analysis::dynamics::{Basis, SATURATION, is_leader};
 use irscope_analysis::structure::Change;
 use irscope_ir::{BlockId, Flags, NodeId, Op};
 use irscope_state::Colour;
 use serde::Serialize;
 use tsify::Tsify;
+
+use super::displayed::DisplayedGraph;
+use super::label::{brief, marked};
+use crate::current::Current;
 
 const HEAT: [&str; 7] = ["heat0", "heat1", "heat2", "heat3", "heat4", "heat5", "heat6"];
 const SHARE: [&str; 7] = ["share0", "share1", "share2", "share3", "share4", "share5", "share6"];

@@ -3,13 +3,13 @@
 use std::hash::{BuildHasher, Hasher};
 use std::rc::Rc;
 
+use irscope_layout::{Diagram, Layout, Rect, lay_out};
+use irscope_state::{Camera, Subject};
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
 use super::displayed::DisplayedGraph;
 use super::picture::{Form, LINE_HEIGHT, Picture, TITLE_HEIGHT, Target};
-use irscope_layout::{Diagram, Layout, Rect, lay_out};
-use irscope_state::{Camera, Subject};
 
 /// The window on a scene: the point in its middle, its scale, and its size in pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Tsify)]

@@ -2,14 +2,13 @@
 
 use std::rc::Rc;
 
+use irscope_analysis::words::{figure, signed};
+use irscope_state::{Action, TableId, TableState};
 use serde::Serialize;
 use tsify::Tsify;
 
 use crate::csv;
 use crate::label::marks_in_words;
-use irscope_analysis::words::{figure, signed};
-use irscope_state::Action;
-use irscope_state::{TableId, TableState};
 
 /// The columns of a list are as wide as its first rows need.
 const MEASURED_ROWS: usize = 500;

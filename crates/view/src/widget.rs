@@ -1,13 +1,12 @@
 //! The parts from which every panel of the page is made.
 
+use irscope_state::{Action, ProbabilityEdit};
 use serde::Serialize;
 use tsify::Tsify;
 
 use super::listing::Listing;
 pub use super::paint::Legend;
 use super::table::TableHead;
-use irscope_state::Action;
-use irscope_state::ProbabilityEdit;
 
 /// A piece of a panel. Every string is plain text, except a chart's markup.
 #[derive(Clone, Debug, PartialEq, Serialize, Tsify)]

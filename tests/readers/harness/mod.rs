@@ -8,4 +8,7 @@ mod graphs;
 mod reading;
 mod snapshot;
 
-pub use {damage::*, files::*, graphs::*, reading::*};
+pub use damage::*;
+pub use files::*;
+pub use graphs::*;
+pub use reading::*;

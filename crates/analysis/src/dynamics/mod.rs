@@ -9,11 +9,9 @@ mod schedule;
 pub use evolution::{Evolution, EvolvingValue, Expr, ExprId, Recurrence, Signedness};
 pub use flow::{Flow, Loop, LoopId};
 pub use frequency::{Basis, Edit, Frequencies, LoopFrequency, SATURATION};
-pub use schedule::{is_leader, schedule};
-
 use index_vec::IndexVec;
-
 use irscope_ir::{BlockId, Graph, NodeId};
+pub use schedule::{is_leader, schedule};
 
 /// Where each part of a graph runs, and how often.
 #[derive(Clone, Debug)]

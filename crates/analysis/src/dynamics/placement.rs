@@ -1,10 +1,10 @@
 //! Estimates where floating nodes run, in the manner of global code motion (Click, 1995).
 
 use index_vec::IndexVec;
+use irscope_ir::{BlockId, Flags, Graph, Node, NodeId, Scopes};
 
 use super::Flow;
 use crate::order::inputs_first;
-use irscope_ir::{BlockId, Flags, Graph, Node, NodeId, Scopes};
 
 /// The limits on a node's block, each as a [`Flow::dominator_preorder`] or 0 for none.
 #[derive(Clone, Copy, Default)]

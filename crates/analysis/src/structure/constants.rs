@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
+use irscope_ir::{Flags, Graph, NodeId, Op, Scalar};
 
 use crate::dynamics::SATURATION;
-use irscope_ir::{Flags, Graph, NodeId, Op, Scalar};
 
 /// One distinct type and value.
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -1,9 +1,9 @@
 //! Sees through copies and wires.
 
 use index_vec::IndexVec;
+use irscope_ir::{EdgeKind, Flags, Graph, Input, Node, NodeId, Op};
 
 use crate::order::inputs_first;
-use irscope_ir::{EdgeKind, Flags, Graph, Input, Node, NodeId, Op};
 
 /// For each node, the first on its chain of copies that is no copy itself. `None` if the graph has no copy.
 pub(super) fn sources(graph: &Graph) -> Option<IndexVec<NodeId, NodeId>> {

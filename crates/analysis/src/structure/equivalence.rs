@@ -8,11 +8,11 @@ use std::hash::BuildHasher;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
+use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Sym};
+use irscope_lists::{Lists, postorder};
 
 use super::copies::sources;
 use super::refine::{Edge, Slot, refine};
-use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Sym};
-use irscope_lists::{Lists, postorder};
 
 /// Stands for the class of a node that reaches a cycle, until refinement has found it.
 const CYCLIC: u32 = u32::MAX;

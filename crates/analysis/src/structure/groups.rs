@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
+use irscope_ir::{Flags, Graph, Node, NodeId, Sym, SymMap};
 
 use super::refine::{Edge, Slot, refine};
-use irscope_ir::{Flags, Graph, Node, NodeId, Sym, SymMap};
 
 /// One step in writing a group out as a key.
 #[derive(PartialEq, Eq, Hash)]

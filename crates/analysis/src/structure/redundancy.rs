@@ -1,9 +1,10 @@
 //! Values that are computed again where an equal one is already at hand.
 
+use irscope_ir::{EdgeKind, Flags, Graph, Input, NodeId, Scalar, Scopes};
+
 use super::Equivalence;
 use crate::dynamics::{Dynamics, SATURATION};
 use crate::order::inputs_first;
-use irscope_ir::{EdgeKind, Flags, Graph, Input, NodeId, Scalar, Scopes};
 
 /// Equal nodes that value numbering could replace by the first of them.
 #[derive(Clone, Debug, PartialEq)]

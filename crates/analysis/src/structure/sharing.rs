@@ -1,9 +1,10 @@
 //! How often each node is used, and how often a naive pass would visit it.
 
-use crate::dynamics::SATURATION;
-use crate::order::inputs_first;
 use irscope_ir::{EdgeKind, Flags, Graph, Node, NodeId, Op};
 use irscope_lists::Lists;
+
+use crate::dynamics::SATURATION;
+use crate::order::inputs_first;
 
 /// The users of each node.
 #[derive(Clone, Debug)]

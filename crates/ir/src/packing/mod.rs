@@ -5,12 +5,12 @@ mod relative;
 
 use std::sync::{Arc, Weak};
 
+use delta::Delta;
 use postcard::ser_flavors::Flavor;
+use relative::{Direction, restate};
 use serde::{Deserialize, Serialize};
 
 use crate::graph::Graph;
-use delta::Delta;
-use relative::{Direction, restate};
 
 const OWN_BYTES: &str = "packed graphs are made and read by one program";
 

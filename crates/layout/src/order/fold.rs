@@ -1,9 +1,10 @@
 //! A coarser problem, in which each small subtree of the seed is one bar. Sifting that moves whole branches.
 
+use irscope_lists::Lists;
+
 use super::problem::{Problem, Stub};
 use super::seed::Tree;
 use crate::table::{NONE, Table};
-use irscope_lists::Lists;
 
 pub struct Folds {
     /// The column at the root of each fold.

@@ -7,12 +7,13 @@ mod seed;
 mod sift;
 mod smooth;
 
+use problem::{Bar, Problem, stubs};
+
 use crate::columns::Columns;
 use crate::groups::Groups;
 use crate::rank::Ranks;
 use crate::table::NONE;
 use crate::wiring::Wiring;
-use problem::{Bar, Problem, stubs};
 
 /// Steps of work for a round of sifting, shared out by link. Large graphs get the least that is useful for each.
 const ROUND_WORK: usize = 400_000;

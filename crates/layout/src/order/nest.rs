@@ -1,10 +1,11 @@
 //! Gathers the columns of each group between two borders, changing the order no more than that takes.
 
+use irscope_lists::Lists;
+
 use crate::columns::{Column, Columns, Kind};
 use crate::groups::{Groups, ROOT};
 use crate::rank::Ranks;
 use crate::table::{NONE, Table};
-use irscope_lists::Lists;
 
 #[derive(Clone, Copy)]
 enum Member {

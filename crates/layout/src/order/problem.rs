@@ -1,11 +1,12 @@
 //! What the steps of ordering work on: vertical bars, and the ends of the links between them.
 
+use irscope_lists::Lists;
+
 use crate::columns::{Columns, Kind};
 use crate::diagram::Role;
 use crate::rank::{Ranks, Span};
 use crate::table::{NONE, Table};
 use crate::wiring::{End, Link, Wiring};
-use irscope_lists::Lists;
 
 /// The cost of a crossing.
 pub const CROSSING: i64 = 12;

@@ -5,11 +5,12 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use irscope_lists::Lists;
+
 use super::problem::Stub;
 use crate::columns::{Column, Kind};
 use crate::diagram::Role;
 use crate::table::{NONE, Table};
-use irscope_lists::Lists;
 
 /// A lane with this many links serves several branches.
 const TRUNK_STUBS: usize = 4;

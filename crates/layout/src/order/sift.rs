@@ -4,10 +4,11 @@
 
 use std::cmp::Ordering;
 
+use irscope_lists::Lists;
+
 use super::problem::{Bar, CROSSING, Problem, Stub, set_keys, sort_by_keys};
 use crate::rank::Span;
 use crate::table::Table;
-use irscope_lists::Lists;
 
 /// The cost of standing against the hints.
 const HINT: i64 = 4;

@@ -17,12 +17,12 @@ use irscope_state::ViewState;
 use irscope_store::Store;
 use irscope_store::carried::LeftOut;
 use irscope_store::comparison::Comparison;
+use pseudonyms::Pseudonyms;
+pub use pseudonyms::is_kept_class;
 
 use crate::copy::{Keep, Positions, copy};
 use crate::redact::{Field, Redaction, Redactor};
 use crate::request::Evidence;
-use pseudonyms::Pseudonyms;
-pub use pseudonyms::is_kept_class;
 
 /// Finds the nodes that [`Search::hidden_hits`] gave.
 pub const FOUND_TERM: &str = "found:yes";

@@ -5,10 +5,10 @@
 use std::borrow::Cow;
 
 use foldhash::{HashMap, HashSet};
-
-use super::vocabulary::{is_compiler_name, is_letter, is_machine_text, is_term, pieces, words};
 use irscope_analysis::words::{SEPARATORS, file_name};
 use irscope_ir::{TextKind, without_addresses};
+
+use super::vocabulary::{is_compiler_name, is_letter, is_machine_text, is_term, pieces, words};
 
 const UNIT: &str = "unit";
 const FILE: &str = "file";

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use super::columns::{Column, Reader, Writer};
 use irscope_analysis::summary::{ClassCount, Summary};
 use irscope_store::Timeline;
+
+use super::columns::{Column, Reader, Writer};
 
 /// Every class of a timeline in order, with its latest nodes, duplicates and uses.
 pub struct ClassTallies(Vec<ClassCount>);

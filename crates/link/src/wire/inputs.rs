@@ -1,9 +1,9 @@
 //! Names the node at the far end of an input in whichever way is likeliest to repeat.
 
 use foldhash::HashMap;
+use irscope_ir::{Flags, NodeId};
 
 use super::columns::{moved, zigzag};
-use irscope_ir::{Flags, NodeId};
 
 /// The node that this slot held in the previous node of this form.
 const AS_BEFORE: u64 = 0;

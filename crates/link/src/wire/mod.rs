@@ -16,6 +16,7 @@ mod titles;
 mod units;
 mod version_1;
 
+use columns::{Columns, push_uint, take_uint};
 use foldhash::HashMap;
 use irscope_analysis::summary::Summary;
 use irscope_store::{Snapshot, Store, Timeline};
@@ -24,7 +25,6 @@ use crate::envelope::{self, MOST_BYTES, Version};
 use crate::error::Error;
 use crate::request::Evidence;
 use crate::state_json::note_unknown;
-use columns::{Columns, push_uint, take_uint};
 
 const SHORT_BYTES: usize = 16_000;
 

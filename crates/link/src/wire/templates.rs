@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use irscope_ir::{EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Scalar};
 
 use super::codes::{flag_bits, flags_from};
 use super::columns::{Column, Reader, Writer};
 use super::titles;
-use irscope_ir::{EdgeKind, Flags, Graph, Input, Node, NodeId, Op, Scalar};
 
 /// An input without its node.
 #[derive(Clone, PartialEq, Eq, Hash)]

@@ -4,10 +4,10 @@ mod member;
 mod tar;
 mod zip;
 
+use std::io::Read;
+
 pub use member::Visit;
 pub use zip::walk_directory;
-
-use std::io::Read;
 
 use crate::Error;
 use crate::meter::Meter;

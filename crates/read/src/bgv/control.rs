@@ -1,11 +1,12 @@
 //! Finds a graph's control flow, and with it its blocks, its phis' predecessors and its probabilities.
 
+use irscope_ir::{BlockId, BuildError, ControlEdge, EdgeKind, Flags, Input, NodeId, Op, Sym};
+
 use super::classes::{Role, Usage};
 use super::entry::{LONGEST_TEXT, Value};
 use super::keys::Key;
 use super::nodes::Conversion;
 use super::raw::RawNode;
-use irscope_ir::{BlockId, BuildError, ControlEdge, EdgeKind, Flags, Input, NodeId, Op, Sym};
 
 /// What Graal assumes of a call that does not say how often it throws.
 const EXCEPTION_PROBABILITY: f64 = 1e-5;

@@ -1,11 +1,12 @@
 //! Makes one graph of the model from one of the dump's.
 
+use irscope_graph_json::words::CLASS_SUFFIX;
+use irscope_ir::{BuildError, Graph, NodeId, Op, Reference, Symbol};
+
 use super::entry::Value;
 use super::nodes::Conversion;
 use super::raw::{RawGraph, RawNode};
 use crate::Detail;
-use irscope_graph_json::words::CLASS_SUFFIX;
-use irscope_ir::{BuildError, Graph, NodeId, Op, Reference, Symbol};
 
 pub fn convert(raw: &RawGraph, serial: u64, detail: Detail) -> Result<Graph, BuildError> {
     let mut conversion = Conversion::new(raw, serial);

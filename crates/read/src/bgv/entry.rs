@@ -4,9 +4,10 @@ use std::cell::Cell;
 use std::fmt::Write;
 use std::rc::Rc;
 
+use irscope_ir::{Flags, PositionId, Scalar, Sym};
+
 use super::classes::{Role, Rule, Usage};
 use super::keys::Key;
-use irscope_ir::{Flags, PositionId, Scalar, Sym};
 
 /// The most bytes of any one text that are kept in a graph. Three bytes of a dump can name a text of any length.
 pub const LONGEST_TEXT: usize = 4096;

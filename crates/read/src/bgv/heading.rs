@@ -1,7 +1,8 @@
 //! What a graph's title and scope say of its place in the compilation.
 
-use super::entry::{LONGEST_TEXT, Value, clip, push_clipped, without_package};
 use irscope_ir::Stage;
+
+use super::entry::{LONGEST_TEXT, Value, clip, push_clipped, without_package};
 
 /// The scopes that every phase stands in.
 const OUTER_SCOPES: [&str; 5] = ["Compiling", "GraalCompiler", "FrontEnd", "Truffle", "TruffleGraal"];

@@ -16,6 +16,8 @@ mod timelines;
 use std::io::BufRead;
 use std::sync::Arc;
 
+use irscope_ir::Graph;
+
 use self::bytes::{Bytes, Result};
 use self::entry::{Entry, Value};
 use self::heading::Heading;
@@ -25,7 +27,6 @@ use self::raw::{Parser, Property, RawGraph};
 use self::timelines::{Group, Timelines};
 use super::pass_log::PassLog;
 use super::{Error, Format};
-use irscope_ir::Graph;
 
 pub const FORMATS: &[Format] = &[Format { name: "bgv", title: "Graal BGV", is_text: false, recognise, read }];
 

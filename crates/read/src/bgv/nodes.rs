@@ -1,12 +1,12 @@
 //! Turns a dump's nodes into the model's.
 
 use foldhash::HashMap;
+use irscope_ir::{EdgeKind, Flags, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym, SymMap};
 
 use super::classes::{Role, Rule, Usage};
 use super::entry::{Entry, Kind, LONGEST_TEXT, Value, clip, push_clipped};
 use super::keys::Key;
 use super::raw::{Property, RawGraph, RawNode};
-use irscope_ir::{EdgeKind, Flags, GraphBuilder, Identity, Literal, Node, NodeId, Op, Scalar, Shape, Sym, SymMap};
 
 /// One graph on its way into the model. Node `n` of the builder is node `n` of `raw`.
 pub struct Conversion<'a> {

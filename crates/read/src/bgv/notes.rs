@@ -1,11 +1,12 @@
 //! What only a person reads of a node: its properties, title and source position.
 
+use irscope_ir::{NodeId, Notes, Op, Position, PositionId, Sym};
+
 use super::classes::Role;
 use super::entry::{Entry, Frame, Kind, Value, clip, without_package};
 use super::keys::Key;
 use super::nodes::Conversion;
 use super::raw::RawNode;
-use irscope_ir::{NodeId, Notes, Op, Position, PositionId, Sym};
 
 const LONGEST_TITLE: usize = 120;
 /// How many of a list's nodes a title names.

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use irscope_ir::{Graph, Unit};
 
 use super::heading::{Heading, stages};
 use crate::Error;
 use crate::pass_log::{self, PassLog, UnitKey};
-use irscope_ir::{Graph, Unit};
 
 /// The group in which older versions of Truffle put a compilation's own graphs.
 const MAIN_GROUP: &str = "Graal Graphs";

@@ -10,9 +10,9 @@ use std::io::{self, Read};
 use std::ops::Range;
 
 use anstream::adapter::StripBytes;
+use prefix::Prefixes;
 
 use crate::lines::REMOVED_LINE;
-use prefix::Prefixes;
 
 const CHUNK: usize = 1 << 17;
 /// How much of the text from a line's start is looked at to tell what the line is.

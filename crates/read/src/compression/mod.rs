@@ -4,14 +4,13 @@ mod input;
 mod xz;
 mod zstd;
 
-pub use input::skip_padding;
-pub use xz::{XzDecoder, zip_lzma_decoder};
-pub use zstd::ZstdDecoder;
-
 use std::io::{self, BufRead, BufReader, Cursor, Read};
 
 use bzip2::bufread::BzDecoder;
 use flate2::bufread::GzDecoder;
+pub use input::skip_padding;
+pub use xz::{XzDecoder, zip_lzma_decoder};
+pub use zstd::ZstdDecoder;
 
 use crate::meter::{self, Meter};
 

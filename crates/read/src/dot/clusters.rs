@@ -1,9 +1,9 @@
 //! Which cluster each node is in, and what each cluster is called.
 
 use foldhash::HashMap;
+use irscope_ir::Sym;
 
 use super::drawing::{Drawing, Subgraph};
-use irscope_ir::Sym;
 
 /// So much of the title of the cluster around it tells one from its namesakes.
 const LONGEST_QUALIFIER: usize = 200;

@@ -1,9 +1,10 @@
 //! The scalar-evolution DAGs that SPIRV-Tools' `SENode::DumpDot` prints.
 
+use irscope_ir::{BuildError, EdgeKind, Flags, Graph, Identity, Input, Literal, Node, NodeId, Op, Shape, Sym};
+
 use super::drawing::{Drawing, Vertex};
 use super::plain::Copier;
 use crate::Detail;
-use irscope_ir::{BuildError, EdgeKind, Flags, Graph, Identity, Input, Literal, Node, NodeId, Op, Shape, Sym};
 
 /// Each kind's label, class and marks. The dump tells neither a recurrence's loop nor an unknown's value, so those
 /// equal only themselves.

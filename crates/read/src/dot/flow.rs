@@ -1,12 +1,12 @@
 //! The control-flow graphs that `opt -passes=dot-cfg`, `spirv-cfg` and other compilers draw.
 
 use foldhash::HashMap;
+use irscope_ir::{Block, BuildError, EdgeKind, Flags, Graph, Identity, Node, NodeId, Shape, Sym, Symbol};
 
 use super::drawing::{Arrow, Drawing, Vertex};
 use super::label;
 use super::plain::{self, Copier};
 use crate::Detail;
-use irscope_ir::{Block, BuildError, EdgeKind, Flags, Graph, Identity, Node, NodeId, Shape, Sym, Symbol};
 
 /// `opt` rounds to a hundredth of a percent, so what it prints as 0 lies between 0 and twice this.
 const ROUNDED_AWAY: f64 = 0.000_025;

@@ -12,11 +12,12 @@ mod plain;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use super::pass_log::{PassLog, heading};
-use super::{Detail, Error, Format};
 use drawing::Drawing;
 use irscope_ir::{BuildError, Graph};
 use lexer::{Lexer, Start};
+
+use super::pass_log::{PassLog, heading};
+use super::{Detail, Error, Format};
 
 pub const FORMATS: &[Format] = &[Format { name: "dot", title: "DOT", is_text: true, recognise, read }];
 

@@ -1,12 +1,12 @@
 //! The grammar of DOT, which gives nodes and edges with their attributes.
 
 use foldhash::{HashMap, HashSet};
+use irscope_ir::{Sym, SymMap};
 
 use super::clusters::{self, Mention};
 use super::drawing::{Arrow, Attributes, Drawing, Subgraph, Vertex};
 use super::lexer::{Lexer, Start, Token};
 use crate::{Detail, Error};
-use irscope_ir::{Sym, SymMap};
 
 /// An edge between two subgraphs stands for one between each pair of their nodes, so a small file can ask for many.
 const MOST_EDGES: usize = 10_000_000;

@@ -1,9 +1,10 @@
 //! A digraph of no known kind, and what the known kinds share with it.
 
+use irscope_ir::{BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Shape, Sym, SymMap};
+
 use super::drawing::{Arrow, Drawing, Vertex};
 use super::label;
 use crate::Detail;
-use irscope_ir::{BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Shape, Sym, SymMap};
 
 pub fn build(drawing: &Drawing, detail: Detail) -> Result<Graph, BuildError> {
     let mut copier = Copier::new(drawing, Shape::Sea, Identity::Kept, detail);

@@ -1,16 +1,16 @@
 //! A circuit under construction: its nodes, and the names by which statements find them.
 
 use foldhash::{HashMap, HashSet};
+use irscope_ir::{
+    BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Position, PositionId, Scalar,
+    Shape, Span, Sym, SymMap,
+};
 
 use super::cursor::{Cursor, Expected};
 use super::number;
 use super::pending::Pending;
 use super::widths::Bundles;
 use crate::Detail;
-use irscope_ir::{
-    BuildError, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Position, PositionId, Scalar,
-    Shape, Span, Sym, SymMap,
-};
 
 /// The key of each declaration repeats it.
 const LONGEST_MODULE_NAME: usize = 4096;

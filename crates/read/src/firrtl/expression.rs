@@ -1,10 +1,11 @@
 //! Reads expressions, with a stack of their unclosed brackets in place of recursion.
 
+use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Predicate, Sym};
+
 use super::circuit::Circuit;
 use super::cursor::{Cursor, Expected};
 use super::pending::{Bracket, Pending};
 use super::widths;
-use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Predicate, Sym};
 
 /// An expression's value, whose last constant path has no node yet since a sink needs none.
 #[derive(Clone, Copy)]

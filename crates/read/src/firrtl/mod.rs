@@ -12,6 +12,7 @@ mod widths;
 use std::io::BufRead;
 use std::sync::Arc;
 
+use irscope_ir::Heading;
 use memchr::memmem;
 
 use self::circuit::Finished;
@@ -21,7 +22,6 @@ use super::lines::Lines;
 use super::pass_log::{PassLog, heading};
 use super::stream::confirm_end;
 use super::{Error, Format};
-use irscope_ir::Heading;
 
 pub const FORMATS: &[Format] = &[Format { name: "firrtl", title: "FIRRTL", is_text: true, recognise, read }];
 

@@ -1,11 +1,12 @@
 //! Reads declarations and statements, in the legacy syntax and in versions 3 and 4 alike.
 
+use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Scalar, Sym, Symbol, SymbolKind};
+
 use super::circuit::{Circuit, Scope};
 use super::cursor::{Cursor, Expected};
 use super::expression::Place;
 use super::widths;
 use crate::Detail;
-use irscope_ir::{EdgeKind, Flags, Node, NodeId, Op, Scalar, Sym, Symbol, SymbolKind};
 
 const MODULES: [&str; 5] = ["module", "extmodule", "intmodule", "class", "extclass"];
 /// After one of these, a colon at the end of a line leads on to more of the same statement.

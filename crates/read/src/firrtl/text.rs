@@ -1,10 +1,11 @@
 //! Gathers a circuit's lines into statements.
 
+use irscope_ir::{BuildError, Listing};
+
 use super::circuit::{Circuit, Finished};
 use super::cursor::{Cursor, Expected};
 use super::statement::{begins_module, may_open_block, opens_block};
 use crate::{Detail, Error};
-use irscope_ir::{BuildError, Listing};
 
 /// A circuit whose text is being read.
 pub struct CircuitText {

@@ -1,9 +1,9 @@
 //! The widths of values, where declared types give them.
 
 use foldhash::HashMap;
+use irscope_ir::{GraphBuilder, Scalar, Sym};
 
 use super::cursor::Cursor;
-use irscope_ir::{GraphBuilder, Scalar, Sym};
 
 /// Types may nest without limit, and each level is read once for each level around it.
 const LONGEST_PATH: usize = 16;

@@ -2,7 +2,6 @@
 
 use std::mem::take;
 
-use crate::json::stream::Readable;
 use irscope_graph_json::extension::{self, Extension};
 use irscope_graph_json::schema;
 use irscope_graph_json::text::Text;
@@ -11,6 +10,8 @@ use irscope_ir::{
     Block, BlockId, ClassLabel, Flags, GraphBuilder, Listing, NodeId, NodeResult, Reference, Region, RegionId,
     Register, RegisterId, RegisterOperand, Span, Sym, Symbol, SymbolId,
 };
+
+use crate::json::stream::Readable;
 
 /// Those of one node, kept until it is known whether the graph is extended.
 pub struct NodeExtensions<'a> {

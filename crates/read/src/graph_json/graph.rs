@@ -1,9 +1,5 @@
 //! Makes a graph from one item of `graphs`.
 
-use super::extensions::Tables;
-use super::nodes::{Draft, Drafts, Slot};
-use crate::Detail;
-use crate::json::stream::Readable;
 use irscope_graph_json::schema;
 use irscope_graph_json::text::Text;
 use irscope_graph_json::words::{CLASS_SUFFIX, IDENTITIES, SHAPES};
@@ -11,6 +7,11 @@ use irscope_ir::{
     Block, BlockId, BuildError, Graph, GraphBuilder, Input, Node, NodeId, Notes, Op, Position, PositionId, Shape, Sym,
     SymMap,
 };
+
+use super::extensions::Tables;
+use super::nodes::{Draft, Drafts, Slot};
+use crate::Detail;
+use crate::json::stream::Readable;
 
 pub type Entry<'a> = schema::Entry<'a, Drafts<'a>>;
 

@@ -8,16 +8,17 @@ use std::io::BufRead;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use graph::Entry;
+use irscope_graph_json::attribution::Original;
+use irscope_graph_json::schema::VERSION;
+use irscope_graph_json::text::Text;
+use irscope_graph_json::words;
+use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 use super::attribution::by_heading;
 use super::json::stream::{Head, Readable, Stream};
 use super::pass_log::{PassLog, UnitKey, heading};
 use super::{Detail, Error, Format};
-use graph::Entry;
-use irscope_graph_json::attribution::Original;
-use irscope_graph_json::text::Text;
-use irscope_graph_json::{schema::VERSION, words};
-use irscope_ir::{Fate, Graph, Phase, Source, Stage, Unit};
 
 pub const FORMATS: &[Format] = &[Format { name: "json", title: "Graph JSON", is_text: true, recognise, read }];
 

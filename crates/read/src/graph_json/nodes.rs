@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
+use irscope_graph_json::extension::Extension;
+use irscope_graph_json::schema;
+use irscope_graph_json::text::Text;
+use irscope_graph_json::words::{EDGE_KINDS, OPS, scalar};
+use irscope_ir::{BuildError, EdgeKind, Flags, GraphBuilder, Node, Op, Sym, SymMap};
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 use super::extensions::NodeExtensions;
 use crate::json::literal::literal;
 use crate::json::stream::Readable;
-use irscope_graph_json::extension::Extension;
-use irscope_graph_json::schema;
-use irscope_graph_json::text::Text;
-use irscope_graph_json::words::{EDGE_KINDS, OPS, scalar};
-use irscope_ir::{BuildError, EdgeKind, Flags, GraphBuilder, Node, Op, Sym, SymMap};
 
 /// The nodes of one graph, in the file's order.
 #[derive(Default)]

@@ -1,10 +1,10 @@
 //! Cuts the dump's blocks into basic blocks: ZJIT's may branch in the middle.
 
 use foldhash::{HashMap, HashSet};
+use irscope_ir::{Block, BlockId, GraphBuilder, Sym};
 
 use super::mir::{Instruction, MirBlock};
 use super::zjit;
-use irscope_ir::{Block, BlockId, GraphBuilder, Sym};
 
 /// A basic block: all of one of the dump's blocks, or the part of it up to or after a branch.
 pub struct Piece<'a> {

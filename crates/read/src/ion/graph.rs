@@ -1,16 +1,16 @@
 //! Makes a graph from one pass's MIR.
 
 use foldhash::{HashMap, HashSet};
+use irscope_ir::{
+    BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Reference, Shape, Sym, Symbol,
+    has_address,
+};
 
 use super::flow::{Flow, Piece};
 use super::mir::{Instruction, MirBlock};
 use super::{spidermonkey, zjit};
 use crate::Detail;
 use crate::json::stream::Readable;
-use irscope_ir::{
-    BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Input, Node, NodeId, Op, Reference, Shape, Sym, Symbol,
-    has_address,
-};
 
 /// Gives an instruction one key in all the passes of its function: the id that it first had. If another had that id
 /// before it, a count follows, as in `12.1`.

@@ -1,8 +1,7 @@
 //! One pass's MIR, as the dump spells it.
 
-use serde::Deserialize;
-
 use irscope_graph_json::text::Text;
+use serde::Deserialize;
 
 #[derive(Deserialize)]
 pub struct Mir<'a> {

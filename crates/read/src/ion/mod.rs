@@ -9,13 +9,14 @@ mod zjit;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use super::json::stream::{Head, Readable, Stream};
-use super::pass_log::{PassLog, UnitKey, heading};
-use super::{Error, Format};
 use graph::Keys;
 use irscope_graph_json::text::Text;
 use irscope_ir::{Graph, Unit};
 use mir::Mir;
+
+use super::json::stream::{Head, Readable, Stream};
+use super::pass_log::{PassLog, UnitKey, heading};
+use super::{Error, Format};
 
 pub const FORMATS: &[Format] = &[Format { name: "iongraph", title: "iongraph JSON", is_text: true, recognise, read }];
 

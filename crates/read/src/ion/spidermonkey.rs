@@ -1,8 +1,9 @@
 //! What SpiderMonkey's MIR instructions mean. Old versions write their names in lower case.
 
+use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
+
 use super::mir::Instruction;
 use crate::json::literal::literal;
-use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
 
 pub fn describe(builder: &mut GraphBuilder, instruction: &Instruction, is_wasm: bool) -> Node {
     let class = instruction.class().to_ascii_lowercase();

@@ -1,8 +1,9 @@
 //! What ZJIT's instructions mean. Their text names values as `v12` and blocks as `bb3(v1, v2)`.
 
+use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
+
 use super::mir::Instruction;
 use crate::json::literal::literal;
-use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
 
 fn is_jump(instruction: &Instruction) -> bool {
     matches!(instruction.class(), "Jump" | "IfTrue" | "IfFalse" | "CondBranch")

@@ -2,12 +2,12 @@
 
 use std::io::{BufRead, Read};
 
+use irscope_graph_json::text::cause;
 use memchr::{memchr2, memmem};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use crate::Error;
-use irscope_graph_json::text::cause;
 
 const SMALLEST_READ: usize = 1 << 16;
 const LARGEST_VALUE: usize = 1 << 30;

@@ -4,9 +4,10 @@ use std::borrow::Cow;
 use std::fmt::Write;
 use std::ops::Range;
 
+use irscope_ir::Flags;
+
 use super::cursor::Cursor;
 use super::opcode;
-use irscope_ir::Flags;
 
 const PREDECESSORS: &str = "; preds = ";
 /// The column of a label's comment.

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::opcode;
 use irscope_ir::Scalar;
+
+use super::opcode;
 
 /// The bytes that a word or an unquoted name is made of.
 const IN_WORD: [bool; 256] = {

@@ -1,11 +1,11 @@
 //! Source positions and variable names, from debug metadata.
 
 use foldhash::HashMap;
+use irscope_ir::{GraphBuilder, Position, PositionId, Source, Sym};
 
 use super::cursor::{Cursor, unquote};
 use super::operand::local;
 use super::tables::Tables;
-use irscope_ir::{GraphBuilder, Position, PositionId, Source, Sym};
 
 /// The debug information of one function.
 pub struct DebugInfo<'a> {

@@ -1,8 +1,9 @@
 //! Splits one instruction into its parts.
 
+use irscope_ir::Flags;
+
 use super::cursor::{Cursor, Type};
 use super::opcode::{Form, Opcode};
-use irscope_ir::Flags;
 
 #[derive(Clone, Copy)]
 pub struct Operand<'a> {

@@ -1,8 +1,9 @@
 //! The keys of local values, and the nodes that stand for constants and globals.
 
+use irscope_ir::{Flags, GraphBuilder, Literal, Node, Op, Scalar, Sym};
+
 use super::cursor::{Cursor, scalar, unquote};
 use super::instruction::Operand;
-use irscope_ir::{Flags, GraphBuilder, Literal, Node, Op, Scalar, Sym};
 
 /// The key of a local value or the name of a block.
 pub fn local(builder: &mut GraphBuilder, name: &str) -> Sym {

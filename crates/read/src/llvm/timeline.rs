@@ -1,11 +1,12 @@
 //! What a log has shown of one function so far.
 
+use irscope_ir::{Attribution, Graph, Op};
+
 use super::banner::{Banner, Event, Scope};
 use super::compilation::Compilation;
 use super::print::Print;
 use super::stages::Landmarks;
 use super::suspects::{Evidence, Suspects, UNPRINTED};
-use irscope_ir::{Attribution, Graph, Op};
 
 #[derive(Default)]
 pub struct Timeline {

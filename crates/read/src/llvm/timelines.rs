@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
+use irscope_ir::{Fate, Graph, Heading, Listing, Phase, Unit};
 
 use super::banner::{Banner, Event, Scope};
 use super::compilation::Compilation;
@@ -19,7 +20,6 @@ use super::suspects::Evidence;
 use super::timeline::{Step, Timeline};
 use crate::pass_log::{PassLog, UnitKey};
 use crate::{Detail, Error};
-use irscope_ir::{Fate, Graph, Heading, Listing, Phase, Unit};
 
 pub struct Timelines<'a, 'b> {
     pub log: &'a mut PassLog<'b>,

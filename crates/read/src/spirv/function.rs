@@ -1,14 +1,15 @@
 //! Turns the instructions of one function into a graph.
 
+use irscope_ir::{
+    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Listing, Node, NodeId, Op, Position, PositionId,
+    Reference, Scalar, Shape, Span, Sym, SymMap, Symbol, SymbolKind,
+};
+
 use super::listing::{Measure, ModuleText};
 use super::module::Module;
 use super::syntax::{Instruction, unquote};
 use super::{number, opcode};
 use crate::Detail;
-use irscope_ir::{
-    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Listing, Node, NodeId, Op, Position, PositionId,
-    Reference, Scalar, Shape, Span, Sym, SymMap, Symbol, SymbolKind,
-};
 
 /// A composite constant with more parts goes by its short name.
 const MOST_PARTS_SHOWN: usize = 16;

@@ -3,6 +3,8 @@
 use std::io::BufRead;
 use std::sync::Arc;
 
+use irscope_ir::{Fate, Graph, Heading, Identity, Unit};
+
 use super::function;
 use super::identity::{self, FriendlyNames, Marks};
 use super::listing::{Measure, ModuleText};
@@ -11,7 +13,6 @@ use super::syntax::{self, Tokens};
 use crate::Error;
 use crate::lines::Lines;
 use crate::pass_log::{PassLog, UnitKey, heading};
-use irscope_ir::{Fate, Graph, Heading, Identity, Unit};
 
 /// The line that `spirv-opt --print-all` puts before each module.
 pub struct Banner {

@@ -1,10 +1,10 @@
 //! What a module declares outside its functions: types, constants, variables, names and sources.
 
 use foldhash::HashMap;
+use irscope_ir::{Scalar, Source};
 
 use super::spelling::Spellings;
 use super::syntax::{Instruction, unquote};
-use irscope_ir::{Scalar, Source};
 
 /// Ids keep their `%`.
 #[derive(Default)]

@@ -3,10 +3,9 @@
 use std::sync::LazyLock;
 
 use foldhash::HashMap;
+use irscope_ir::{Flags, Op, Predicate};
 use rspirv::grammar::{INSTRUCTION_TABLE, reflect};
 use rspirv::spirv::Op as Code;
-
-use irscope_ir::{Flags, Op, Predicate};
 
 static CODES: LazyLock<HashMap<&str, Code>> =
     LazyLock::new(|| INSTRUCTION_TABLE.iter().map(|grammar| (grammar.opname, grammar.opcode)).collect());

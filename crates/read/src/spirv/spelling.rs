@@ -1,10 +1,10 @@
 //! Names for types and constants that hold no id, so that they stay the same when a module is renumbered.
 
 use foldhash::HashMap;
+use irscope_ir::{Literal, Scalar};
 
 use super::number;
 use super::syntax::Instruction;
-use irscope_ir::{Literal, Scalar};
 
 /// A longer name ends in a checksum, since names are built from each other.
 const LONGEST: usize = 80;

@@ -1,10 +1,10 @@
 //! Turboshaft's custom data: a piece of text for each operation. Node 20 does not escape it.
 
+use irscope_graph_json::text::Text;
 use serde::Deserialize;
 
 use crate::Error;
 use crate::json::stream::{Readable, Stream};
-use irscope_graph_json::text::Text;
 
 #[derive(Deserialize)]
 pub struct Annotation<'a> {

@@ -1,12 +1,12 @@
 //! What the graphs of all three compilers share while they are built.
 
+use irscope_graph_json::text::Text;
+use irscope_ir::{Flags, Graph, GraphBuilder, Identity, MADE_FROM, MADE_IN, NodeId, Shape, Sym, Symbol};
 use serde::Deserialize;
 
 use super::positions::{Place, Scripts};
 use super::raw::{RawEdge, RawNode};
 use crate::json::stream::Readable;
-use irscope_graph_json::text::Text;
-use irscope_ir::{Flags, Graph, GraphBuilder, Identity, MADE_FROM, MADE_IN, NodeId, Shape, Sym, Symbol};
 
 /// What made a node.
 #[derive(Deserialize)]

@@ -1,12 +1,12 @@
 //! Maglev's blocks of nodes. The trace has only each node's opcode: no constant's value, and no branch's order.
 
 use foldhash::{HashMap, HashSet};
+use irscope_ir::{Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Input, Node, Op, Scalar, Shape, Sym};
 
 use super::draft::Draft;
 use super::raw::{RawGraph, RawNode, Use, successors_by_block};
 use crate::Detail;
 use crate::json::stream::Readable;
-use irscope_ir::{Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Input, Node, Op, Scalar, Shape, Sym};
 
 pub fn build(mut graph: RawGraph, detail: Detail) -> Readable<Draft> {
     let mut draft = Draft::new(Shape::Listing, Identity::Kept);

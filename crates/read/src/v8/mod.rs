@@ -13,15 +13,16 @@ mod turboshaft;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use super::json::stream::{Head, Readable, Stream};
-use super::pass_log::{PassLog, UnitKey, heading};
-use super::{Detail, Error, Format};
 use draft::Draft;
 use irscope_graph_json::text::Text;
 use irscope_ir::{Graph, Unit};
 use positions::{Function, Scripts};
 use raw::RawGraph;
 use turboshaft::Listing;
+
+use super::json::stream::{Head, Readable, Stream};
+use super::pass_log::{PassLog, UnitKey, heading};
+use super::{Detail, Error, Format};
 
 pub const FORMATS: &[Format] = &[Format { name: "v8", title: "V8 --trace-turbo", is_text: true, recognise, read }];
 

@@ -1,8 +1,9 @@
 //! What TurboFan's operators mean.
 
+use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
+
 use super::parameters::{constant, mark_addresses, representation, unbracket};
 use super::raw::RawNode;
-use irscope_ir::{Flags, GraphBuilder, Node, Op, Predicate, Scalar};
 
 /// What all nodes with this one's operator have in common.
 pub fn describe(builder: &mut GraphBuilder, raw: &RawNode) -> Node {

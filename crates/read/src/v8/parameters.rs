@@ -1,7 +1,8 @@
 //! The text in brackets with which both of V8's compilers print an operator's parameters.
 
-use crate::json::literal::literal;
 use irscope_ir::{Flags, GraphBuilder, Literal, Node, Op, Scalar, has_address};
+
+use crate::json::literal::literal;
 
 /// V8 moves the side of a branch that it hints against out of line, as it does for a stack check.
 const HINTED: f64 = 0.999;

@@ -3,10 +3,9 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use serde::Deserialize;
-
 use irscope_graph_json::text::Text;
 use irscope_ir::{GraphBuilder, NodeId, Position, PositionId, Source};
+use serde::Deserialize;
 
 pub const ANONYMOUS: &str = "(anonymous)";
 

@@ -1,12 +1,12 @@
 //! A graph as the trace spells it.
 
 use foldhash::HashMap;
+use irscope_graph_json::text::Text;
+use irscope_ir::{GraphBuilder, NodeId, SymMap};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::json::stream::Readable;
-use irscope_graph_json::text::Text;
-use irscope_ir::{GraphBuilder, NodeId, SymMap};
 
 /// The `data` of a graph of any of the compilers.
 #[derive(Deserialize)]

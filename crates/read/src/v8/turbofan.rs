@@ -1,6 +1,7 @@
 //! TurboFan's sea of nodes.
 
 use foldhash::HashMap;
+use irscope_ir::{ControlEdge, EdgeKind, Flags, Identity, Input, Node, NodeId, Op, Scalar, Shape, Sym};
 
 use super::draft::Draft;
 use super::operator;
@@ -8,7 +9,6 @@ use super::parameters::hinted_probability;
 use super::raw::{RawEdge, RawGraph, RawNode, Use};
 use crate::Detail;
 use crate::json::stream::Readable;
-use irscope_ir::{ControlEdge, EdgeKind, Flags, Identity, Input, Node, NodeId, Op, Scalar, Shape, Sym};
 
 /// A node, with its inputs named by their places.
 struct Vertex<'a> {

@@ -1,6 +1,9 @@
 //! Turboshaft's blocks of operations, whose options come in phases of their own after the graph.
 
 use foldhash::HashMap;
+use irscope_ir::{
+    Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Node, NodeId, Op, Predicate, Scalar, Shape, Sym,
+};
 
 use super::annotations::{self, Annotation};
 use super::draft::Draft;
@@ -8,9 +11,6 @@ use super::parameters::{constant, hinted_probability, mark_addresses, representa
 use super::raw::{RawBlock, RawGraph, RawNode, successors_by_block};
 use crate::Detail;
 use crate::json::stream::Readable;
-use irscope_ir::{
-    Block, BlockId, EdgeKind, Flags, GraphBuilder, Identity, Node, NodeId, Op, Predicate, Scalar, Shape, Sym,
-};
 
 /// A graph that is waiting for its annotations.
 pub struct Listing {

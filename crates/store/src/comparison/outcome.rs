@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use serde::Serialize;
-
-use crate::timeline::Snapshot;
 use irscope_analysis::dynamics::{Basis, Dynamics, Edit};
 use irscope_analysis::structure::{ClassChange, Diff, constants};
 use irscope_ir::{BlockId, Flags, Graph, without_addresses};
+use serde::Serialize;
+
+use crate::timeline::Snapshot;
 
 /// Frequencies within this share of each other are the same.
 const TOLERANCE: f64 = 0.01;

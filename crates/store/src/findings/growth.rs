@@ -3,15 +3,14 @@
 use std::cmp::Reverse;
 
 use foldhash::HashMap;
-
-use super::candidate::{Candidate, Point, UnitHistory, WORTH_TELLING, barely_worth_telling};
-use super::inlining::{Inlining, inlined};
-use crate::finding::FindingKind;
 use irscope_analysis::calls::CallSites;
 use irscope_analysis::summary::{ClassCount, Summary};
 use irscope_analysis::words::{figure, list};
 use irscope_ir::PassKind;
 
+use super::candidate::{Candidate, Point, UnitHistory, WORTH_TELLING, barely_worth_telling};
+use super::inlining::{Inlining, inlined};
+use crate::finding::FindingKind;
 use crate::ids::UnitId;
 
 /// Added to both sizes before they are compared, so that small graphs must grow by more to stand out.

@@ -1,10 +1,11 @@
 //! Loops that are hot, that never end, or whose recorded frequency is out of date.
 
-use super::candidate::{Candidate, Topic, UnitHistory};
-use crate::finding::FindingKind;
 use irscope_analysis::dynamics::Basis;
 use irscope_analysis::outliers::{LoopOutlier, Outliers};
 use irscope_analysis::words::{figure, percent};
+
+use super::candidate::{Candidate, Topic, UnitHistory};
+use crate::finding::FindingKind;
 
 type Pick = fn(&Outliers) -> Option<&LoopOutlier>;
 

@@ -10,16 +10,16 @@ mod loops;
 mod metadata;
 mod sharing;
 
+use candidate::{Candidate, UnitHistory, WORTH_TELLING};
 use foldhash::HashMap;
+use inlining::Inlining;
 use irscope_analysis::words::count_of;
+use irscope_ir::Fate;
 
 pub use crate::finding::{Finding, FindingKind};
 use crate::ids::{RunId, UnitId};
 use crate::store::Store;
 use crate::timeline::Timeline;
-use candidate::{Candidate, UnitHistory, WORTH_TELLING};
-use inlining::Inlining;
-use irscope_ir::Fate;
 
 /// How many findings are given in all, and of one kind.
 const MOST: usize = 8;

@@ -1,10 +1,11 @@
 //! Too little sharing, and so much that a naive pass would not end.
 
-use super::candidate::{Candidate, Topic, UnitHistory, barely_worth_telling};
-use crate::finding::FindingKind;
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::{count_of, figure, list, percent};
 use irscope_ir::Fate;
+
+use super::candidate::{Candidate, Topic, UnitHistory, barely_worth_telling};
+use crate::finding::FindingKind;
 
 /// The logarithm of how many times more visits than nodes are a finding.
 const LEAST_EXCESS: f64 = 4.0;

@@ -2,6 +2,11 @@
 
 use std::rc::Rc;
 
+use irscope_analysis::dynamics::Basis;
+use irscope_analysis::structure::{Constant, Pool};
+use irscope_state::{Action, Scope, TableId};
+use irscope_store::StepRef;
+
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
@@ -10,11 +15,6 @@ use crate::pool::{MergedPool, basis};
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
 use crate::widget::Widget;
-use irscope_analysis::dynamics::Basis;
-use irscope_analysis::structure::{Constant, Pool};
-use irscope_state::Action;
-use irscope_state::{Scope, TableId};
-use irscope_store::StepRef;
 
 const SCOPES: [(Scope, &str); 3] =
     [(Scope::Graph, "This graph"), (Scope::Unit, "This unit"), (Scope::Dump, "Whole dump")];

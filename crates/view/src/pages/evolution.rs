@@ -1,6 +1,8 @@
 //! The Evolution view.
 
 use foldhash::HashSet;
+use irscope_analysis::dynamics::{Evolution, Expr, ExprId};
+use irscope_state::{Action, TableId};
 
 use super::page::Page;
 use crate::context::Context;
@@ -10,9 +12,6 @@ use crate::picture::expressions::{self, loop_fill};
 use crate::picture::nodes;
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Command, Widget};
-use irscope_analysis::dynamics::{Evolution, Expr, ExprId};
-use irscope_state::Action;
-use irscope_state::TableId;
 
 pub fn page(context: Context, current: &Current, evolution: &mut Evolution) -> Page {
     let (shown, graph) = (&*current.shown, current.shown.graph());

@@ -1,13 +1,13 @@
 //! The Graph view.
 
+use irscope_state::{Action, Against, Colour, Lens, Switch, View};
+
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
 use crate::picture::visibility::{SWITCHES, is_on};
 use crate::picture::{Picture, Target, nodes};
 use crate::widget::{Command, CommandGroup, Widget};
-use irscope_state::Action;
-use irscope_state::{Against, Colour, Lens, Switch, View};
 
 pub const COLOURS: [(Colour, &str); 6] = [
     (Colour::Hotness, "Hotness"),

@@ -1,17 +1,17 @@
 //! The inspector: all that is known of the selection, or of the graph when nothing is selected.
 
+use irscope_analysis::dynamics::Evolution;
+use irscope_analysis::words::{figure, file_name};
+use irscope_ir::{Identity, NodeId, Op, Scalar};
+use irscope_state::{Action, Fold, Ghost, Lens, Pane, Subject, View};
+use irscope_store::StepRef;
+
 use super::{found, history, loops, methods, phases, source};
 use crate::context::Context;
 use crate::current::Current;
 use crate::label;
 use crate::picture::{block_title, loop_title};
 use crate::widget::{Command, Widget};
-use irscope_analysis::dynamics::Evolution;
-use irscope_analysis::words::{figure, file_name};
-use irscope_ir::{Identity, NodeId, Op, Scalar};
-use irscope_state::Action;
-use irscope_state::{Fold, Ghost, Lens, Pane, Subject, View};
-use irscope_store::StepRef;
 
 const MOST_LINKS: usize = 30;
 const MOST_LETTERS: usize = 2000;

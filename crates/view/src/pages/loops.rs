@@ -1,6 +1,11 @@
 //! The Loops view, and the answer to "why is this hot?".
 
 use index_vec::{IndexVec, index_vec};
+use irscope_analysis::dynamics::{LoopId, SATURATION};
+use irscope_analysis::outliers::{is_stale_block, is_stale_loop};
+use irscope_analysis::words::{count_of, percent};
+use irscope_ir::BlockId;
+use irscope_state::{Action, Fold, Lens, ProbabilityEdit, Switch, TableId, View};
 
 use super::page::Page;
 use crate::context::Context;
@@ -13,12 +18,6 @@ use crate::picture::{block_title, blocks, loop_title};
 use crate::svg::charts::{self, Span, Tile};
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Command, ProbabilityField, Widget};
-use irscope_analysis::dynamics::{LoopId, SATURATION};
-use irscope_analysis::outliers::{is_stale_block, is_stale_loop};
-use irscope_analysis::words::{count_of, percent};
-use irscope_ir::BlockId;
-use irscope_state::Action;
-use irscope_state::{Fold, Lens, ProbabilityEdit, Switch, TableId, View};
 
 const MOST_LISTED: usize = 24;
 /// More fields than this would hold up the page.

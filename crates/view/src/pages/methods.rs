@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::{Graph, PositionId, Sym};
+use irscope_state::{Action, TableId};
 
 use crate::context::Context;
 use crate::current::Current;
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
 use crate::widget::Widget;
-use irscope_ir::{Graph, PositionId, Sym};
-use irscope_state::Action;
-use irscope_state::TableId;
 
 /// A position in the tree of inlined calls, with its own nodes and all those below it.
 #[derive(Clone, Default)]

@@ -22,12 +22,13 @@ pub mod timeline;
 pub mod tip;
 mod units;
 
-use super::picture::Picture;
-use crate::context::Context;
-use crate::current::Current;
 use irscope_analysis::dynamics::Evolution;
 use irscope_state::View;
 pub use page::Page;
+
+use super::picture::Picture;
+use crate::context::Context;
+use crate::current::Current;
 
 /// The picture alone, of the views that keep their place from one phase to the next.
 pub(super) fn picture(context: Context, current: &Current) -> Option<Picture> {

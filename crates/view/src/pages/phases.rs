@@ -1,17 +1,16 @@
 //! The Phases view: counts for each phase, the class counters, and the diff by class.
 
+use irscope_ir::Stage;
+use irscope_state::{Action, Against, Lens, Scope, TableId};
+use irscope_store::{Counters, StepRef};
+
 use super::page::Page;
 use super::runs;
 use crate::context::Context;
 use crate::current::{Compared, Current};
-use irscope_ir::Stage;
-use irscope_state::Action;
-use irscope_store::{Counters, StepRef};
-
 use crate::search::exactly;
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Command, Widget};
-use irscope_state::{Against, Lens, Scope, TableId};
 
 pub fn page(context: Context, current: Option<&Current>) -> Page {
     let state = context.state;

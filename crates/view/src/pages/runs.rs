@@ -1,13 +1,13 @@
 //! Two runs compared: where each unit first differs, and what that did to its numbers.
 
+use irscope_state::{Action, Against, Lens, TableId};
+use irscope_store::comparison::{Comparison, LoopFigure, UnitPair, counter_changes};
+use irscope_store::{RunPair, UnitId};
+
 use crate::context::Context;
 use crate::label::{marked, precise};
 use crate::table::{Cell, Row, Table};
 use crate::widget::Widget;
-use irscope_state::Action;
-use irscope_state::{Against, Lens, TableId};
-use irscope_store::comparison::{Comparison, LoopFigure, UnitPair, counter_changes};
-use irscope_store::{RunPair, UnitId};
 
 /// Shows the graph diff at a unit's first difference.
 pub fn first_difference(pair: &UnitPair) -> Action {

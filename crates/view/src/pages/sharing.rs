@@ -2,6 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use irscope_analysis::structure::{Redundancy, equal_groups};
+use irscope_analysis::summary::ClassCount;
+use irscope_analysis::words::{count_of, figure};
+use irscope_state::{Action, Colour, Lens, Metric, TableId};
+use irscope_store::partial::DuplicateSet;
+use irscope_store::{Snapshot, StepId};
+
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
@@ -12,13 +19,6 @@ use crate::search::exactly;
 use crate::svg::charts::{self, Tile};
 use crate::table::{Cell, Row, Table};
 use crate::widget::{Command, Widget};
-use irscope_analysis::structure::{Redundancy, equal_groups};
-use irscope_analysis::summary::ClassCount;
-use irscope_analysis::words::{count_of, figure};
-use irscope_state::Action;
-use irscope_state::{Colour, Lens, Metric, TableId};
-use irscope_store::partial::DuplicateSet;
-use irscope_store::{Snapshot, StepId};
 
 const METRICS: [(Metric, &str); 3] =
     [(Metric::Nodes, "Nodes"), (Metric::Duplicates, "Duplicates"), (Metric::Uses, "Uses")];

@@ -3,17 +3,18 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::context::Context;
-use crate::label::brief;
-use crate::paint::SERIES;
-use crate::svg::charts::{self, Bar, Curve};
-use crate::widget::{Legend, Widget};
 use irscope_analysis::summary::Summary;
 use irscope_analysis::words::figure;
 use irscope_ir::Stage;
 use irscope_state::Action;
 use irscope_store::comparison::Sides;
 use irscope_store::{Stages, Step, StepId};
+
+use crate::context::Context;
+use crate::label::brief;
+use crate::paint::SERIES;
+use crate::svg::charts::{self, Bar, Curve};
+use crate::widget::{Legend, Widget};
 
 /// Beyond this, neighbouring phases share a bar.
 const MOST_BARS: usize = 300;

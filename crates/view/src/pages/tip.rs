@@ -1,8 +1,8 @@
 //! A few lines on what is under the pointer.
 
-use super::{inspector, loops};
 use irscope_text::describe;
 
+use super::{inspector, loops};
 use crate::current::Current;
 use crate::label;
 use crate::picture::{Target, block_title, loop_title};

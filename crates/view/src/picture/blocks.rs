@@ -2,6 +2,10 @@
 
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
+use irscope_analysis::dynamics::LoopId;
+use irscope_analysis::words::count_of;
+use irscope_ir::{BlockId, NodeId};
+use irscope_state::{Lens, Switch, ViewState};
 
 use super::figure::{Figure, Form, Line};
 use super::folds::Folds;
@@ -12,10 +16,6 @@ use crate::current::Current;
 use crate::displayed::DisplayedGraph;
 use crate::label;
 use crate::paint::{COLD, Scale};
-use irscope_analysis::dynamics::LoopId;
-use irscope_analysis::words::count_of;
-use irscope_ir::{BlockId, NodeId};
-use irscope_state::{Lens, Switch, ViewState};
 
 const MOST_LISTED_BLOCKS: usize = 2000;
 const MOST_LINES: usize = 300;

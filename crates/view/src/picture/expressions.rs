@@ -1,6 +1,8 @@
 //! The picture of the Evolution view: scalar-evolution DAGs, before and after simplification.
 
 use foldhash::{HashMap, HashSet};
+use irscope_analysis::dynamics::{Evolution, Expr, ExprId, LoopId};
+use irscope_ir::{EdgeKind, NodeId, Op, Scalar};
 
 use super::figure::{Arrow, Figure, Form, Region};
 use super::target::Target;
@@ -10,8 +12,6 @@ use crate::displayed::DisplayedGraph;
 use crate::label;
 use crate::paint::{Paint, SERIES};
 use crate::widget::Legend;
-use irscope_analysis::dynamics::{Evolution, Expr, ExprId, LoopId};
-use irscope_ir::{EdgeKind, NodeId, Op, Scalar};
 
 const MOST_ROOTS: usize = 4;
 const MOST_FIGURES: usize = 3000;

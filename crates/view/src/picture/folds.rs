@@ -2,13 +2,13 @@
 
 use foldhash::HashSet;
 use index_vec::IndexVec;
+use irscope_analysis::dynamics::LoopId;
+use irscope_ir::{BlockId, NodeId};
+use irscope_state::{Fold, Switch, ViewState};
 
 use super::target::Target;
 use super::visibility::{Visibilities, Visibility};
 use crate::displayed::DisplayedGraph;
-use irscope_analysis::dynamics::LoopId;
-use irscope_ir::{BlockId, NodeId};
-use irscope_state::{Fold, Switch, ViewState};
 
 /// A picture of more boxes than this starts as an overview.
 const READABLE: usize = 1500;

@@ -1,13 +1,13 @@
 //! Which nodes the switches and the focus leave in sight.
 
 use index_vec::{IndexVec, index_vec};
+use irscope_analysis::structure::Change;
+use irscope_ir::{EdgeKind, Flags, NodeId};
+use irscope_state::{Lens, Switch, ViewState};
 
 use crate::current::Current;
 use crate::displayed::DisplayedGraph;
 use crate::paint::COLD;
-use irscope_analysis::structure::Change;
-use irscope_ir::{EdgeKind, Flags, NodeId};
-use irscope_state::{Lens, Switch, ViewState};
 
 /// The share of the hottest block's frequency from which a block is on a hot path.
 const HOT: f64 = 0.05;

@@ -1,5 +1,8 @@
 //! The current view as a file.
 
+use irscope_graph_json::Writer;
+use irscope_ir::Phase;
+use irscope_state::TableId;
 use serde::Deserialize;
 use tsify::Tsify;
 
@@ -10,9 +13,6 @@ use crate::screen::Screen;
 use crate::svg::Standalone;
 use crate::table::TableHead;
 use crate::{Widget, dot, pages, svg};
-use irscope_graph_json::Writer;
-use irscope_ir::Phase;
-use irscope_state::TableId;
 
 /// What to export.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize, Tsify)]

@@ -7,11 +7,10 @@ mod markdown;
 mod prefetch;
 mod share;
 
+pub use export::Export;
 use irscope_ir::NodeId;
 use irscope_state::{Action, Camera, TableId, ViewState};
 use irscope_store::{ProbabilityEdit, Store, UnitId};
-
-pub use export::Export;
 pub use share::{AddressProblems, LinkOptions, LinkReport};
 
 use crate::context::{Cache, Context};

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use irscope_state::Action;
+
 use super::markup::{Escaped, interactive, put};
 use crate::label::cut;
 use crate::picture::SMALL_LETTER;
-use irscope_state::Action;
 
 fn open(class: &str, width: &str, height: f32, label: &str) -> String {
     let size = format!(r#"width="{width}" height="{height}""#);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use irscope_layout::Rect;
 use serde::Serialize;
 use tsify::Tsify;
 
@@ -10,7 +11,6 @@ use super::markup::{Escaped, put, styled};
 use super::strokes;
 use crate::picture::{Figure, Form, LETTER, LINE_HEIGHT, Line, PADDING, SMALL_LETTER, TITLE_HEIGHT, Target};
 use crate::scene::{Scene, Viewport, overlap};
-use irscope_layout::Rect;
 
 /// A scene of this many elements is drawn whole, so that panning never waits. An overview of a large graph is not:
 /// its steps need the time.

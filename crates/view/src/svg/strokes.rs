@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashSet;
+use irscope_ir::EdgeKind;
+use irscope_layout::{Point, Rect};
 
 use super::markup::{Escaped, put};
 use crate::picture::Arrow;
 use crate::scene::{Scene, overlap};
-use irscope_ir::EdgeKind;
-use irscope_layout::{Point, Rect};
 
 const MOST_LABELS: usize = 3000;
 /// A line stops this far short of its end, where the arrowhead takes over.

@@ -5,11 +5,11 @@ use std::hash::BuildHasher;
 use foldhash::fast::FixedState;
 use hashbrown::HashTable;
 use index_vec::IndexVec;
+use irscope_ir::{BlockId, Literal, NodeId};
 use smallvec::SmallVec;
 
 use super::progression::Signedness;
 use crate::dynamics::{Flow, LoopId};
-use irscope_ir::{BlockId, Literal, NodeId};
 
 index_vec::define_index_type! {
     /// An expression of one [`Evolution`](super::Evolution). Equal expressions have one id.

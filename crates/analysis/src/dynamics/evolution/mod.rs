@@ -14,19 +14,18 @@ mod symbolic;
 mod trips;
 mod values;
 
+use expr::{Arena, CAN_NOT_COMPUTE};
 pub use expr::{Expr, ExprId};
-pub use progression::Signedness;
-
 use foldhash::HashMap;
 use index_vec::IndexVec;
-
-use super::{Flow, LoopId};
-use expr::{Arena, CAN_NOT_COMPUTE};
 use irscope_ir::{BlockId, Graph, Node, NodeId, Op, Scalar};
+pub use progression::Signedness;
 use query::{Attempt, Stage, Stop, Value, may_evolve};
 use slots::Slots;
 use solver::Answers;
 use trips::CountedExit;
+
+use super::{Flow, LoopId};
 
 /// A value that is `start + step × iteration`, where neither `start` nor `step` changes in the loop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,12 +1,12 @@
 //! The expressions of a node's operands, as that node sees them.
 
+use irscope_ir::{BlockId, EdgeKind};
 use smallvec::SmallVec;
 
 use super::Evolution;
 use super::expr::{CAN_NOT_COMPUTE, Children, Expr, ExprId};
 use super::query::{Attempt, Stage, Stop, Value};
 use super::simplify::Terms;
-use irscope_ir::{BlockId, EdgeKind};
 
 /// An operand larger than this stands for itself, as an unknown. That bounds the work and the depth of any one value.
 const MAX_OPERAND_SIZE: u32 = 64;

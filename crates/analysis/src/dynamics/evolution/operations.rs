@@ -1,5 +1,6 @@
 //! The expression of each operation, from those of its operands.
 
+use irscope_ir::{BlockId, NodeId, Op};
 use smallvec::smallvec;
 
 use super::Evolution;
@@ -7,7 +8,6 @@ use super::expr::{Children, Expr, ExprId};
 use super::progression::{Signedness, read_as};
 use super::query::{Attempt, Stage, Stop, Value, may_evolve};
 use super::simplify::Terms;
-use irscope_ir::{BlockId, NodeId, Op};
 
 /// The node that is being expressed.
 #[derive(Clone, Copy)]

@@ -1,10 +1,11 @@
 //! The expressions of phis, where recurrences begin.
 
+use irscope_ir::BlockId;
+
 use super::Evolution;
 use super::operands::Edges;
 use super::query::{Attempt, Stage, Stop, Value};
 use crate::dynamics::LoopId;
-use irscope_ir::BlockId;
 
 impl Evolution<'_> {
     pub(super) fn express_phi(&mut self, stage: Stage, phi: Value, block: BlockId, width: u16) -> Attempt {

@@ -1,7 +1,8 @@
 //! What the solver can be asked, and how an attempt to answer can end.
 
-use super::expr::ExprId;
 use irscope_ir::{BlockId, Graph, NodeId, Op};
+
+use super::expr::ExprId;
 
 /// The scope of a value that may change anywhere.
 pub(super) const ANYWHERE: u32 = u32::MAX / 2;

@@ -4,11 +4,11 @@
 //! are merged into one, which takes in all that is invariant in that loop. Recursion here follows an expression's
 //! depth, which the cap on the size of operands bounds.
 
+use irscope_ir::Literal;
 use smallvec::SmallVec;
 
 use super::expr::{Arena, Children, Expr, ExprId};
 use crate::dynamics::LoopId;
-use irscope_ir::Literal;
 
 /// Expressions, each with a multiplier.
 pub(super) type Terms = SmallVec<[(ExprId, i128); 4]>;

@@ -1,9 +1,9 @@
 //! Sees through local variables that are kept in memory.
 
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Node, NodeId, Op, Scalar};
 
 use crate::dynamics::Flow;
-use irscope_ir::{BlockId, EdgeKind, Flags, Graph, Node, NodeId, Op, Scalar};
 
 /// What a slot holds at some point.
 pub(super) enum Content {

@@ -1,9 +1,10 @@
 //! Works out each value's expressions on demand and once, with a stack of its own instead of recursion.
 
+use irscope_ir::{Flags, Op};
+
 use super::Evolution;
 use super::expr::{CAN_NOT_COMPUTE, ExprId};
 use super::query::{ANYWHERE, Attempt, Stage, Stop, Value, may_evolve};
-use irscope_ir::{Flags, Op};
 
 /// The answer of each stage plus `ANSWERED`; or 0 if it has not been asked for, and `WAITING` while it waits for others.
 pub(super) type Answers = [u32; 6];

@@ -1,11 +1,12 @@
 //! Trip counts in terms of values that a loop does not change.
 
+use irscope_ir::{BlockId, Op};
+
 use super::Evolution;
 use super::expr::{Expr, ExprId};
 use super::progression::{Test, read_as};
 use super::query::Stage;
 use crate::dynamics::LoopId;
-use irscope_ir::{BlockId, Op};
 
 /// How many dominators of a loop are searched for a test that guards it.
 const MOST_GUARDS: usize = 8;

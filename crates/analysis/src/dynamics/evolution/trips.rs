@@ -1,5 +1,6 @@
 //! In which iteration a loop's tests end it.
 
+use irscope_ir::{BlockId, Node, NodeId, Op, Predicate, Scalar};
 use smallvec::SmallVec;
 
 use super::Evolution;
@@ -7,7 +8,6 @@ use super::expr::{CAN_NOT_COMPUTE, ExprId};
 use super::progression::{Progression, Signedness, Test, read_as};
 use super::query::{Stage, Value};
 use crate::dynamics::LoopId;
-use irscope_ir::{BlockId, Node, NodeId, Op, Predicate, Scalar};
 
 /// How deep a condition is taken apart.
 const MAX_CONDITION_DEPTH: u32 = 6;

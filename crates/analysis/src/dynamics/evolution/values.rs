@@ -1,11 +1,12 @@
 //! What a value is apart from its expression: its width, its block, and where it can change.
 
+use irscope_ir::{BlockId, EdgeKind, Flags, NodeId, Op, Scalar};
+
 use super::Evolution;
 use super::expr::{CAN_NOT_COMPUTE, Expr, ExprId};
 use super::progression::Signedness;
 use super::query::{ANYWHERE, Attempt, Stage, Stop, Value};
 use super::slots::{Content, Slots};
-use irscope_ir::{BlockId, EdgeKind, Flags, NodeId, Op, Scalar};
 
 impl Evolution<'_> {
     /// What a value is an extension of, and how that is read.

@@ -1,10 +1,10 @@
 //! The dominator tree, by Lengauer and Tarjan's algorithm: petgraph's iterative one is quadratic on deep nests.
 
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::{BlockId, Graph};
 
 use super::search::DepthFirstSearch;
 use super::tree::AncestorTree;
-use irscope_ir::{BlockId, Graph};
 
 /// Blocks are numbered in preorder from 1, under a root that dominates the entries and the unreachable blocks.
 #[derive(Clone, Debug)]

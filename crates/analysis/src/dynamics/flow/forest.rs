@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::BlockId;
 
 use super::dominators::Dominators;
 use super::search::DepthFirstSearch;
 use super::tree::AncestorTree;
-use irscope_ir::BlockId;
 
 index_vec::define_index_type! {
     /// A loop's place in its graph's [`Flow`](super::Flow).

@@ -5,12 +5,10 @@ mod forest;
 mod search;
 mod tree;
 
-pub use forest::{Loop, LoopId};
-
-use index_vec::IndexSlice;
-
 use dominators::Dominators;
 use forest::LoopForest;
+pub use forest::{Loop, LoopId};
+use index_vec::IndexSlice;
 use irscope_ir::{BlockId, Graph};
 use search::DepthFirstSearch;
 use tree::AncestorTree;

@@ -1,7 +1,6 @@
 //! A depth-first search of the blocks, and the edges that it meets, reversed.
 
 use index_vec::{IndexVec, index_vec};
-
 use irscope_ir::{BlockId, Graph};
 use irscope_lists::Lists;
 

@@ -1,11 +1,11 @@
 //! Gives every edge a probability: the user's, the dump's, one from a trip count, or an estimate.
 
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::{BlockId, Graph, NodeId};
 
 use super::Basis;
 use super::estimate::Estimator;
 use crate::dynamics::{Evolution, Flow, LoopId};
-use irscope_ir::{BlockId, Graph, NodeId};
 
 /// A probability that the user has set. The block's unedited successors share the rest in proportion.
 #[derive(Clone, Copy, Debug, PartialEq)]

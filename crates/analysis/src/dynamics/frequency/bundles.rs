@@ -1,8 +1,9 @@
 //! Carries many exits up a deep nest as one edge, so that each loop need not pay for all those of the loops inside it.
 
+use irscope_ir::BlockId;
+
 use super::Basis;
 use crate::dynamics::{Flow, LoopId};
-use irscope_ir::BlockId;
 
 /// Fewer exits than this are cheaper to carry one by one.
 const MIN_EDGES: usize = 8;

@@ -8,9 +8,9 @@ use std::collections::BinaryHeap;
 use std::mem::take;
 
 use foldhash::fast::FixedState;
+use irscope_lists::{Visited, reachable};
 
 use super::{SATURATION, saturate};
-use irscope_lists::{Visited, reachable};
 
 /// Elimination stops after this many updates, and so many more for each edge. Iteration does the rest.
 const BASE_WORK: usize = 4_000_000;

@@ -1,10 +1,10 @@
 //! Guesses how a branch goes from the shape of the code.
 
 use index_vec::{IndexVec, index_vec};
-
-use crate::dynamics::{Flow, LoopId};
 use irscope_ir::{BlockId, Flags, Graph, NodeId, Op, Predicate, Scalar};
 use irscope_lists::reachable;
+
+use crate::dynamics::{Flow, LoopId};
 
 /// The odds of staying in a loop against leaving it.
 const STAY: f64 = 31.0;

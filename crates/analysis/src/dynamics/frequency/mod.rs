@@ -8,14 +8,13 @@ mod estimate;
 mod propagation;
 
 pub use basis::Basis;
-pub use branches::Edit;
-
-use index_vec::{IndexVec, index_vec};
-
-use super::{Flow, LoopId};
 use branches::Branches;
+pub use branches::Edit;
+use index_vec::{IndexVec, index_vec};
 use irscope_ir::{BlockId, Graph};
 use propagation::Propagation;
+
+use super::{Flow, LoopId};
 
 /// 2^500, which no frequency exceeds. The product of two is still finite.
 pub const SATURATION: f64 = f64::from_bits((1023 + 500) << 52);

@@ -3,6 +3,7 @@
 use std::mem::take;
 
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::{BlockId, Graph};
 
 use super::basis::{ControlDependence, EdgeTags};
 use super::branches::Branches;
@@ -10,7 +11,6 @@ use super::bundles::{Bundles, Outflow};
 use super::equations::Equations;
 use super::{Basis, LoopFrequency, SATURATION, saturate};
 use crate::dynamics::{Flow, LoopId};
-use irscope_ir::{BlockId, Graph};
 
 /// What a region seems to keep, below this, is only the error of its sums.
 const ROUNDING_ERROR: f64 = 1e-9;

@@ -6,12 +6,12 @@
 use std::ops::Range;
 
 use foldhash::HashMap;
+use irscope_ir::{NodeId, Op};
 use smallvec::SmallVec;
 
 use super::anchors::{longest_increasing, unique_in_both};
 use super::lines::{LinePair, Lines};
 use super::side::{AFTER, BEFORE, Matching, SIDES, mix};
-use irscope_ir::{NodeId, Op};
 
 /// A gap with no more cells than this is aligned without looking for anchors in it.
 const SMALL_GAP: usize = 1024;

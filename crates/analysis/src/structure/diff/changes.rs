@@ -4,11 +4,11 @@ use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
+use irscope_ir::{BlockId, EdgeKind, NodeId};
 
 use super::super::equivalence::commutes;
 use super::Change;
 use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES, Sides, Word, is_unordered};
-use irscope_ir::{BlockId, EdgeKind, NodeId};
 
 #[derive(Clone, Debug)]
 pub(super) struct Changes {

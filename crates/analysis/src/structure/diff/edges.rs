@@ -1,9 +1,10 @@
 //! Follows an edge of the control flow from one graph to the next.
 
+use irscope_ir::{BlockId, Flags, Graph, NodeId, Successor};
+
 use super::Change;
 use super::changes::Changes;
 use super::side::{AFTER, BEFORE, Listing, Pairing, SIDES};
-use irscope_ir::{BlockId, Flags, Graph, NodeId, Successor};
 
 /// How many blocks that only lead on to the next are looked through.
 const MOST_JUMPS: usize = 4;

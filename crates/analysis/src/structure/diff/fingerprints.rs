@@ -4,9 +4,9 @@ use std::hash::BuildHasher;
 
 use foldhash::fast::FixedState;
 use index_vec::IndexVec;
+use irscope_ir::{NodeId, Op, Sym, SymMap};
 
 use super::side::{Listing, Sides, is_literal, is_unordered, mix};
-use irscope_ir::{NodeId, Op, Sym, SymMap};
 
 /// Fingerprint `k` covers the nodes within `k` steps, along edges or from one line of a listing to the next.
 pub(super) const DEPTHS: usize = 3;

@@ -1,10 +1,10 @@
 //! The instructions of two listings, and how alike any two of them are.
 
 use index_vec::{IndexVec, index_vec};
+use irscope_ir::{Flags, Input, NodeId, Op};
 
 use super::anchors::unique_in_both;
 use super::side::{AFTER, BEFORE, Pairing, SIDES, Sides, is_unordered, mix};
-use irscope_ir::{Flags, Input, NodeId, Op};
 
 /// How many inputs of a wide node are compared.
 const MOST_INPUTS: usize = 6;

@@ -1,12 +1,12 @@
 //! Finds which node of one graph is which node of another, where keys do not say.
 
 use foldhash::HashSet;
+use irscope_ir::{Node, NodeId, Op};
 
 use super::alignment::{Aligner, Alignment};
 use super::lines::Lines;
 use super::neighbours::Matcher;
 use super::side::{AFTER, BEFORE, Matching, Pairing, SIDES, Sides, is_literal, mix, pair_by_key, unpaired};
-use irscope_ir::{Node, NodeId, Op};
 
 /// Names are trusted if the anchors that agree with them are this many times those that do not.
 const NAME_MAJORITY: i64 = 4;

@@ -14,13 +14,13 @@ mod side;
 use std::borrow::Cow;
 
 use foldhash::HashMap;
+use irscope_ir::{BlockId, Flags, Graph, Identity, NodeId};
 use serde::{Deserialize, Serialize};
 
 use self::changes::Changes;
 use self::matching::{match_all, match_keyless};
 use self::replacements::replacements;
 use self::side::{AFTER, BEFORE, Matching, Pairing, Sides, pair_by_key};
-use irscope_ir::{BlockId, Flags, Graph, Identity, NodeId};
 
 /// A renumbering moves many nodes; one or two may be chance.
 const NODES_PER_SUSPECT: usize = 20;

@@ -5,11 +5,11 @@
 
 use foldhash::HashMap;
 use index_vec::IndexVec;
+use irscope_ir::{Node, NodeId};
 
 use super::super::Uses;
 use super::fingerprints::{DEPTHS, Fingerprints, fingerprints};
 use super::side::{AFTER, BEFORE, Links, Listing, Matching, Pairing, SIDES, Sides, is_literal, is_unordered, mix};
-use irscope_ir::{Node, NodeId};
 
 /// How many inputs of a wide node, or lines of a listing, are looked at for one suggestion.
 const LOOK_AHEAD: usize = 8;

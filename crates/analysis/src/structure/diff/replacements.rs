@@ -1,11 +1,11 @@
 //! What took the place of each removed node, as its users show.
 
 use foldhash::HashMap;
+use irscope_ir::{Graph, NodeId};
 
 use super::changes::Changes;
 use super::side::{AFTER, BEFORE, Pairing, SIDES};
 use crate::structure::equivalence::commutes;
-use irscope_ir::{Graph, NodeId};
 
 /// For each removed node that has a surviving user, the node that stands in its slots now; `None` if they disagree.
 pub(super) fn replacements(

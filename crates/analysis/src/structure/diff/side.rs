@@ -4,11 +4,11 @@ use std::borrow::Cow;
 
 use foldhash::HashMap;
 use index_vec::{Idx, IndexVec, index_vec};
-
-use super::super::equivalence::commutes;
 use irscope_ir::{
     BlockId, Flags, Graph, Input, Node, NodeId, Op, Register, RegisterKind, Sym, SymMap, without_addresses,
 };
+
+use super::super::equivalence::commutes;
 
 /// A symbol that can be compared across the two graphs.
 pub(super) type Word = u32;

@@ -1,7 +1,8 @@
 //! What a diff shows of a function and its instructions, and equality ignores.
 
-use super::Parser;
 use irscope_ir::{Flags, Node, Sym};
+
+use super::Parser;
 
 impl Parser<'_> {
     /// Stands for the function itself. Its parts are the comment above it, and its `define` without name and parameters.

@@ -1,11 +1,12 @@
 //! The type and the marks of an instruction's node.
 
+use irscope_ir::{BlockId, Flags, Node, Op, Scalar};
+
 use super::Parser;
 use crate::llvm::cursor::{scalar, unquote};
 use crate::llvm::instruction::Operand;
 use crate::llvm::opcode::{self, Form};
 use crate::llvm::operand;
-use irscope_ir::{BlockId, Flags, Node, Op, Scalar};
 
 impl Parser<'_> {
     /// Returns whether the instruction is known to have a result.

@@ -3,6 +3,11 @@
 mod attributes;
 mod marks;
 
+use irscope_ir::{
+    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Listing, Node, NodeId, Notes, Op, Reference, Shape,
+    Sym, Symbol, SymbolKind,
+};
+
 use super::cursor::{Cursor, function_name, scalar, unquote};
 use super::debug::DebugInfo;
 use super::demangle::Titles;
@@ -10,10 +15,6 @@ use super::instruction::{Instruction, attributed_value, metadata_operand};
 use super::opcode::{self, Form, Opcode};
 use super::operand::{self, local};
 use super::tables::Tables;
-use irscope_ir::{
-    Block, BlockId, EdgeKind, Flags, Graph, GraphBuilder, Identity, Listing, Node, NodeId, Notes, Op, Reference, Shape,
-    Sym, Symbol, SymbolKind,
-};
 
 /// What ordinary text holds, as a guide to the room that its graph needs.
 const BYTES_PER_NODE: usize = 48;

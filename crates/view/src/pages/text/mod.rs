@@ -6,16 +6,16 @@ mod words;
 
 use std::mem::discriminant;
 
+use arrangement::{Options, arrange};
 use irscope_state::{Action, Against, Switch};
 use irscope_text::LineChange;
+use lines::TextRows;
 
 use super::page::Page;
 use crate::context::Context;
 use crate::current::Current;
 use crate::listing::{Listing, ListingId, ListingLayout};
 use crate::widget::{Command, CommandGroup, Widget};
-use arrangement::{Options, arrange};
-use lines::TextRows;
 
 /// Longer lines can be scrolled to only in part.
 const MOST_LETTERS: usize = 2000;

@@ -2,6 +2,10 @@
 
 use foldhash::HashMap;
 use index_vec::{IndexVec, index_vec};
+use irscope_analysis::dynamics::LoopId;
+use irscope_analysis::words::count_of;
+use irscope_ir::{Flags, Graph, NodeId, Op, Sym};
+use irscope_state::{Colour, Subject, Switch, ViewState};
 
 use crate::current::Current;
 use crate::label;
@@ -11,10 +15,6 @@ use crate::picture::folds::Folds;
 use crate::picture::target::{Target, block_title, loop_title};
 use crate::picture::visibility::{self, Visibilities, Visibility};
 use crate::picture::whole::Picture;
-use irscope_analysis::dynamics::LoopId;
-use irscope_analysis::words::count_of;
-use irscope_ir::{Flags, Graph, NodeId, Op, Sym};
-use irscope_state::{Colour, Subject, Switch, ViewState};
 
 /// A fold that is being filled.
 pub struct Folded {

@@ -2,6 +2,9 @@
 
 use foldhash::{HashMap, HashSet};
 use index_vec::IndexVec;
+use irscope_analysis::dynamics::is_leader;
+use irscope_ir::{BlockId, EdgeKind, Input, NodeId, Op};
+use irscope_state::{Lens, Switch};
 
 use super::builder::{Builder, is_step, node_figure};
 use crate::current::Compared;
@@ -9,9 +12,6 @@ use crate::paint::Paint;
 use crate::picture::figure::{Arrow, Form};
 use crate::picture::target::Target;
 use crate::picture::visibility::{self, Visibility};
-use irscope_analysis::dynamics::is_leader;
-use irscope_ir::{BlockId, EdgeKind, Input, NodeId, Op};
-use irscope_state::{Lens, Switch};
 
 /// For two blocks, which of the first one's successors the second is.
 type Branches = HashMap<(BlockId, BlockId), usize>;
