@@ -30,7 +30,8 @@ function inflated(text) {
 /** All that the page can give of its view, with the names of the files. */
 async function outputs(page) {
   const paths = [];
-  for (const name of await page.locator("#exports button:not([data-copy])").allTextContents()) paths.push(await ui.exported(page, name));
+  for (const name of await page.locator("#exports button:not([data-copy])").allTextContents())
+    paths.push(await ui.exported(page, name));
   for (const button of await page.locator("[data-table]:not([data-table=source]) [data-csv]").all()) {
     paths.push(await ui.downloaded(page, () => button.click()));
   }

@@ -247,6 +247,16 @@ fn an_origin_leads_to_the_node_that_the_phase_was_given() {
 }
 
 #[test]
+fn a_source_line_has_what_was_inlined_there_from_other_files() {
+    let positions = json!([{"file": "/src/a.c", "line": 7}, {"file": "/usr/b.h", "line": 7, "caller": 0}]);
+    let nodes = json!([{"id": 1, "class": "Add", "position": 0}, {"id": 2, "class": "Neg", "position": 1}]);
+    let mut page = Page::of_graphs(json!([{"positions": positions, "nodes": nodes}]));
+    assert_eq!(page.hits("from:a.c:7"), ["1", "2"]);
+    assert_eq!(page.hits("from:b.h:7"), ["2"]);
+    assert!(page.hits("from:a.c").is_empty());
+}
+
+#[test]
 fn the_list_of_passes_tells_what_each_added_and_removed() {
     let phase = |name: &str, ids: &[u32]| json!({"unit": "f", "phase": name, "nodes": Vec::from_iter(ids.iter().map(|id| json!({"id": id, "class": "Call"})))});
     let mut page = Page::of_graphs(json!([phase("A", &[1, 2, 3]), phase("B", &[1, 2, 3]), phase("C", &[1, 4])]));

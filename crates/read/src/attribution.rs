@@ -11,7 +11,8 @@ const LOWERING_WORDS: [&str; 9] =
 const HELPER_WORDS: [&str; 3] = ["Canonicalizer", "Suite", "Manager"];
 
 pub fn kind_of(pass: &str) -> PassKind {
-    let has = |word: &str| pass.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    let pass = pass.to_ascii_lowercase();
+    let has = |word: &str| pass.contains(word);
     if has("inlin") {
         PassKind::Inlining
     } else if LOWERING_WORDS.into_iter().any(has) {

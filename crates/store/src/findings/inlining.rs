@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use irscope_analysis::calls::CallSites;
-use irscope_analysis::names::bare_name;
+use irscope_analysis::names;
 use irscope_analysis::words::{count_of, list, shorten};
 use irscope_ir::{Fate, PassKind};
 
@@ -90,7 +90,7 @@ impl<'a> Inlining<'a> {
 }
 
 pub fn short_name(title: &str) -> String {
-    shorten(&bare_name(title), LONGEST_NAME).into_owned()
+    shorten(&names::short_name(&names::bare_name(title)), LONGEST_NAME).into_owned()
 }
 
 fn some_of(mut names: Vec<String>, noun: &str) -> String {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use irscope_analysis::words::count_of;
+use irscope_analysis::names::short_name;
 use irscope_state::{Action, Against, Switch, TableId, View};
 use irscope_store::UnitId;
 
@@ -72,7 +72,8 @@ fn across(context: Context, query: &Query) -> [Rc<Table>; 2] {
         ])
     };
     for (unit, timeline) in context.units_of_dump() {
-        let (changes, title) = (query.changes(timeline), || Cell::text(timeline.title()));
+        let (changes, title) =
+            (query.changes(timeline), || Cell::text(timeline.title()).shown_short(short_name(timeline.title())));
         for &HitChange { step, before, after } in &changes {
             let Some(before) = before else { continue };
             let cells =
@@ -82,14 +83,13 @@ fn across(context: Context, query: &Query) -> [Rc<Table>; 2] {
         if let Some(last) = changes.last().filter(|last| last.after > 0 && timeline.is_emitted()) {
             survivors.push(Row::new(
                 vec![title(), Cell::number(last.after as u32)],
-                open(unit, timeline.steps.last_idx(), None),
+                open(unit, timeline.changes().next_back().map_or(last.step, |(step, _)| step), None),
             ));
         }
     }
-    let title = format!("Left in {}", count_of(survivors.len(), "unit"));
     [
         Table::new(TableId::HitChanges, "Added or removed by", &["Pass", "Hits", "Unit"], steps),
-        Table::new(TableId::Survivors, title, &["Unit", "Hits"], survivors).bars(1),
+        Table::new(TableId::Survivors, "Left at the end in", &["Unit", "Hits"], survivors).bars(1),
     ]
     .map(Rc::new)
 }

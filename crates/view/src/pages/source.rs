@@ -49,10 +49,10 @@ fn annotated(context: Context, current: &Current) -> Option<Annotated> {
     let selected: Option<(Position, &Source)> = positions.take(MOST_TRIED).find_map(text_of);
     let outermost = graph.positions().iter().filter(|at| at.caller.is_none() && at.line > 0).take(MOST_TRIED);
     let (at, source) = selected.or_else(|| outermost.copied().filter_map(text_of).min_by_key(|(at, _)| at.line))?;
-    // For each line, how many nodes it has and the block of the hottest.
+    // For each line, how many nodes it has, with those inlined from other files, and the block of the hottest.
     let mut counts: HashMap<u32, (u32, Option<BlockId>)> = HashMap::default();
     for (node, _) in graph.counted_nodes() {
-        if let Some(position) = stack(node).next().filter(|position| position.file == at.file) {
+        if let Some(position) = stack(node).find(|position| position.file == at.file) {
             let (count, hottest) = counts.entry(position.line).or_default();
             let blocks = hottest.iter().copied().chain(shown.block_of(node));
             *hottest = blocks.max_by(|&a, &b| shown.frequency(a).total_cmp(&shown.frequency(b)));
@@ -72,7 +72,7 @@ fn annotated(context: Context, current: &Current) -> Option<Annotated> {
 impl Annotated {
     /// Finds the nodes of a line, and selects one.
     fn find(&self, line: u32) -> Action {
-        Action::Search(format!("{} line:{line}", exactly("file", &self.name))).then(Action::NextHit(true))
+        Action::Search(exactly("from", &format!("{}:{line}", self.name))).then(Action::NextHit(true))
     }
 }
 

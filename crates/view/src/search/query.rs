@@ -179,6 +179,16 @@ fn field<'a>(key: &'a str, value: &'a Value, Searched { graph, analysed, .. }: S
             }
             Box::new(move |id| graph.notes(id).position.is_some_and(|at| is_within[at]))
         }
+        "from" => {
+            let (file, line) = value.text.rsplit_once(':').map_or(("", None), |(file, line)| (file, line.parse().ok()));
+            // For each position, the line of the innermost frame of its inlining stack that is in the file.
+            let mut lines: IndexVec<PositionId, Option<u32>> = IndexVec::new();
+            for at in graph.positions() {
+                let own = (file_name(&graph.text(at.file)) == file).then_some(at.line);
+                lines.push(own.or_else(|| lines[at.caller?]));
+            }
+            Box::new(move |id| line.is_some() && graph.notes(id).position.is_some_and(|at| lines[at] == line))
+        }
         "file" => Box::new(move |id| position(id).is_some_and(|at| value.fits_text(file_name(&graph.text(at.file))))),
         "line" => Box::new(move |id| position(id).is_some_and(|at| value.fits_number(at.line.into()))),
         _ => Box::new(move |id| {

@@ -8,6 +8,7 @@ use std::mem::discriminant;
 
 use arrangement::{Options, arrange};
 use irscope_state::{Action, Against, Switch};
+use irscope_store::StepRef;
 use irscope_text::LineChange;
 use lines::TextRows;
 
@@ -79,7 +80,10 @@ pub fn listing(context: Context, current: &Current) -> Listing {
     let (state, options) = (context.state, Options::new(context.state, current));
     let arrangement = arrange(state, current, options);
     let texts = || current.compared.iter().map(|it| it.before.text()).chain([current.shown.text()]);
-    let heading = |at| context.store.step(at).map_or(String::new(), |step| step.pass().into_owned());
+    let heading = |StepRef { unit, step }| {
+        let timeline = &context.store.units[unit];
+        timeline.steps[timeline.maker_of(step).unwrap_or(step)].pass().into_owned()
+    };
     let old_title = current.compared.as_ref().map(|compared| {
         let other = &context.store.units[compared.at.unit];
         let owner = match state.against {
