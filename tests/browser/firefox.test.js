@@ -15,6 +15,7 @@ test(
     const tab = await site.visit();
     await tab.open(sample("Loops-sieve.bgv.gz"));
     const { page } = tab;
+    await page.keyboard.press("g");
     const textOf = async (selector) =>
       (await page.waitForSelector(selector)).evaluate((element) => element.textContent);
     assert.match(await textOf('.heat4[data-node="30"]'), /LoopBegin/);
