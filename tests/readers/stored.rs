@@ -24,7 +24,13 @@ fn every_graph_of_a_dump_loads_as_it_was_read() {
             let expected: Vec<_> = own.filter_map(|(_, phase)| phase.graph.clone()).collect();
             let printed = timeline.steps.iter().filter(|step| step.printed);
             let loaded: Vec<_> = printed.map(|step| step.snapshot.as_ref().unwrap().graph.load().unwrap()).collect();
-            assert!(loaded == expected, "{name}, {}", timeline.unit.name);
+            assert_eq!(loaded.len(), expected.len());
+            for (loaded, read) in loaded.iter().zip(&expected) {
+                // The store gives a graph that has no positions those of the one before.
+                let only_gained_positions =
+                    loaded.inherits_positions() && read.positions().is_empty() && loaded.nodes() == read.nodes();
+                assert!(loaded == read || only_gained_positions, "{name}, {}", timeline.unit.name);
+            }
         }
     }
 }
