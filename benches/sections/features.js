@@ -6,6 +6,9 @@ import { printTable } from "../table.js";
 
 export const title = "Every feature, worst first";
 
+/** Chromium drops any download after the tenth in one second. */
+const DOWNLOAD_PAUSE_MILLISECONDS = 150;
+
 const KEYS = [
   ["Text view", "t"],
   ["Loops view", "2"],
@@ -46,6 +49,7 @@ async function timePage(page, file) {
   await toFirstGraph(page);
   for (const [name, key] of KEYS) times[name] = await timeKey(page, key);
   for (const button of await page.locator("#exports button:not([data-copy])").all()) {
+    await page.waitForTimeout(DOWNLOAD_PAUSE_MILLISECONDS);
     times[`export: ${await button.textContent()}`] = await timeButton(page, button, page.waitForEvent("download"));
   }
   const isOpen = () => document.getElementById("sharing").open;

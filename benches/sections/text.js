@@ -57,6 +57,7 @@ async function scroll(pixels) {
 
 export async function measure(inputs, site) {
   printTable([countMarks(inputs, inputs.packed("log"))]);
+  console.log();
   const body = Array.from({ length: LINES }, (_, at) => `  %v${at + 1} = add nsw i32 %v${at}, %v${at >> 1}`);
   const file = inputs.write("long.ll", ["define i32 @f(i32 %v0) {", ...body, `  ret i32 %v${LINES}`, "}\n"].join("\n"));
   await withPage(site, async (page) => {
