@@ -11,11 +11,11 @@ pub fn bare_name(title: &str) -> String {
     let title = &title.replace("(anonymous namespace)::", "");
     let (mut bare, mut depth) = (String::new(), 0usize);
     for (at, letter) in title.char_indices() {
-        let is_operator = title[..at].trim_end_matches(['<', '>', '-', '(']).ends_with("operator");
+        let is_operator = title[..at].trim_end_matches(['<', '>', '-', '=']).ends_with("operator");
         // In Rust, a name may start with `<Type as Trait>` or hold an `<impl …>`, which is not a template's.
         let is_qualifier = letter == '<' && depth == 0 && (bare.is_empty() || bare.ends_with("::"));
         match letter {
-            '(' if depth == 0 && !is_operator => break,
+            '(' if depth == 0 && !bare.ends_with("operator") => break,
             '<' if !is_operator && !is_qualifier => depth += 1,
             '>' if depth > 0 && !title[..at].ends_with('-') => depth -= 1,
             _ if depth == 0 => bare.push(letter),
@@ -114,6 +114,7 @@ mod tests {
             ("std::__sort<int*, std::less<int> >(int*, int*)", "std::__sort"),
             ("std::vector<int, std::allocator<int> >::operator[](unsigned long) const", "std::vector::operator[]"),
             ("a::b::operator<<(int)", "a::b::operator<<"),
+            ("a::b::operator()(int)", "a::b::operator()"),
             ("(anonymous namespace)::f(int)", "f"),
             ("<alloc::vec::Vec<T,A> as core::ops::Drop>::drop", "<alloc::vec::Vec as core::ops::Drop>::drop"),
         ] {
