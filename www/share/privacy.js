@@ -1,6 +1,7 @@
 // The one setting that takes the names out of all that leaves the page.
 
 import { inputById } from "../dom.js";
+import { withStorage } from "../storage.js";
 
 const KEY = "irscope-anonymous";
 
@@ -11,19 +12,13 @@ export function watchPrivacy(onChange) {
   const box = inputById("anonymous");
   const recall = () => {
     const wasChecked = box.checked;
-    try {
-      box.checked = localStorage.getItem(KEY) === "on";
-    } catch {
-      // Where the browser forbids storage, the setting lasts as long as the page.
-    }
+    withStorage((storage) => {
+      box.checked = storage.getItem(KEY) === "on";
+    });
     if (box.checked !== wasChecked) onChange();
   };
   box.onchange = () => {
-    try {
-      localStorage.setItem(KEY, box.checked ? "on" : "off");
-    } catch {
-      // As above.
-    }
+    withStorage((storage) => storage.setItem(KEY, box.checked ? "on" : "off"));
     onChange();
   };
   recall();
